@@ -1,0 +1,43 @@
+"""Compiles the Cython modules, and puts treebanks.tsv into the package."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_py import build_py
+
+DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}
+
+
+def flags(module: str) -> list[str]:
+    if sys.platform == "win32":
+        return []
+    # With no fused multiply-adds, every instruction set parses alike. Training prefers speed.
+    fusing = "fast" if module == "recurrence" else "off"
+    return ["-O3", "-g0", "-fno-trapping-math", f"-ffp-contract={fusing}"]
+
+
+class BuildWithTables(build_py):
+    def run(self) -> None:
+        super().run()
+        if not self.editable_mode:
+            self.copy_file("treebanks.tsv", str(Path(self.build_lib, "udpipe_swap")))
+
+
+extensions = [
+    Extension(
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        include_dirs=[source.parent.as_posix()],
+        depends=[header.as_posix() for header in source.parent.glob("*.h")],
+        extra_compile_args=flags(source.stem),
+    )
+    for source in sorted(Path("udpipe_swap").rglob("*.pyx"))
+]
+setup(
+    ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, build_dir="build/cython"),
+    cmdclass={"build_py": BuildWithTables},
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

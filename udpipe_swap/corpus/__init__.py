@@ -1,0 +1,1 @@
+"""Sentences, and the formats that they are read from and written to."""

@@ -1,0 +1,243 @@
+"""A sentence is stored by column, as CoNLL-U spells it; words and tokens are views of a row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+BLANK = "_"
+NO_HEAD = -1
+
+
+@dataclass(slots=True)
+class Multiword:
+    """A surface token that stands for the words `first` to `last`, counted from 1."""
+
+    first: int
+    last: int
+    form: str
+    misc: str = BLANK
+    lemma_to_deps: str = "\t".join(BLANK * 7)
+
+
+@dataclass(slots=True)
+class Sentence:
+    """One sentence. Read it through `words`, `tokens`, `text`, `sent_id` and `comments`."""
+
+    forms: list[str]
+    lemmas: list[str]
+    upos: list[str]
+    xpos: list[str]
+    feats: list[str]
+    heads: list[int]
+    deprels: list[str]
+    deps: list[str]
+    misc: list[str]
+    comments: list[str] = field(default_factory=list)
+    multiwords: list[Multiword] = field(default_factory=list)
+    # Each is the id of the word before it, and its whole line.
+    empty_nodes: list[tuple[int, str]] = field(default_factory=list)
+    # The input line of the first token; 0 where the input has no line for each token.
+    line: int = field(default=0, compare=False)
+
+    @classmethod
+    def of(cls, forms: list[str], misc: list[str] | None = None, line: int = 0) -> "Sentence":
+        """A sentence with no annotation."""
+        blank = [BLANK] * len(forms)
+        return cls(
+            forms, blank[:], blank[:], blank[:], blank[:], [NO_HEAD] * len(forms), blank[:],
+            blank[:], blank if misc is None else misc, [], [], [], line,
+        )  # fmt: skip
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def words(self) -> list["Word"]:
+        return [Word(self, index) for index in range(len(self.forms))]
+
+    @property
+    def tokens(self) -> list["Token"]:
+        words = self.words
+        return [
+            Token(form, None if misc == BLANK else misc, words[first - 1 : last])
+            for form, misc, first, last in self.surface()
+        ]
+
+    def surface(self) -> Iterator[tuple[str, str, int, int]]:
+        """Each token's FORM and MISC, and the ids of its first and last word."""
+        multiwords = {multiword.first: multiword for multiword in self.multiwords}
+        word_id = 1
+        while word_id <= len(self.forms):
+            if multiword := multiwords.get(word_id):
+                yield multiword.form, multiword.misc, word_id, multiword.last
+                word_id = multiword.last + 1
+            else:
+                yield self.forms[word_id - 1], self.misc[word_id - 1], word_id, word_id
+                word_id += 1
+
+    @property
+    def text(self) -> str:
+        """The tokens on one line, spaced as `SpaceAfter` says."""
+        return "".join(
+            form if "SpaceAfter=No" in misc.split("|") else form + " "
+            for form, misc, _, _ in self.surface()
+        ).rstrip(" ")
+
+    @property
+    def sent_id(self) -> str | None:
+        return self.comment("sent_id")
+
+    @property
+    def confidence(self) -> float | None:
+        return _probability(self.comment("confidence"))
+
+    def comment(self, key: str) -> str | None:
+        """The value of `# key = value`; empty for a bare `# key`; None where there is neither."""
+        for comment in self.comments:
+            name, _, value = comment[1:].partition("=")
+            if name.strip() == key:
+                return value.strip()
+        return None
+
+    def starts(self, unit: str) -> bool:
+        """Whether a `newdoc` or a `newpar` begins here."""
+        return self.comment(unit) is not None or self.comment(f"{unit} id") is not None
+
+    def line_of(self, word_id: int) -> int:
+        """The input line of a word of a CoNLL-U sentence."""
+        ranges = sum(multiword.first <= word_id for multiword in self.multiwords)
+        empty_nodes = sum(after < word_id for after, _ in self.empty_nodes)
+        return self.line + word_id - 1 + ranges + empty_nodes
+
+    def unannotated(self) -> "Sentence":
+        """A copy with the same words, comments and MISC, but no lemmas, tags or tree."""
+        copy = Sentence.of(self.forms[:], self.misc[:], self.line)
+        copy.comments = self.comments[:]
+        copy.multiwords = [replace(multiword) for multiword in self.multiwords]
+        return copy
+
+    def to_conllu(self) -> str:
+        return "".join(comment + "\n" for comment in self.comments) + self.conllu_rows()
+
+    def conllu_rows(self) -> str:
+        """The lines under the comments, and the blank line that ends them."""
+        size = len(self.forms)
+        numbers = _NUMBERS if size < len(_NUMBERS) - 1 else _numbers(size)
+        rows = list(map("\t".join, zip(
+            numbers[1 : size + 1], self.forms, self.lemmas, self.upos, self.xpos, self.feats,
+            map(numbers.__getitem__, self.heads), self.deprels, self.deps, self.misc, strict=True,
+        )))  # fmt: skip
+        for token in self.multiwords:
+            rows[token.first - 1] = (
+                f"{token.first}-{token.last}\t{token.form}\t{token.lemma_to_deps}\t{token.misc}\n"
+                + rows[token.first - 1]
+            )
+        if self.empty_nodes:
+            for after, line in reversed(self.empty_nodes):
+                rows.insert(after, line)
+        return "\n".join(rows) + "\n\n"
+
+
+def _numbers(highest: int) -> list[str]:
+    """Ids as text, with the blank last so that NO_HEAD finds it."""
+    return [*map(str, range(highest + 1)), BLANK]
+
+
+_NUMBERS = _numbers(500)
+
+
+def _probability(text: str | None) -> float | None:
+    try:
+        return float(text or "")
+    except ValueError:
+        return None
+
+
+def misc_value(misc: str, key: str) -> str | None:
+    for item in misc.split("|"):
+        name, _, value = item.partition("=")
+        if name == key:
+            return value
+    return None
+
+
+def with_misc(misc: str, key: str, value: str) -> str:
+    """MISC with one attribute set, and the others as they were."""
+    if misc == BLANK:
+        return f"{key}={value}"
+    others = [item for item in misc.split("|") if not item.startswith(key + "=")]
+    return "|".join([*others, f"{key}={value}"])
+
+
+class _Column:
+    """A word's cell in one of its sentence's columns, with None for `_`."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, word: "Word", owner: type | None = None) -> str | None:
+        value: str = getattr(word._sentence, self.name)[word._index]
+        return None if value == BLANK else value
+
+    def __set__(self, word: "Word", value: str | None) -> None:
+        getattr(word._sentence, self.name)[word._index] = value or BLANK
+
+
+class Word:
+    """A syntactic word, with CoNLL-U's columns by their lower-case names."""
+
+    __slots__ = ("_index", "_sentence")
+    COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+
+    lemma = _Column("lemmas")
+    upos = _Column("upos")
+    xpos = _Column("xpos")
+    feats = _Column("feats")
+    deprel = _Column("deprels")
+    deps = _Column("deps")
+    misc = _Column("misc")
+
+    def __init__(self, sentence: Sentence, index: int) -> None:
+        self._sentence, self._index = sentence, index
+
+    @property
+    def id(self) -> int:
+        return self._index + 1
+
+    @property
+    def form(self) -> str:
+        return self._sentence.forms[self._index]
+
+    @property
+    def head(self) -> int | None:
+        head = self._sentence.heads[self._index]
+        return None if head == NO_HEAD else head
+
+    @head.setter
+    def head(self, head: int | None) -> None:
+        self._sentence.heads[self._index] = NO_HEAD if head is None else head
+
+    @property
+    def confidence(self) -> float | None:
+        return _probability(misc_value(self._sentence.misc[self._index], "Confidence"))
+
+    def to_dict(self) -> dict[str, str | int | None]:
+        return {name: getattr(self, name) for name in self.COLUMNS}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Word) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.form))
+
+    def __repr__(self) -> str:
+        cells = (f"{name}={value!r}" for name, value in self.to_dict().items() if value is not None)
+        return f"Word({', '.join(cells)})"
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A piece of the text, and the one or more words that it stands for."""
+
+    form: str
+    misc: str | None
+    words: list[Word]

@@ -1,0 +1,90 @@
+"""The MISC attributes that record what stands between tokens, and the text that they rebuild."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
+
+NO_SPACE = "SpaceAfter=No"
+_ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
+_UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
+_ESCAPE = re.compile(r"\\[strnp\\]|(?:\\u[0-9A-Fa-f]{4})+")
+
+
+def _by_number(character: str) -> str:
+    """\\uXXXX, or a surrogate pair of them as in JSON."""
+    digits = character.encode("utf-16-be").hex().upper()
+    return "".join(rf"\u{digits[start : start + 4]}" for start in range(0, len(digits), 4))
+
+
+def escape_gap(gap: str) -> str:
+    return "".join(_ESCAPES.get(character) or _by_number(character) for character in gap)
+
+
+def escape_token(token: str) -> str:
+    """A token as SpacesInToken spells it. A bare mark could compose with the escape before it."""
+    return "".join(
+        character
+        if character not in _ESCAPES and unicodedata.category(character)[0] in "LNPS"
+        else escape_gap(character)
+        for character in token
+    )
+
+
+def unescape(value: str) -> str:
+    def restore(match: re.Match[str]) -> str:
+        return _UNESCAPES.get(match[0]) or bytes.fromhex(match[0].replace("\\u", "")).decode(
+            "utf-16-be", "replace"
+        )
+
+    return _ESCAPE.sub(restore, value)
+
+
+@lru_cache(maxsize=256)
+def misc_for_gap(gap: str) -> str:
+    """The MISC of a token that `gap` follows."""
+    if gap == " ":
+        return BLANK
+    return f"SpacesAfter={escape_gap(gap)}" if gap else NO_SPACE
+
+
+def original_text(sentence: Sentence) -> str:
+    """The sentence as it stood in the input, with the spaces around it."""
+    parts = []
+    for form, misc, _, _ in sentence.surface():
+        inside, after = misc_value(misc, "SpacesInToken"), misc_value(misc, "SpacesAfter")
+        parts.append(unescape(misc_value(misc, "SpacesBefore") or ""))
+        parts.append(unescape(inside) if inside else form)
+        if after is not None:
+            parts.append(unescape(after))
+        elif misc_value(misc, "SpaceAfter") != "No":
+            parts.append(" ")
+    return "".join(parts)
+
+
+def paragraphs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    paragraph: list[Sentence] = []
+    for sentence in sentences:
+        if paragraph and (sentence.starts("newpar") or sentence.starts("newdoc")):
+            yield paragraph
+            paragraph = []
+        paragraph.append(sentence)
+    if paragraph:
+        yield paragraph
+
+
+def space_after(sentence: Sentence) -> str:
+    """What separates a sentence from the next in its paragraph."""
+    *_, (_, misc, _, _) = sentence.surface()
+    return "" if misc_value(misc, "SpaceAfter") == "No" else " "
+
+
+def raw_text(sentences: Iterable[Sentence]) -> str:
+    """A treebank as running text: paragraph breaks, and no hint of where a sentence ends."""
+    return "".join(
+        "".join(sentence.text + space_after(sentence) for sentence in paragraph).rstrip(" ")
+        + "\n\n"
+        for paragraph in paragraphs(sentences)
+    )

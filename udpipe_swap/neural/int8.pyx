@@ -1,0 +1,155 @@
+"""Trained layers run in 8-bit integers. Activations are bytes: see int8.h."""
+
+from libc.stdint cimport int8_t, int32_t, uint8_t
+
+import os
+
+import numpy as np
+
+
+cdef extern from "int8.h" nogil:
+    enum: TILE_COLUMNS, GATE_UNITS, ROW_GROUP
+
+    ctypedef struct Layer:
+        const int8_t *weight
+        const int32_t *zero_point
+        const float *scale
+        const float *bias
+        int columns
+        int widths[2]
+
+    ctypedef struct Sequences:
+        const uint8_t *input
+        const uint8_t *zero_state
+        const int32_t *starts
+        const int32_t *lengths
+        int count, backward, output_width
+        uint8_t *output
+        float *cells
+
+    ctypedef struct Kernels:
+        void (*dense)(const Layer *, const uint8_t **, int, float *, uint8_t *) noexcept nogil
+        void (*lstm)(const Layer *, const Sequences *) noexcept nogil
+
+    const Kernels KERNELS[]
+    int usable_kernels()
+
+
+INSTRUCTION_SETS = ("portable", "avx2", "avx512-vnni")[: usable_kernels()]
+ZERO = 128
+
+
+def activations(values):
+    """Floats in [-1, 1] as the layers read them."""
+    return (np.nan_to_num(values, copy=False) * 127 + 128.5).astype(np.uint8)
+
+
+cdef class Dense:
+    """`weight` is (outputs, inputs). The inputs may come as two arrays, split at `first_width`."""
+
+    cdef Layer layer
+    cdef const Kernels *kernels
+    cdef object arrays
+
+    def __init__(self, weight, bias, first_width=None):
+        outputs, inputs = weight.shape
+        first_width = inputs if first_width is None else first_width
+        if inputs % 4 or first_width % 4 or not 0 < first_width <= inputs or len(bias) != outputs:
+            raise ValueError("a layer's inputs must come in fours, and match its bias")
+        wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
+        usable = INSTRUCTION_SETS
+        self.kernels = &KERNELS[<int> (usable.index(wanted) if wanted in usable else len(usable) - 1)]
+
+        padded = np.zeros((outputs + -outputs % TILE_COLUMNS, inputs), np.float32)
+        padded[:outputs] = weight
+        steps = np.maximum(np.abs(padded).max(axis=1), 1e-12) / 127
+        padded /= steps[:, None]
+        levels = np.rint(padded, out=padded).astype(np.int8)
+        # Vector loads are quickest from the start of a cache line.
+        room = np.empty(levels.size + 64, np.int8)
+        packed = room[(64 - room.ctypes.data % 64) :][: levels.size]
+        blocks = levels.view(np.int32).reshape(-1, TILE_COLUMNS, inputs // 4)
+        packed.view(np.int32)[:] = blocks.transpose(0, 2, 1).ravel()
+
+        cdef int8_t[::1] weights = packed
+        cdef int32_t[::1] zero_points = -ZERO * levels.sum(axis=1, dtype=np.int32)
+        cdef float[::1] scales = (steps / 127).astype(np.float32)
+        cdef float[::1] biases = np.zeros(len(padded), np.float32)
+        np.asarray(biases)[:outputs] = bias
+        self.arrays = (weights, zero_points, scales, biases)
+        self.layer.weight, self.layer.zero_point = &weights[0], &zero_points[0]
+        self.layer.scale, self.layer.bias, self.layer.columns = &scales[0], &biases[0], outputs
+        self.layer.widths[0], self.layer.widths[1] = first_width, inputs - first_width
+
+    def scores(self, first, second=None):
+        """The outputs, as floats."""
+        return self.run(first, second, np.empty((len(first), self.layer.columns), np.float32))
+
+    def tanh(self, first, second=None):
+        """The tanh of the outputs, as activations."""
+        return self.run(first, second, np.empty((len(first), self.layer.columns), np.uint8))
+
+    cdef run(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, output):
+        cdef const uint8_t *inputs[2]
+        cdef int count = first.shape[0]
+        cdef uint8_t[:, ::1] memory = output.view(np.uint8)
+        cdef float *floats = NULL
+        if (
+            first.shape[1] != self.layer.widths[0]
+            or (0 if second is None else second.shape[1]) != self.layer.widths[1]
+            or (second is not None and second.shape[0] != count)
+        ):
+            raise ValueError("the input does not fit the layer")
+        if count:
+            inputs[0] = &first[0, 0]
+            inputs[1] = inputs[0] if second is None else &second[0, 0]
+            if output.dtype == np.float32:
+                floats = <float *> &memory[0, 0]
+            with nogil:
+                self.kernels.dense(&self.layer, inputs, count, floats, &memory[0, 0])
+        return output
+
+
+cdef class BiLstm:
+    """`weight` is (2 directions, 4 * units, inputs + units), with the gates in torch's order."""
+
+    cdef list directions
+    cdef int units
+
+    def __init__(self, weight, bias):
+        self.units = weight.shape[1] // 4
+        rows = np.arange(4 * self.units).reshape(4, -1, GATE_UNITS).transpose(1, 0, 2).ravel()
+        halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), self.units)[rows]
+        inputs = weight.shape[2] - self.units
+        self.directions = [
+            Dense(weight[side, rows] * halves[:, None], bias[side, rows] * halves, inputs)
+            for side in range(2)
+        ]
+
+    def __call__(self, const uint8_t[:, ::1] words, offsets):
+        """(words, inputs) to (words, 2 * units), for the sequences that start at `offsets`."""
+        sizes = np.diff(offsets)
+        cdef Dense direction = self.directions[0]
+        if (
+            words.shape[1] != direction.layer.widths[0] or offsets[0] != 0 or sizes.min() < 1
+            or sizes.sum() != words.shape[0]
+        ):
+            raise ValueError("the input does not fit the layer")
+        order = np.argsort(-sizes, kind="stable")
+        cdef int32_t[::1] starts = offsets[order].astype(np.int32)
+        cdef int32_t[::1] lengths = sizes[order].astype(np.int32)
+        cdef uint8_t[::1] zero_state = np.full(self.units, ZERO, np.uint8)
+        cdef float[::1] cells = np.empty(ROW_GROUP * self.units, np.float32)
+        states = np.empty((words.shape[0], 2 * self.units), np.uint8)
+        cdef uint8_t[:, ::1] output = states
+        cdef Sequences batch
+        cdef int side
+        batch.input, batch.zero_state, batch.cells = &words[0, 0], &zero_state[0], &cells[0]
+        batch.starts, batch.lengths, batch.count = &starts[0], &lengths[0], starts.shape[0]
+        batch.output_width = 2 * self.units
+        for side in range(2):
+            direction = self.directions[side]
+            batch.backward, batch.output = side, &output[0, side * self.units]
+            with nogil:
+                direction.kernels.lstm(&direction.layer, &batch)
+        return states

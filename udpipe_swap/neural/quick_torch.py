@@ -1,0 +1,106 @@
+"""torch's LSTM and dropout, rearranged to run several times quicker on a CPU."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence
+
+from udpipe_swap.neural import recurrence
+from udpipe_swap.neural.arrays import Array
+
+
+def has_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported())
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def keep_mask(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
+    """A dropout mask, scaled. One draw gives eight bytes, where torch's own gives one bit."""
+    size = int(np.prod(shape))
+    draws = torch.empty(size // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    threshold = round(rate * 256)
+    kept = draws.view(torch.uint8)[:size].view(shape) >= threshold
+    return kept.to(like) * (256 / (256 - threshold))
+
+
+class QuickDropout(nn.Dropout):
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or not self.p:
+            return input
+        return input * keep_mask(tuple(input.shape), self.p, input)
+
+
+class _Recurrence(torch.autograd.Function):
+    """From the input's share of the gates to the outputs and the last states."""
+
+    @staticmethod
+    def forward(
+        context: Any, inputs: Tensor, weights: Tensor, start: Tensor, widths: Array
+    ) -> tuple[Tensor, Tensor]:
+        sides, units = len(weights), weights.shape[2]
+        gates = inputs.to(torch.float32, copy=True).view(len(inputs), sides, -1)
+        states, last = torch.empty(len(gates), sides, units), start.float().clone()
+        earlier = torch.empty(sides, 2, len(gates), units) if any(context.needs_input_grad) else None
+        for side in range(sides):
+            recurrence.run(
+                side, widths, weights[side].T.contiguous().numpy(), gates.numpy(), states.numpy(),
+                None if earlier is None else earlier[side].numpy(), *last[:, side].numpy(),
+            )  # fmt: skip
+        context.saved = gates, weights.detach(), earlier, widths, inputs.dtype
+        return states.flatten(1), last
+
+    @staticmethod
+    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        gates, weights, earlier, widths, precision = context.saved
+        by_states = by_outputs[0].contiguous().view(len(gates), len(weights), -1)
+        by_start = by_outputs[1].contiguous().clone()
+        for side, weight in enumerate(weights):
+            recurrence.run(
+                side, widths, weight.numpy(), gates.numpy(), by_states.numpy(),
+                earlier[side].numpy(), *by_start[:, side].numpy(), gradient=True,
+            )  # fmt: skip
+        gates = gates.to(precision)
+        by_weights = [gates[:, s].T @ earlier[s, 0].to(precision) for s in range(len(weights))]
+        return gates.flatten(1), torch.stack(by_weights).float(), by_start, None
+
+
+class QuickLstm(nn.LSTM):
+    """An `nn.LSTM` that takes a packed batch through a compiled loop, where it can."""
+
+    def forward(self, input: Any, hx: Any = None) -> Any:
+        if (
+            not isinstance(input, PackedSequence)
+            or input.sorted_indices is not None
+            or input.data.device.type != "cpu"
+            or (self.num_layers, self.hidden_size % 16, self.proj_size, self.bias) != (1, 0, 0, True)
+        ):
+            return super().forward(input, hx)
+        sides: Any = self.all_weights
+        input_weights, state_weights, input_biases, state_biases = zip(*sides, strict=True)
+        bias = torch.cat(input_biases) + torch.cat(state_biases)
+        gates = nn.functional.linear(input.data, torch.cat(input_weights), bias)
+        widths = input.batch_sizes.numpy()
+        start = torch.stack(hx) if hx else torch.zeros(2, len(sides), widths[0], self.hidden_size)
+        states, last = _Recurrence.apply(gates, torch.stack(state_weights), start, widths)
+        return input._replace(data=states), tuple(last)
+
+
+class Packing:
+    """The order in which an LSTM reads sequences that follow each other, each from its offset."""
+
+    def __init__(self, offsets: Array) -> None:
+        lengths = np.diff(offsets)
+        order = np.argsort(-lengths, kind="stable")
+        steps = np.arange(lengths.max())[:, None]
+        real = steps < lengths[order]
+        self.widths = torch.from_numpy(real.sum(axis=1))
+        self.rows = torch.from_numpy((offsets[order] + steps)[real])
+        self.homes = self.rows.argsort()
+
+    def run(self, lstm: nn.Module, rows: Tensor) -> Tensor:
+        packed = PackedSequence(rows.index_select(0, self.rows.to(rows.device)), self.widths)
+        states: Tensor = lstm(packed)[0].data
+        return states.index_select(0, self.homes.to(rows.device))

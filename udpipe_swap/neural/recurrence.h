@@ -1,0 +1,132 @@
+/* The step-by-step part of an LSTM and of its gradient, in floats, for training.
+
+   Rows are in torch's packed order: step t holds widths[t] sequences, longest first. */
+#include "kernel.h"
+
+typedef struct {
+    int steps, units, backward;
+    const int64_t *widths, *starts;
+    ptrdiff_t gate_stride, state_stride;
+    const float *weight; /* (units, 4 * units) forwards; its transpose for the gradient */
+    float *gates;        /* the input's share of each gate; then their values; then their gradients */
+    float *states;       /* the outputs, or their gradients */
+    float *earlier_states, *earlier_cells; /* (rows, units) */
+    float *state, *cell; /* (sequences, units): first, then last; or their gradients, in reverse */
+} Recurrence;
+
+typedef void (*Product)(const float *, ptrdiff_t, const float *, float *, ptrdiff_t, int, int, int);
+
+#ifdef __GNUC__
+#define VECTOR(lanes) __attribute__((vector_size(4 * (lanes)), aligned(4), may_alias))
+#define PORTABLE_LANES 4
+#else
+#define VECTOR(lanes)
+#define PORTABLE_LANES 1
+#endif
+
+/* c += a b, in tiles of `height` rows by `span` vectors, and then what is left, narrower. */
+#define PRODUCT_TILES(height, span, lanes) \
+    for (; column + (span) * (lanes) <= columns; column += (span) * (lanes)) \
+        for (int first = 0; first < rows; first += height) { \
+            vector sums[height][span] = {0}; \
+            const float *left[height]; \
+            for (int r = 0; r < height; r++) left[r] = a + smaller(first + r, rows - 1) * a_stride; \
+            for (ptrdiff_t k = 0; k < depth; k++) { \
+                const vector *right = (const vector *)(b + k * columns + column); \
+                for (int r = 0; r < height; r++) \
+                    for (int v = 0; v < span; v++) sums[r][v] += left[r][k] * right[v]; \
+            } \
+            for (int r = 0; r < height; r++) \
+                if (first + r < rows) \
+                    for (int v = 0; v < span; v++) \
+                        ((vector *)(c + (first + r) * c_stride + column))[v] += sums[r][v]; \
+        }
+
+INLINE float quick_sigmoid(float x) { return 0.5f + 0.5f * quick_tanh(0.5f * x); }
+
+INLINE void run_forwards(Product product, const Recurrence *run) {
+    const int units = run->units;
+    for (int done = 0; done < run->steps; done++) {
+        int step = run->backward ? run->steps - 1 - done : done, width = (int)run->widths[step];
+        ptrdiff_t start = run->starts[step];
+        float *gates = run->gates + start * run->gate_stride;
+        if (run->earlier_states) {
+            memcpy(run->earlier_states + start * units, run->state, sizeof(float) * width * units);
+            memcpy(run->earlier_cells + start * units, run->cell, sizeof(float) * width * units);
+        }
+        product(run->state, units, run->weight, gates, run->gate_stride, width, units, 4 * units);
+        for (ptrdiff_t row = 0; row < width; row++, gates += run->gate_stride) {
+            float *state = run->state + row * units, *cell = run->cell + row * units;
+            for (int n = 0; n < 2 * units; n++) gates[n] = quick_sigmoid(gates[n]);
+            for (int n = 2 * units; n < 3 * units; n++) gates[n] = quick_tanh(gates[n]);
+            for (int n = 3 * units; n < 4 * units; n++) gates[n] = quick_sigmoid(gates[n]);
+            for (int n = 0; n < units; n++)
+                cell[n] = gates[units + n] * cell[n] + gates[n] * gates[2 * units + n];
+            for (int n = 0; n < units; n++) state[n] = gates[3 * units + n] * quick_tanh(cell[n]);
+            memcpy(run->states + (start + row) * run->state_stride, state, sizeof(float) * units);
+        }
+    }
+}
+
+INLINE void step_back(int units, float *restrict input, float *restrict forget,
+                      float *restrict candidate, float *restrict output, const float *restrict before,
+                      const float *restrict from_above, float *restrict state, float *restrict cell) {
+    for (int n = 0; n < units; n++) {
+        float i = input[n], f = forget[n], g = candidate[n], o = output[n];
+        float squashed = quick_tanh(f * before[n] + i * g), by_state = from_above[n] + state[n];
+        float by_cell = cell[n] + by_state * o * (1 - squashed * squashed);
+        input[n] = by_cell * g * i * (1 - i);
+        forget[n] = by_cell * before[n] * f * (1 - f);
+        candidate[n] = by_cell * i * (1 - g * g);
+        output[n] = by_state * squashed * o * (1 - o);
+        cell[n] = by_cell * f;
+        state[n] = 0;
+    }
+}
+
+INLINE void run_gradient(Product product, const Recurrence *run) {
+    const int units = run->units;
+    for (int done = 0; done < run->steps; done++) {
+        int step = run->backward ? done : run->steps - 1 - done, width = (int)run->widths[step];
+        ptrdiff_t start = run->starts[step];
+        for (ptrdiff_t row = 0; row < width; row++) {
+            float *gates = run->gates + (start + row) * run->gate_stride;
+            step_back(units, gates, gates + units, gates + 2 * units, gates + 3 * units,
+                      run->earlier_cells + (start + row) * units,
+                      run->states + (start + row) * run->state_stride, run->state + row * units,
+                      run->cell + row * units);
+        }
+        product(run->gates + start * run->gate_stride, run->gate_stride, run->weight, run->state,
+                units, width, 4 * units, units);
+    }
+}
+
+#define DEFINE_RECURRENCE(name, target, lanes, span) \
+    target static void product_##name(const float *a, ptrdiff_t a_stride, const float *b, float *c, \
+                                      ptrdiff_t c_stride, int rows, int depth, int columns) { \
+        typedef float vector VECTOR(lanes); \
+        int column = 0; \
+        PRODUCT_TILES(6, span, lanes) \
+        PRODUCT_TILES(6, 2, lanes) \
+        PRODUCT_TILES(6, 1, lanes) \
+    } \
+    target static void recur_##name(const Recurrence *run, int gradient) { \
+        if (gradient) run_gradient(product_##name, run); \
+        else run_forwards(product_##name, run); \
+    }
+
+DEFINE_RECURRENCE(portable, , PORTABLE_LANES, 2)
+#ifdef HAS_X86_KERNELS
+DEFINE_RECURRENCE(avx2, __attribute__((target("avx2,fma"))), 8, 2)
+DEFINE_RECURRENCE(avx512, __attribute__((target("avx512f"))), 16, 4)
+#endif
+
+/* `widest` limits the instruction set: 0 portable, 1 AVX2, 2 AVX-512. Units come in sixteens. */
+static void recur(const Recurrence *run, int gradient, int widest) {
+#ifdef HAS_X86_KERNELS
+    if (widest >= 2 && __builtin_cpu_supports("avx512f")) return recur_avx512(run, gradient);
+    if (widest >= 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return recur_avx2(run, gradient);
+#endif
+    recur_portable(run, gradient);
+}

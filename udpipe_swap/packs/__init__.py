@@ -1,0 +1,1 @@
+"""Packs: the folders that hold trained models."""

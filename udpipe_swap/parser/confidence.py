@@ -1,0 +1,59 @@
+"""The probability that a word's head and relation are both right.
+
+Raw scores are overconfident, so a small model, fitted on dev data, weighs several signs of doubt.
+"""
+
+import numpy as np
+
+from udpipe_swap.neural.arrays import Array, log_softmax
+from udpipe_swap.parser.arcs import ArcScorer
+from udpipe_swap.parser.encoder import Encoded
+from udpipe_swap.parser.labeller import head_rows
+
+_SURE = 12.0
+
+
+def _log_odds(logs: Array) -> Array:
+    odds: Array = logs - np.log(np.maximum(-np.expm1(logs), 1e-6))
+    return odds.clip(-_SURE, _SURE)
+
+
+def signs(
+    batch: Encoded, heads: Array, margins: Array, arcs: ArcScorer, relation_scores: Array,
+    relations: Array, tag_scores: Array,
+) -> Array:  # fmt: skip
+    """(words, signs), each about -1 to 1."""
+    words, lengths = np.arange(len(heads)), np.diff(batch.offsets)
+    arc_logs, done = np.empty(len(heads), np.float32), 0
+    for start, end in zip(batch.offsets[:-1], batch.offsets[1:], strict=True):
+        for block in arcs.blocks(batch.states[start:end]):
+            rows = slice(done, done + len(block))
+            arc_logs[rows] = block[np.arange(len(block)), heads[rows]]
+            done += len(block)
+    is_root, governors = heads == 0, head_rows(batch.offsets, heads)
+    relation_logs = np.where(is_root, 0, log_softmax(relation_scores)[words, relations * ~is_root])
+    tag_odds = _log_odds(log_softmax(tag_scores).max(axis=1))
+    both = arc_logs + relation_logs
+    typical = np.repeat(np.add.reduceat(np.exp(both), batch.offsets[:-1]) / lengths, lengths)
+    odds = np.column_stack([
+        _log_odds(arc_logs), _log_odds(relation_logs), _log_odds(both), tag_odds,
+        tag_odds[governors], _log_odds(both)[governors], margins.clip(0, _SURE),
+        margins[governors].clip(0, _SURE),
+    ])  # fmt: skip
+    distances = np.log(np.where(is_root, 1, np.abs(words - governors)).clip(1, 50))
+    extras = np.column_stack([typical, distances / 2, is_root, np.ones(len(heads))])
+    return np.nan_to_num(np.hstack([odds / 6, np.tanh(odds / 3), extras]))
+
+
+def probabilities(signs: Array, weights: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh((signs * weights).sum(axis=1) / 2))
+
+
+def calibrate(signs: Array, is_right: Array) -> Array:
+    """Logistic regression by Newton's method, with a slight pull towards zero."""
+    weights = np.zeros(signs.shape[1])
+    for _ in range(15):
+        guesses = probabilities(signs, weights)
+        curvature = (signs.T * guesses * (1 - guesses)) @ signs + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, signs.T @ (is_right - guesses) - weights)
+    return weights.astype(np.float32)

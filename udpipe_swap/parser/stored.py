@@ -1,0 +1,42 @@
+"""A trained parser as plain data."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from udpipe_swap.neural.arrays import Tensors
+from udpipe_swap.neural.layers import Layers
+from udpipe_swap.parser.annotator import Annotator
+from udpipe_swap.parser.encoder import ContextModel
+from udpipe_swap.parser.shape import Shape
+from udpipe_swap.parser.vocabulary import Vocabulary
+
+
+@dataclass
+class StoredParser:
+    """`treebank` is the number of the one whose annotation it follows."""
+
+    shape: Shape
+    system: str
+    treebank: int
+    vocabulary: Vocabulary
+    tensors: Tensors
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "shape": asdict(self.shape),
+            "system": self.system,
+            "treebank": self.treebank,
+            "vocabulary": vars(self.vocabulary),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], tensors: Tensors) -> "StoredParser":
+        vocabulary = Vocabulary.from_json(data["vocabulary"])
+        return cls(Shape(**data["shape"]), data["system"], data["treebank"], vocabulary, tensors)
+
+    def annotator(
+        self, transformer: ContextModel | None = None, layers: type[Layers] = Layers
+    ) -> Annotator:
+        return Annotator(
+            layers(self.tensors), self.shape, self.vocabulary, self.system, self.treebank, transformer
+        )

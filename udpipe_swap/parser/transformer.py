@@ -1,0 +1,156 @@
+"""A Hugging Face encoder, XLM-R by default, as one vector for each word."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from udpipe_swap.errors import PackError
+from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
+from udpipe_swap.neural.quick_torch import QuickDropout, has_bfloat16
+
+MAX_SUBWORDS_A_WORD = 24
+_CACHED_WORDS = 100_000
+_SUBWORDS_A_CALL = 4096
+
+
+def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, Any]:
+    """A model's first `layers` layers and its tokenizer; from disk where it is already there."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for offline in (True, False):
+        options = {"local_files_only": offline, "trust_remote_code": False}
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, **options)
+            config.num_hidden_layers = min(config.num_hidden_layers, layers or 1000)
+            model = transformers.AutoModel.from_pretrained(
+                name, config=config, dtype=torch.float32, **options
+            )
+            return model, transformers.AutoTokenizer.from_pretrained(name, **options)
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+    raise PackError(
+        f"cannot load the encoder {str(name)!r}: give a Hugging Face name while online, "
+        f"or a folder ({cause})"
+    )
+
+
+class Transformer(nn.Module):
+    """Trains in full, or through adapters of rank `adapter_rank`. Its embeddings stay fixed."""
+
+    def __init__(self, model: Any, tokenizer: Any, treebanks: int, adapter_rank: int = 0) -> None:
+        super().__init__()
+        self.model, self.tokenizer, self.adapter_rank = model, tokenizer, adapter_rank
+        self.width: int = model.config.hidden_size
+        if getattr(model, "pooler", None) is not None:
+            model.pooler = None
+        model.get_input_embeddings().requires_grad_(False)
+        if adapter_rank:
+            import peft
+
+            config = peft.LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules="all-linear")
+            peft.inject_adapter_in_model(config, model)
+        for module in model.modules():
+            if type(module) is nn.Dropout:
+                module.__class__ = QuickDropout
+        embedding_width = model.get_input_embeddings().embedding_dim
+        self.treebank_vectors = nn.Parameter(torch.zeros(treebanks, embedding_width))
+        positions = getattr(model.config, "max_position_embeddings", 512)
+        # Two places go to the start and end marks, and XLM-R's first two positions are unused.
+        self.window: int = min(positions - 4, 510)
+        self._subwords: dict[str, list[int]] = {}
+
+    def subwords(self, words: list[str]) -> list[list[int]]:
+        if len(self._subwords) > _CACHED_WORDS:
+            self._subwords = {}
+        if new := list(dict.fromkeys(word for word in words if word not in self._subwords)):
+            # The space makes each one the start of a word for byte-pair encoders too.
+            pieces = self.tokenizer([" " + word[:200] for word in new], add_special_tokens=False)
+            for word, ids in zip(new, pieces["input_ids"], strict=True):
+                self._subwords[word] = ids[:MAX_SUBWORDS_A_WORD] or [self.tokenizer.unk_token_id or 0]
+        return [self._subwords[word] for word in words]
+
+    def forward(self, sentences: list[list[str]], treebanks: Array) -> Tensor:
+        """(words, width): the mean of each word's subwords."""
+        windows: list[list[int]] = []
+        owners: list[int] = []
+        kept: list[tuple[int, int]] = []
+        sizes: list[int] = []
+        for treebank, words in zip(treebanks, sentences, strict=True):
+            pieces = self.subwords(words)
+            ids = [piece for word in pieces for piece in word]
+            sizes += map(len, pieces)
+            for start, first, end in _windows(len(ids), self.window):
+                windows.append(ids[start : start + self.window])
+                owners.append(treebank)
+                kept.append((1 + first - start, 1 + end - start))
+        parts: dict[int, Tensor] = {}
+        for chosen in batches_by_length(np.array([len(ids) for ids in windows]), _SUBWORDS_A_CALL):
+            states = self._encode([windows[index] for index in chosen], [owners[i] for i in chosen])
+            for index, row in zip(chosen, states.unbind(), strict=True):
+                parts[index] = row[slice(*kept[index])]
+        rows = torch.cat([parts[index] for index in range(len(windows))])
+        offsets = torch.tensor(np.cumsum(sizes) - sizes, device=rows.device)
+        return functional.embedding_bag(torch.arange(len(rows), device=rows.device), rows, offsets)
+
+    def _encode(self, windows: list[list[int]], treebanks: list[int]) -> Tensor:
+        tokenizer, device = self.tokenizer, self.treebank_vectors.device
+        ids = torch.full((len(windows), max(map(len, windows)) + 2), tokenizer.pad_token_id or 0)
+        mask = torch.zeros_like(ids)
+        for row, window in enumerate(windows):
+            marked = [tokenizer.cls_token_id or 0, *window, tokenizer.sep_token_id or 0]
+            ids[row, : len(marked)], mask[row, : len(marked)] = torch.tensor(marked), 1
+        vectors = self.model.get_input_embeddings()(ids.to(device))
+        vectors = vectors + self.treebank_vectors[treebanks][:, None]
+        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device.type)):
+            output = self.model(inputs_embeds=vectors, attention_mask=mask.to(device))
+        states: Tensor = output.last_hidden_state.float()
+        return states
+
+    def learnt_tensors(self) -> Tensors:
+        """What training changes: the adapters, or else everything but the embeddings."""
+        return {
+            name: parameter.detach().half().cpu().numpy()
+            for name, parameter in self.named_parameters()
+            if parameter.requires_grad
+        }
+
+    def restore(self, tensors: Tensors) -> None:
+        parameters = dict(self.named_parameters())
+        for name, values in tensors.items():
+            parameters[name].data[: len(values)] = torch.from_numpy(values.astype(np.float32))
+
+    def for_parsing(self, device: str) -> "Transformer":
+        """Merge the adapters, and convert the weights once and not at each call."""
+        for module in self.model.modules():
+            if hasattr(module, "lora_A"):
+                module.merge()
+        for module in self.model.modules():
+            if isinstance(module, nn.Linear) and has_bfloat16(device):
+                module.bfloat16()
+        return self.to(device).eval().requires_grad_(False)
+
+    def vectors(self, sentences: list[list[str]], treebank: int) -> Array:
+        with torch.no_grad():
+            return self.forward(sentences, np.full(len(sentences), treebank)).cpu().numpy()
+
+    def static_vectors(self, words: list[str]) -> Array:
+        """The mean of each word's subword embeddings."""
+        table = self.model.get_input_embeddings().weight.detach().cpu().numpy()
+        return np.stack([table[ids].mean(axis=0) for ids in self.subwords(words)])
+
+
+def _windows(size: int, window: int) -> list[tuple[int, int, int]]:
+    """Where each window starts, and the stretch that is read from it: its middle."""
+    margin, spans, first = window // 4, [], 0
+    while first < size:
+        start = max(min(first - margin, size - window), 0)
+        end = size if start + window >= size else start + window - margin
+        spans.append((start, first, end))
+        first = end
+    return spans

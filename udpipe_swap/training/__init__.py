@@ -1,0 +1,1 @@
+"""Treebanks in, a pack out."""

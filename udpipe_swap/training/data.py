@@ -1,0 +1,118 @@
+"""Finding, reading and checking the treebanks that a pack learns from."""
+
+import hashlib
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.errors import InputError
+from udpipe_swap.trees.validity import tree_faults
+
+log = logging.getLogger(__name__)
+
+# Files that are not named as UD names them count as one treebank.
+OWN_TREEBANK = "custom"
+_UD_NAME = re.compile(r"([a-z]{2,3}_[a-z0-9]+)-")
+_FAULTS_SHOWN = 20
+_HELD_OUT_RUN = 10
+
+
+@dataclass
+class TrainingData:
+    """Training sentences by treebank. The pack is for the first, and `dev` is from it."""
+
+    treebanks: dict[str, list[Sentence]]
+    dev: list[Sentence]
+    files: list[Path]
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.treebanks))
+
+    @property
+    def words(self) -> int:
+        return sum(len(sentence) for part in self.treebanks.values() for sentence in part)
+
+    def balanced(self) -> list[tuple[str, list[Sentence]]]:
+        """The first treebank repeated, up to four times, so that its relatives do not drown it."""
+        own = sum(map(len, self.treebanks[self.name]))
+        repeats = min(max(round((self.words - own) / own / 2), 1), 4)
+        return [(self.name, self.treebanks[self.name])] * (repeats - 1) + [*self.treebanks.items()]
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        for name, sentences in (*self.treebanks.items(), ("", self.dev)):
+            digest.update(f"{name}\n{''.join(s.to_conllu() for s in sentences)}".encode())
+        return digest.hexdigest()
+
+
+def treebank_of(path: Path) -> str:
+    match = _UD_NAME.match(path.name)
+    return match[1] if match else OWN_TREEBANK
+
+
+def split_files(folder: Path, split: str) -> list[Path]:
+    pattern = re.compile(rf"(.*[-_.])?{split}([-_.].*)?\.conllu(\.gz|\.xz)?")
+    return sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
+
+
+def _faults(sentence: Sentence) -> list[tuple[int, str]]:
+    faults = tree_faults(sentence.heads)
+    for word, (head, name) in enumerate(zip(sentence.heads, sentence.deprels, strict=True), 1):
+        if name == BLANK and head >= 0:
+            faults.append((word, "the word has no DEPREL"))
+    return faults
+
+
+def read_trees(paths: list[Path]) -> list[list[Sentence]]:
+    """Each file's sentences, or one error that lists the broken trees of all the files."""
+    files, faults = [], []
+    for path in paths:
+        sentences = read_conllu_file(path)
+        if not sentences:
+            raise InputError(f"{path}: the file has no sentences")
+        forms = [form for sentence in sentences for form in sentence.forms]
+        if forms.count(BLANK) > len(forms) / 2:
+            raise InputError(f"{path}: its words are blanked for licence reasons: merge them in first")
+        for sentence in sentences:
+            name = f" in sentence {sentence.sent_id}" if sentence.sent_id else ""
+            faults += [f"{path}:{sentence.line_of(w)}: {cause}{name}" for w, cause in _faults(sentence)]
+        files.append(sentences)
+    if faults:
+        more = [f"and {len(faults) - _FAULTS_SHOWN} more"] * (len(faults) > _FAULTS_SHOWN)
+        raise InputError("\n".join(["mend these trees first:", *faults[:_FAULTS_SHOWN], *more]))
+    return files
+
+
+def hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Train and dev. Dev is a tenth, in runs, so that it still shows where sentences meet."""
+    if len(sentences) < _HELD_OUT_RUN:
+        log.warning("too few sentences to hold any out: dev scores are on the training data")
+        return sentences, sentences
+    run = min(_HELD_OUT_RUN, max(len(sentences) // 100, 1))
+    train = [sentence for place, sentence in enumerate(sentences) if place // run % 10 != 9]
+    dev = [sentence for place, sentence in enumerate(sentences) if place // run % 10 == 9]
+    log.info("no dev set: holding out %d of %d sentences", len(dev), len(sentences))
+    return train, dev
+
+
+def load_data(sources: list[Path], dev: Path | None) -> TrainingData:
+    files: list[Path] = []
+    for source in sources:
+        found = split_files(source, "train") if source.is_dir() else [source]
+        if not found:
+            raise InputError(f"{source}: no *train*.conllu in this folder: name the files to train on")
+        files += found
+    dev_files = [dev] if dev else split_files(sources[0], "dev") if sources[0].is_dir() else []
+    read = read_trees(files + dev_files)
+    treebanks: dict[str, list[Sentence]] = {}
+    for path, sentences in zip(files, read, strict=False):
+        treebanks.setdefault(treebank_of(path), []).extend(sentences)
+    held_out = [sentence for sentences in read[len(files) :] for sentence in sentences]
+    if not held_out:
+        first = next(iter(treebanks))
+        treebanks[first], held_out = hold_out(treebanks[first])
+    return TrainingData(treebanks, held_out, files)

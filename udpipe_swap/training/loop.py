@@ -1,0 +1,121 @@
+"""The optimisation loop: seeded by epoch and checkpointed, so a resumed run ends the same."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from udpipe_swap.errors import UdpipeSwapError
+from udpipe_swap.files import atomic_file
+from udpipe_swap.neural.arrays import Array, batches_by_length
+from udpipe_swap.neural.quick_torch import has_bfloat16
+from udpipe_swap.training.settings import Schedule
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_SECONDS = 20
+_REPORTS = 8
+_WARM_UP = 0.04
+
+
+@dataclass
+class Run:
+    """`name` labels the progress lines. `report` scores the model as it stands on dev data."""
+
+    name: str
+    schedule: Schedule
+    epochs: int
+    seed: int
+    device: str
+    checkpoint: Path
+    report: Callable[[], str]
+    # The learning rate of the parameters under `transformer.`
+    transformer_rate: float = 0.0
+
+
+def shuffled_batches(lengths: Array, size: int, random: np.random.Generator) -> list[Array]:
+    """Like lengths go together, so that little is padded, but never the same ones."""
+    # A small treebank needs small batches to get enough updates.
+    size = min(size, max(int(lengths.sum()) // 30, 30))
+    batches = list(batches_by_length(lengths * random.uniform(0.8, 1.2, len(lengths)), size))
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def _optimizers(objective: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
+    tables = [
+        module.weight
+        for module in objective.modules()
+        if isinstance(module, nn.Embedding) and module.sparse
+    ]
+    own, pretrained = [], []
+    for name, parameter in objective.named_parameters():
+        if parameter.requires_grad and not any(parameter is table for table in tables):
+            (pretrained if name.startswith("transformer.") else own).append(parameter)
+    groups: list[dict[str, Any]] = [
+        {"params": own, "lr": run.schedule.learning_rate, "betas": (0.9, 0.98)},
+        {"params": pretrained, "lr": run.transformer_rate, "weight_decay": 0.01},
+    ]
+    optimizers: list[torch.optim.Optimizer] = [
+        torch.optim.AdamW(groups, weight_decay=run.schedule.weight_decay, fused=True),
+        torch.optim.SparseAdam(tables, lr=run.schedule.table_learning_rate or 1e-12, betas=(0.9, 0.98)),
+    ]
+    for optimizer in optimizers:
+        for group in optimizer.param_groups:
+            group["peak"] = group["lr"]
+    return optimizers
+
+
+def fit(
+    objective: nn.Module, batches: Callable[[int, np.random.Generator], list[Any]], run: Run
+) -> None:
+    """Minimise `objective(batch, random, progress)` over `batches(epoch, random)`."""
+    objective.to(run.device)
+    optimizers = _optimizers(objective, run)
+    learnt = {name: value for name, value in objective.named_parameters() if value.requires_grad}
+    dense = [value for group in optimizers[0].param_groups for value in group["params"]]
+    first_epoch = 0
+    if run.checkpoint.exists():
+        saved = torch.load(run.checkpoint, map_location=run.device, weights_only=True)
+        objective.load_state_dict(saved["weights"], strict=False)
+        for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
+        first_epoch = saved["epoch"]
+        log.info("%s: going on after epoch %d", run.name, first_epoch)
+
+    saved_at = time.monotonic()
+    in_bfloat16 = run.device == "cpu" and has_bfloat16("cpu")
+    for epoch in range(first_epoch, run.epochs):
+        random = np.random.default_rng([run.seed, epoch])
+        torch.manual_seed(random.integers(2**62))
+        objective.train()
+        steps = batches(epoch, random)
+        quiet = None if log.isEnabledFor(logging.INFO) else True
+        for step, batch in enumerate(tqdm(steps, run.name, leave=False, delay=5, disable=quiet)):
+            progress = (epoch + (step + 0.5) / len(steps)) / run.epochs
+            with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
+                loss = objective(batch, random, progress)
+            if not loss.isfinite():
+                raise UdpipeSwapError(f"{run.name}: training diverged: lower the learning rates")
+            loss.backward()
+            nn.utils.clip_grad_norm_(dense, 2.0, foreach=True)
+            for optimizer in optimizers:
+                for group in optimizer.param_groups:
+                    group["lr"] = group["peak"] * min(progress / _WARM_UP, 1.01 - progress)
+                optimizer.step()
+                optimizer.zero_grad()
+        objective.eval()
+        if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+            states = [optimizer.state_dict() for optimizer in optimizers]
+            with atomic_file(run.checkpoint) as file:
+                torch.save({"epoch": epoch + 1, "weights": learnt, "optimizers": states}, file)
+            saved_at = time.monotonic()
+        if (run.epochs - epoch - 1) % max(run.epochs // _REPORTS, 1) == 0:
+            log.info("%s: epoch %d of %d, dev %s", run.name, epoch + 1, run.epochs, run.report())
+    objective.eval()

@@ -1,0 +1,155 @@
+"""A recipe: every setting of a training run, with its default."""
+
+import tomllib
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from udpipe_swap.errors import UsageError
+from udpipe_swap.parser.objective import Noise
+from udpipe_swap.parser.shape import Shape
+
+Settings = TypeVar("Settings")
+# The treebank size at which the default amounts of training are stated.
+_REFERENCE_WORDS = 50_000
+
+
+def scaled(amount: float, words: int) -> int:
+    """An amount of training for a treebank of this size: the root of its share, less if tiny."""
+    return max(round(amount * (words / _REFERENCE_WORDS) ** 0.5 * min(words / 2000, 1) ** 0.5), 1)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    # 0 means as many as make `words` in all, scaled to the treebank's size.
+    epochs: int = 0
+    words: int = 4_000_000
+    batch_words: int = 500
+    learning_rate: float = 0.003
+    table_learning_rate: float = 0.01
+    weight_decay: float = 0.05
+
+    def epochs_for(self, words: int) -> int:
+        return self.epochs or min(max(round(scaled(self.words, words) / words), 3), 150)
+
+
+@dataclass(frozen=True)
+class TransformerSettings:
+    base_model: str = "FacebookAI/xlm-roberta-base"
+    layers: int = 9
+    learning_rate: float = 8e-5
+    adapters: bool = False
+    adapter_rank: int = 16
+    adapter_learning_rate: float = 7e-4
+
+
+@dataclass(frozen=True)
+class Distillation:
+    # Each epoch adds this many teacher-labelled words for each gold word.
+    ratio: float = 4.0
+    max_words: int = 2_000_000
+    soft_targets: bool = True
+    teacher_vectors: bool = True
+
+
+@dataclass(frozen=True)
+class StanzaSettings:
+    """Steps are for a treebank of 50,000 words. The flags go to Stanza's trainers after ours."""
+
+    tokenizer_steps: int = 1000
+    tagger_steps: int = 4000
+    lemmatizer_words: int = 150_000
+    tokenizer_flags: str = ""
+    mwt_flags: str = ""
+    tagger_flags: str = ""
+    lemmatizer_flags: str = ""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str = "tags"
+    system: str = "arc-hybrid-swap"
+    oracle: str = "static-dynamic"
+    seed: int = 1
+    network: Shape = field(default_factory=Shape)
+    noise: Noise = field(default_factory=Noise)
+    parser: Schedule = field(default_factory=Schedule)
+    segmenter: Schedule = Schedule(words=1_200_000, batch_words=1000, learning_rate=0.005)
+    transformer: TransformerSettings = field(default_factory=TransformerSettings)
+    distillation: Distillation = field(default_factory=Distillation)
+    stanza: StanzaSettings = field(default_factory=StanzaSettings)
+
+
+_FOR_TRANSFORMER = {
+    "network": {"context_width": 384, "layers": 1, "word_width": 16},
+    "noise": {"dropout": 0.2, "input_dropout": 0.1},
+    "parser": {"words": 500_000, "batch_words": 300, "learning_rate": 0.002},
+}
+_FOR_STUDENT = {
+    "noise": {"dropout": 0.2, "input_dropout": 0.12},
+    "parser": {"words": 2_400_000, "batch_words": 1000},
+}
+_FOR_FINE_TUNING = {
+    "parser": {"words": 600_000, "learning_rate": 0.001, "table_learning_rate": 0.005},
+}
+
+
+def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = False) -> Recipe:
+    """The defaults for this kind of training, and then each of `choices` in turn."""
+    recipe = Recipe()
+    for choice in choices:
+        recipe = updated(recipe, choice)
+    is_transformer = recipe.encoder == "xlmr"
+    kinds: list[tuple[bool, dict[str, Any]]] = [
+        (is_transformer, _FOR_TRANSFORMER),
+        (student and not is_transformer, _FOR_STUDENT),
+        (init and not is_transformer, _FOR_FINE_TUNING),
+    ]
+    for choice in (*(defaults for applies, defaults in kinds if applies), *choices):
+        recipe = updated(recipe, choice)
+    _check(recipe)
+    return recipe
+
+
+def _check(recipe: Recipe) -> None:
+    for name, width in vars(recipe.network).items():
+        if name == "context_width" and recipe.encoder != "xlmr":
+            if width:
+                raise UsageError("network.context_width is only for the xlmr encoder")
+        elif width < 1 or (name != "layers" and width % 16):
+            kind = "number" if name == "layers" else "multiple of 16"
+            raise UsageError(f"network.{name} must be a positive {kind}, not {width}")
+    if max(recipe.noise.dropout, recipe.noise.input_dropout) > 0.95:
+        raise UsageError("a dropout must be at most 0.95")
+    if min(recipe.parser.batch_words, recipe.segmenter.batch_words) < 1:
+        raise UsageError("batch_words must be at least 1")
+
+
+def updated(settings: Settings, changes: dict[str, Any], prefix: str = "") -> Settings:
+    assert is_dataclass(settings) and not isinstance(settings, type)
+    names = [entry.name for entry in fields(settings)]
+    values = {}
+    for name, value in changes.items():
+        if name not in names:
+            raise UsageError(f"unknown setting {prefix}{name}: choose from {', '.join(names)}")
+        old = getattr(settings, name)
+        if is_dataclass(old) and isinstance(value, dict):
+            value = updated(old, value, f"{prefix}{name}.")
+        elif isinstance(old, float) and type(value) is int:
+            value = float(value)
+        if type(value) is not type(old) or (isinstance(value, int | float) and not value >= 0):
+            like = "a table" if is_dataclass(old) else f"a value like {old!r}"
+            raise UsageError(f"the setting {prefix}{name} takes {like}, not {value!r}")
+        values[name] = value
+    return replace(settings, **values)
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        config = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        updated(Recipe(), config)
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
+    return config

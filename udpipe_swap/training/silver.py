@@ -1,0 +1,115 @@
+"""Text labelled by a teacher model, with the teacher's doubts as soft targets."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file, save
+
+from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.files import write_atomically
+from udpipe_swap.neural.arrays import Array, Tensors, log_softmax
+from udpipe_swap.parser.annotator import Annotator, Request
+from udpipe_swap.parser.encoder import Encoded
+from udpipe_swap.parser.examples import Batch, Targets
+from udpipe_swap.parser.transformer import Transformer
+from udpipe_swap.parser.vocabulary import Vocabulary
+
+SOFT_CHOICES = 3
+_WORDS_WITH_VECTORS = 36_000
+
+
+@dataclass
+class Silver:
+    """`soft` holds classes and shares for each word, numbered as `tags` and `relations` are."""
+
+    sentences: list[Sentence]
+    soft: Tensors
+    tags: list[list[str]]
+    relations: list[str]
+    words: list[str]
+    word_vectors: Array
+
+    def soften(self, examples: Batch, vocabulary: Vocabulary) -> None:
+        """Replace the hard targets of the last words of `examples`, which are these sentences'."""
+        tags = {tag: number for number, tag in enumerate(vocabulary.tags)}
+        relations = {name: number for number, name in enumerate(vocabulary.relations)}
+        numberings: dict[str, tuple[Targets, Array]] = {
+            "tags": (examples.tags, np.array([tags.get((a, b, c), -1) for a, b, c in self.tags])),
+            "relations": (examples.relations, np.array([relations.get(r, -1) for r in self.relations])),
+            "arcs": (examples.arcs, np.arange(self.soft["arcs.classes"].max() + 1)),
+        }
+        for name, (targets, numbers) in numberings.items():
+            classes = numbers[self.soft[f"{name}.classes"]]
+            own = slice(len(targets.classes) - len(classes), None)
+            targets.shares[own] = self.soft[f"{name}.shares"] * (classes >= 0)
+            targets.classes[own] = classes.clip(0)
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / "silver.conllu", "".join(s.to_conllu() for s in self.sentences))
+        tensors = self.soft | {"word_vectors": self.word_vectors}
+        write_atomically(folder / "silver.safetensors", save(tensors))
+        write_atomically(folder / "silver.json", json.dumps([self.tags, self.relations, self.words]))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Silver":
+        soft = load_file(folder / "silver.safetensors")
+        tags, relations, words = json.loads((folder / "silver.json").read_bytes())
+        sentences = read_conllu_file(folder / "silver.conllu")
+        return cls(sentences, soft, tags, relations, words, soft.pop("word_vectors"))
+
+
+def _likeliest(logs: Array) -> tuple[Array, Array]:
+    classes = np.argsort(-logs, axis=1)[:, :SOFT_CHOICES]
+    shares = np.exp(np.take_along_axis(logs, classes, axis=1))
+    padding = ((0, 0), (0, SOFT_CHOICES - classes.shape[1]))
+    return np.pad(classes, padding), np.pad(shares / shares.sum(axis=1, keepdims=True), padding)
+
+
+class Teacher:
+    """Labels batches of sentences, and remembers what it thought of each word."""
+
+    def __init__(self, annotator: Annotator) -> None:
+        self.annotator = annotator
+        self.sentences: list[Sentence] = []
+        self.soft: dict[str, list[Array]] = {}
+
+    def label(self, sentences: list[Sentence]) -> None:
+        annotator = self.annotator
+        batch = annotator.encode(sentences, read_tags=False)
+        tree = annotator.parse(batch)
+        annotator.fill_in(sentences, batch, tree, Request())
+        self.sentences += sentences
+        relations, shares = _likeliest(log_softmax(tree.relation_scores))
+        choices = {
+            "tags": _likeliest(log_softmax(annotator.tagger.scores(batch))),
+            "relations": (relations, shares * (tree.heads > 0)[:, None]),
+            "arcs": self._arcs(batch),
+        }
+        for name, (classes, shares) in choices.items():
+            self.soft.setdefault(f"{name}.classes", []).append(classes.astype(np.int32))
+            self.soft.setdefault(f"{name}.shares", []).append(shares.astype(np.float16))
+
+    def _arcs(self, batch: Encoded) -> tuple[Array, Array]:
+        sentences = np.split(batch.states, batch.offsets[1:-1])
+        classes, shares = zip(*(_likeliest(self.annotator.arcs(s)) for s in sentences), strict=True)
+        return np.vstack(classes), np.vstack(shares)
+
+    def silver(self, gold: list[Sentence]) -> Silver:
+        words: list[str] = []
+        vectors = np.zeros((0, 1), np.float16)
+        transformer = self.annotator.encoder.transformer
+        if isinstance(transformer, Transformer):
+            # The gold words first, however rare: they are the nearest to the pack's own domain.
+            counts = Counter(form.lower() for sentence in self.sentences for form in sentence.forms)
+            own = [form.lower() for sentence in gold for form in sentence.forms]
+            words = list(dict.fromkeys(own + [word for word, _ in counts.most_common()]))
+            words = words[:_WORDS_WITH_VECTORS]
+            vectors = transformer.static_vectors(words)
+        soft = {name: np.vstack(parts) for name, parts in self.soft.items()}
+        vocabulary = self.annotator.vocabulary
+        tags = [list(tag) for tag in vocabulary.tags]
+        return Silver(self.sentences, soft, tags, vocabulary.relations, words, vectors)
