@@ -14,7 +14,11 @@ class InputError(UdpipeSwapError):
 
 
 class PackError(UdpipeSwapError):
-    """A pack that is missing, damaged or lacks the part asked for."""
+    """A pack that is missing or damaged."""
+
+
+class MissingPartError(PackError):
+    """A sound pack that lacks the part asked for."""
 
 
 def input_error(source: str, line: int, cause: str) -> InputError:

@@ -1,6 +1,7 @@
 """Settings for a whole process, so only for the processes that this package starts."""
 
 import ctypes
+import gc
 import os
 import sys
 
@@ -18,9 +19,12 @@ def tune_process() -> None:
     # numpy's products here are small, and its idle threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
-    # oneDNN compiles a bfloat16 product for each shape, and by default forgets most of them.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16384")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # glibc would hand each batch's arrays back to the kernel, and fault them in again.
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 512 << 20)
+
+
+def spare_the_collector() -> None:
+    """Parsing makes many short-lived lists, which would each time set off a search for cycles."""
+    gc.set_threshold(100_000, 20, 20)

@@ -157,3 +157,13 @@ def split_lines(blocks: Iterable[str], source: str) -> Iterator[tuple[int, str]]
             raise input_error(source, number + 1, f"{cause}: is it running text?")
     if rest:
         yield number + 1, rest
+
+
+def whole_line_ends(blocks: Iterable[str]) -> Iterator[str]:
+    """The same text, with no block ending between a CR and its LF."""
+    held = ""
+    for block in blocks:
+        text = held + block
+        text, held = (text[:-1], "\r") if text.endswith("\r") else (text, "")
+        yield text
+    yield held

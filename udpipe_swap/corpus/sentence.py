@@ -152,6 +152,10 @@ def _probability(text: str | None) -> float | None:
         return None
 
 
+def sorted_feats(feats: str) -> str:
+    return "|".join(sorted(feats.split("|"), key=str.lower))
+
+
 def misc_value(misc: str, key: str) -> str | None:
     for item in misc.split("|"):
         name, _, value = item.partition("=")

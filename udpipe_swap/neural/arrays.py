@@ -1,6 +1,7 @@
 """Small helpers on numpy arrays."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,3 +41,20 @@ def rows_of_runs(starts: Array, lengths: Array) -> Array:
     rows: Array = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
     rows += np.arange(len(rows), dtype=rows.dtype)
     return rows
+
+
+def windows_over(edges: Array, window: int, margin: int) -> Array:
+    """Overlapping windows over each run between `edges`, as rows of start, first, last and end.
+
+    Only `first` to `last` is read from a window, so all that is read has its context.
+    """
+    rows = []
+    for run_start, run_end in pairwise(edges.tolist()):
+        first = run_start
+        while first < run_end:
+            start = max(first - margin, run_start)
+            end = min(start + window, run_end)
+            last = end if end == run_end else end - margin
+            rows.append((start, first, last, end))
+            first = last
+    return np.array(rows, np.intp)

@@ -206,3 +206,9 @@ def run_maxima(const uint8_t[:, ::1] values, const Py_ssize_t[::1] lengths):
                     target[unit] = max(target[unit], source[unit])
                 row += 1
     return maxima
+
+
+def slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
+    if starts.shape[0] != ends.shape[0]:
+        raise ValueError("each slice needs a start and an end")
+    return [text[starts[place] : ends[place]] for place in range(starts.shape[0])]

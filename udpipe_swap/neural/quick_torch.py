@@ -1,5 +1,6 @@
-"""torch's LSTM and dropout, rearranged to run several times quicker on a CPU."""
+"""torch's LSTM, linear layer and dropout, rearranged to run several times quicker on a CPU."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,54 @@ from udpipe_swap.neural import recurrence
 from udpipe_swap.neural.arrays import Array
 
 
+_ROW_STEP = 32
+_SMALLEST_HALVED_WEIGHT = 8192
+
+
+@cache
 def has_bfloat16(device: str) -> bool:
     if device == "cuda":
         return bool(torch.cuda.is_bf16_supported())
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def _halved(rows: Tensor) -> Tensor:
+    """In bfloat16, with rows of zeros added: oneDNN compiles a product anew for each shape."""
+    step = max(_ROW_STEP, 1 << max(len(rows).bit_length() - 4, 0))
+    padded = rows.new_empty((len(rows) + -len(rows) % step, rows.shape[1]), dtype=torch.bfloat16)
+    padded[: len(rows)], padded[len(rows) :] = rows, 0
+    return padded
+
+
+class _HalvedProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, weight: Tensor) -> Tensor:
+        context.saved = inputs, weight = _halved(rows), weight.detach().bfloat16()
+        return (inputs @ weight.T)[: len(rows)].float()
+
+    @staticmethod
+    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        (inputs, weight), by_output = context.saved, _halved(by_outputs[0])
+        needs_rows, needs_weight = context.needs_input_grad
+        return (
+            (by_output @ weight)[: len(by_outputs[0])].float() if needs_rows else None,
+            (by_output.T @ inputs).float() if needs_weight else None,
+        )
+
+
+def quick_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """A linear layer in floats, whose product is in bfloat16 where the device has it."""
+    if weight.numel() < _SMALLEST_HALVED_WEIGHT or not has_bfloat16(inputs.device.type):
+        return nn.functional.linear(inputs, weight.float(), bias)
+    outputs: Tensor = _HalvedProduct.apply(inputs.flatten(0, -2), weight)
+    if bias is not None:
+        outputs += bias
+    return outputs.view(*inputs.shape[:-1], len(weight))
+
+
+class QuickLinear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return quick_linear(input, self.weight, self.bias)
 
 
 def keep_mask(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
@@ -41,20 +86,20 @@ class _Recurrence(torch.autograd.Function):
         context: Any, inputs: Tensor, weights: Tensor, start: Tensor, widths: Array
     ) -> tuple[Tensor, Tensor]:
         sides, units = len(weights), weights.shape[2]
-        gates = inputs.to(torch.float32, copy=True).view(len(inputs), sides, -1)
-        states, last = torch.empty(len(gates), sides, units), start.float().clone()
+        gates = inputs.clone().view(len(inputs), sides, -1)
+        states, last = torch.empty(len(gates), sides, units), start.clone()
         earlier = torch.empty(sides, 2, len(gates), units) if any(context.needs_input_grad) else None
         for side in range(sides):
             recurrence.run(
                 side, widths, weights[side].T.contiguous().numpy(), gates.numpy(), states.numpy(),
                 None if earlier is None else earlier[side].numpy(), *last[:, side].numpy(),
             )  # fmt: skip
-        context.saved = gates, weights.detach(), earlier, widths, inputs.dtype
+        context.saved = gates, weights.detach(), earlier, widths
         return states.flatten(1), last
 
     @staticmethod
     def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
-        gates, weights, earlier, widths, precision = context.saved
+        gates, weights, earlier, widths = context.saved
         by_states = by_outputs[0].contiguous().view(len(gates), len(weights), -1)
         by_start = by_outputs[1].contiguous().clone()
         for side, weight in enumerate(weights):
@@ -62,8 +107,8 @@ class _Recurrence(torch.autograd.Function):
                 side, widths, weight.numpy(), gates.numpy(), by_states.numpy(),
                 earlier[side].numpy(), *by_start[:, side].numpy(), gradient=True,
             )  # fmt: skip
-        gates = gates.to(precision)
-        by_weights = [gates[:, s].T @ earlier[s, 0].to(precision) for s in range(len(weights))]
+        convert = _halved if has_bfloat16("cpu") else torch.clone
+        by_weights = [convert(gates[:, s]).T @ convert(earlier[s, 0]) for s in range(len(weights))]
         return gates.flatten(1), torch.stack(by_weights).float(), by_start, None
 
 
@@ -81,7 +126,9 @@ class QuickLstm(nn.LSTM):
         sides: Any = self.all_weights
         input_weights, state_weights, input_biases, state_biases = zip(*sides, strict=True)
         bias = torch.cat(input_biases) + torch.cat(state_biases)
-        gates = nn.functional.linear(input.data, torch.cat(input_weights), bias)
+        # Rounding at inference could make a result depend on its batch.
+        linear = quick_linear if self.training else nn.functional.linear
+        gates = linear(input.data, torch.cat(input_weights), bias)
         widths = input.batch_sizes.numpy()
         start = torch.stack(hx) if hx else torch.zeros(2, len(sides), widths[0], self.hidden_size)
         states, last = _Recurrence.apply(gates, torch.stack(state_weights), start, widths)

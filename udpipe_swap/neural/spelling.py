@@ -52,7 +52,8 @@ class Speller:
             self.filters = dense(tensors["speller.filters.weight"], tensors["speller.filters.bias"])
             self.width += len(tensors["speller.filters.bias"])
 
-    def __call__(self, forms: list[str]) -> Array:
+    def __call__(self, forms: list[str]) -> tuple[Array, Array]:
+        """Each form's vector, and the key of its word."""
         words, pieces, characters = features.spell(forms)
         blocks = [self.words.pooled(words[:, None]), self.pieces.pooled(pieces)]
         if self.filters is not None:
@@ -61,7 +62,7 @@ class Speller:
             real = windows[:, :, -1] > 0
             letters = self.characters.take(windows[real], axis=0).reshape(real.sum(), -1)
             blocks.append(features.run_maxima(self.filters.tanh(letters), real.sum(axis=1)))
-        return np.hstack(blocks)
+        return np.hstack(blocks), words
 
     def edges(self, forms: list[str]) -> Array:
         rows = edge_characters(self.character_index.rows(features.spell(forms)[2]))
@@ -73,9 +74,13 @@ class TypeCache:
 
     def __init__(self, speller: Speller) -> None:
         self.speller = speller
-        self.vectors = np.empty((CACHED_TYPES, speller.width), np.uint8)
+        self._allocate(CACHED_TYPES)
         self.numbers: dict[str, int] = {}
         self.characters = 0
+
+    def _allocate(self, types: int) -> None:
+        self.vectors = np.empty((types, self.speller.width), np.uint8)
+        self.keys = np.empty(types, np.uint32)
 
     def make_room(self, words: int) -> bool:
         """Whether the numbers given so far were forgotten to make room for `words` more."""
@@ -83,7 +88,7 @@ class TypeCache:
             return False
         self.numbers, self.characters = {}, 0
         if words > len(self.vectors):
-            self.vectors = np.empty((words, self.speller.width), np.uint8)
+            self._allocate(words)
         return True
 
     def number(self, forms: list[str]) -> Array:
@@ -91,5 +96,6 @@ class TypeCache:
         numbers, new = features.number_types(forms, self.numbers)
         if new:
             self.characters += sum(map(len, new))
-            self.vectors[len(self.numbers) - len(new) : len(self.numbers)] = self.speller(new)
+            rows = slice(len(self.numbers) - len(new), len(self.numbers))
+            self.vectors[rows], self.keys[rows] = self.speller(new)
         return numbers

@@ -35,13 +35,14 @@ class SpellingKeys:
     characters: Array
 
     @classmethod
-    def count(cls, forms: Counter[str]) -> "SpellingKeys":
+    def count(cls, forms: Counter[str], share: float = 1.0) -> "SpellingKeys":
+        """`share` makes the tables smaller than a parser's."""
         words, pieces, characters = features.spell(list(forms))
         counts = np.array(list(forms.values()), float)
         return cls(
-            frequent_keys(words, counts, 2, MAX_WORDS),
+            frequent_keys(words, counts, 2, int(share * MAX_WORDS)),
             # A piece of only one rare word would just be that word's name.
-            frequent_keys(pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, MAX_PIECES),
+            frequent_keys(pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, int(share**2 * MAX_PIECES)),
             frequent_keys(characters, counts[:, None], 2, MAX_WORDS),
         )
 
@@ -137,7 +138,7 @@ class TrainableSpeller(nn.Module):
     def _convolve(self, rows: Array) -> Tensor:
         windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
         real = windows[:, :, -1] > 0
-        outputs = self.filters(self.dropout(self._letters(windows[real]))).float()
+        outputs = self.filters(self.dropout(self._letters(windows[real])))
         # Each word's windows in a row, filled up with its last one.
         sizes = real.sum(axis=1, keepdims=True)
         places = np.cumsum(sizes)[:, None] - sizes + np.minimum(np.arange(sizes.max()), sizes - 1)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.neural.arrays import Tensors
+from udpipe_swap.neural.quick_torch import QuickLinear
 from udpipe_swap.neural.spelling import EDGE_CHARACTERS
 from udpipe_swap.neural.trainable import (
     SpellingKeys,
@@ -36,7 +37,7 @@ class Network(nn.Module):
             keys, shape.word_width, shape.piece_width, shape.filters, shape.character_width
         )
         if shape.context_width:
-            self.context = nn.Linear(transformer_width, shape.context_width)
+            self.context = QuickLinear(transformer_width, shape.context_width)
         self.treebank_vectors = _small(len(vocabulary.treebanks), shape.treebank_width)
         inputs = [shape.input_width] + [2 * shape.units] * (shape.layers - 1)
         inputs[-1] += shape.trait_width * shape.reads_tags
@@ -45,9 +46,9 @@ class Network(nn.Module):
         self._describe_tags(vocabulary)
         traits, width = self.tag_traits.shape[1], shape.output_width
         self.trait_vectors = _small(traits, shape.trait_width)
-        self.early_traits = nn.Linear(2 * shape.units, traits)
-        self.tag_hidden = nn.Linear(shape.spelling_width + width, shape.tag_hidden)
-        self.tag_output = nn.Linear(shape.tag_hidden, len(vocabulary.tags))
+        self.early_traits = QuickLinear(2 * shape.units, traits)
+        self.tag_hidden = QuickLinear(shape.spelling_width + width, shape.tag_hidden)
+        self.tag_output = QuickLinear(shape.tag_hidden, len(vocabulary.tags))
         nn.init.zeros_(self.tag_output.weight)
         # A tag's weights are its own plus those of its parts, so rare tags learn from common ones.
         self.trait_weights = _small(traits, shape.tag_hidden)
@@ -55,16 +56,16 @@ class Network(nn.Module):
 
         self.lemma_traits = _small(traits, shape.trait_width)
         lemma_inputs = shape.piece_width + shape.filters + EDGE_CHARACTERS * shape.character_width
-        self.lemma_hidden = nn.Linear(lemma_inputs + shape.trait_width, shape.lemma_hidden)
-        self.lemma_output = nn.Linear(shape.lemma_hidden, len(vocabulary.scripts))
+        self.lemma_hidden = QuickLinear(lemma_inputs + shape.trait_width, shape.lemma_hidden)
+        self.lemma_output = QuickLinear(shape.lemma_hidden, len(vocabulary.scripts))
 
-        self.slots = nn.Linear(width, SLOT_COUNT * shape.move_hidden)
+        self.slots = QuickLinear(width, SLOT_COUNT * shape.move_hidden)
         self.placeholders = _small(2, SLOT_COUNT * shape.move_hidden)
-        self.move_output = nn.Linear(shape.move_hidden, moves)
-        self.relation_hidden = nn.Linear(2 * width, shape.relation_hidden)
-        self.relation_output = nn.Linear(shape.relation_hidden, len(vocabulary.relations))
+        self.move_output = QuickLinear(shape.move_hidden, moves)
+        self.relation_hidden = QuickLinear(2 * width, shape.relation_hidden)
+        self.relation_output = QuickLinear(shape.relation_hidden, len(vocabulary.relations))
         # Choosing each word's head directly aids training, and gives parsing a second opinion.
-        self.arc_ends = nn.Linear(width, 2 * shape.arc_width)
+        self.arc_ends = QuickLinear(width, 2 * shape.arc_width)
         self.arc_root = _small(shape.arc_width)
         self.arc_distances = nn.Parameter(torch.zeros(2 * MAX_DISTANCE + 1))
 

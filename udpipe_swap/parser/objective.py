@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from udpipe_swap.neural.arrays import Array
-from udpipe_swap.neural.quick_torch import Packing, QuickDropout, keep_mask
+from udpipe_swap.neural.quick_torch import Packing, QuickDropout, keep_mask, quick_linear
 from udpipe_swap.neural.trainable import SpeltTypes
 from udpipe_swap.parser.examples import NOT_GIVEN, Batch, Targets
 from udpipe_swap.parser.network import Network
@@ -67,7 +67,7 @@ class Objective(nn.Module):
                 rate = self.noise.dropout if depth else self.noise.input_dropout
                 states = states * keep_mask((len(lengths), states.shape[1]), rate, states)[sentence_of_word]
             if depth and depth == len(network.lstms) - 1:
-                early = network.early_traits(states).float() @ network.tag_traits.T
+                early = network.early_traits(states) @ network.tag_traits.T
                 loss = loss + 0.5 * self._soft_loss(early, batch.tags)
                 tagged = np.repeat(random.random(len(lengths)) < self.noise.tagged_share, lengths)
                 untagged = untagged - tagged
@@ -77,7 +77,7 @@ class Objective(nn.Module):
         states = self.dropout(torch.cat([states, *context], 1))
 
         hidden = network.tag_hidden(torch.cat([spellings, states], 1)).tanh()
-        tag_scores = functional.linear(
+        tag_scores = quick_linear(
             self.light_dropout(hidden), network.tag_weights(), network.tag_output.bias
         )
         tags = Targets(batch.tags.classes, batch.tags.shares * untagged[:, None])
@@ -104,7 +104,7 @@ class Objective(nn.Module):
     ) -> Tensor:
         """Tags with a tagger's kind of errors: half are drawn from the lower layer's guesses."""
         words = np.flatnonzero(tagged)
-        guesses = scores[self._tensor(words)].float().cpu().numpy()
+        guesses = scores[self._tensor(words)].cpu().numpy()
         drawn = (guesses / 1.2 + random.gumbel(size=guesses.shape)).argmax(axis=1)
         is_gold = (random.random(len(words)) < 0.5) & (gold.shares[words, 0] > 0)
         tags = np.zeros(len(tagged), np.int64)
@@ -113,7 +113,7 @@ class Objective(nn.Module):
         return vectors[self._tensor(tags)] * self._tensor(tagged[:, None])
 
     def _soft_loss(self, scores: Tensor, targets: Targets, smoothing: float = 0.0) -> Tensor:
-        logs, shares = scores.float().log_softmax(1), self._tensor(targets.shares)
+        logs, shares = scores.log_softmax(1), self._tensor(targets.shares)
         loss = -(logs.gather(1, self._tensor(targets.classes)) * shares).sum()
         return loss - smoothing * logs.mean(1) @ shares.sum(1) if smoothing else loss
 
@@ -132,13 +132,13 @@ class Objective(nn.Module):
             (traits @ network.lemma_traits).tanh(),
         ], 1)  # fmt: skip
         hidden = network.lemma_hidden(self.light_dropout(inputs)).tanh()
-        scores = network.lemma_output(self.light_dropout(hidden)).float()
+        scores = network.lemma_output(self.light_dropout(hidden))
         return functional.cross_entropy(scores, self._tensor(batch.scripts[words]), reduction="sum")
 
     def _move_loss(self, batch: Batch, states: Tensor, exploration: float, seed: int) -> Tensor:
         """Roll out on detached scores, then raise the cheapest moves of each step."""
         network = self.network
-        words, output = network.slots(states).float(), network.move_output
+        words, output = network.slots(states), network.move_output
         parts = (words, network.placeholders, output.weight, output.bias)
         scorer = greedy.MoveScorer(*(part.detach().cpu().numpy() for part in parts))
         rows, legal, cheapest = greedy.roll_out(
@@ -149,7 +149,7 @@ class Objective(nn.Module):
         table = torch.cat([words, network.placeholders]).view(-1, network.shape.move_hidden)
         picked = table.index_select(0, self._tensor(slots.ravel()))
         hidden = picked.view(*slots.shape, table.shape[1]).sum(1).relu()
-        scores = output(self.light_dropout(hidden)).float()
+        scores = output(self.light_dropout(hidden))
         any_move, right_move = (
             scores.masked_fill(self._tensor(~allowed[open_steps]), _IMPOSSIBLE).logsumexp(1)
             for allowed in (legal, cheapest)
@@ -172,8 +172,8 @@ class Objective(nn.Module):
         dependents, heads = ends.view(*rows.shape, -1).chunk(2, dim=2)
         distances = (places - places[:, None]).clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
         scale = network.shape.arc_width**-0.5
-        arcs = (dependents @ heads.mT).float() * scale + network.arc_distances[self._tensor(distances)]
+        arcs = (dependents @ heads.mT) * scale + network.arc_distances[self._tensor(distances)]
         arcs = arcs.masked_fill(self._tensor(~real[:, None] | np.eye(len(places), dtype=bool)), _IMPOSSIBLE)
-        roots = (dependents @ network.arc_root).float()
+        roots = (dependents @ network.arc_root)
         scores = torch.cat([roots[..., None], arcs], 2).flatten(0, 1)
         return self._soft_loss(scores.index_select(0, self._tensor(np.flatnonzero(real))), batch.arcs)

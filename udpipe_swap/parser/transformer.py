@@ -9,12 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from udpipe_swap.errors import PackError
-from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
-from udpipe_swap.neural.quick_torch import QuickDropout, has_bfloat16
+from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length, windows_over
+from udpipe_swap.neural.quick_torch import QuickDropout, QuickLinear, has_bfloat16
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
-_SUBWORDS_A_CALL = 4096
+_SUBWORDS_A_CALL = 1024
+_QUICK_CLASSES = {nn.Dropout: QuickDropout, nn.Linear: QuickLinear}
 
 
 def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, Any]:
@@ -41,11 +42,18 @@ def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, A
 
 
 class Transformer(nn.Module):
-    """Trains in full, or through adapters of rank `adapter_rank`. Its embeddings stay fixed."""
+    """The first `layers` layers of `base_model`, or of its trained copy in `folder`.
 
-    def __init__(self, model: Any, tokenizer: Any, treebanks: int, adapter_rank: int = 0) -> None:
+    It trains in full, or through adapters of rank `adapter_rank`. Its embeddings stay fixed.
+    """
+
+    def __init__(
+        self, base_model: str, layers: int, adapter_rank: int, treebanks: int, folder: Path | None = None
+    ) -> None:
         super().__init__()
-        self.model, self.tokenizer, self.adapter_rank = model, tokenizer, adapter_rank
+        self.base_model, self.layers, self.adapter_rank = base_model, layers, adapter_rank
+        model, self.tokenizer = load_pretrained(folder or base_model, layers)
+        self.model = model
         self.width: int = model.config.hidden_size
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
@@ -56,8 +64,7 @@ class Transformer(nn.Module):
             config = peft.LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules="all-linear")
             peft.inject_adapter_in_model(config, model)
         for module in model.modules():
-            if type(module) is nn.Dropout:
-                module.__class__ = QuickDropout
+            module.__class__ = _QUICK_CLASSES.get(type(module), type(module))
         embedding_width = model.get_input_embeddings().embedding_dim
         self.treebank_vectors = nn.Parameter(torch.zeros(treebanks, embedding_width))
         positions = getattr(model.config, "max_position_embeddings", 512)
@@ -85,10 +92,11 @@ class Transformer(nn.Module):
             pieces = self.subwords(words)
             ids = [piece for word in pieces for piece in word]
             sizes += map(len, pieces)
-            for start, first, end in _windows(len(ids), self.window):
-                windows.append(ids[start : start + self.window])
+            spans = windows_over(np.array([0, len(ids)]), self.window, self.window // 4)
+            for start, first, last, end in spans.tolist():
+                windows.append(ids[start:end])
                 owners.append(treebank)
-                kept.append((1 + first - start, 1 + end - start))
+                kept.append((1 + first - start, 1 + last - start))
         parts: dict[int, Tensor] = {}
         for chosen in batches_by_length(np.array([len(ids) for ids in windows]), _SUBWORDS_A_CALL):
             states = self._encode([windows[index] for index in chosen], [owners[i] for i in chosen])
@@ -107,8 +115,7 @@ class Transformer(nn.Module):
             ids[row, : len(marked)], mask[row, : len(marked)] = torch.tensor(marked), 1
         vectors = self.model.get_input_embeddings()(ids.to(device))
         vectors = vectors + self.treebank_vectors[treebanks][:, None]
-        with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device.type)):
-            output = self.model(inputs_embeds=vectors, attention_mask=mask.to(device))
+        output = self.model(inputs_embeds=vectors, attention_mask=mask.to(device))
         states: Tensor = output.last_hidden_state.float()
         return states
 
@@ -125,15 +132,26 @@ class Transformer(nn.Module):
         for name, values in tensors.items():
             parameters[name].data[: len(values)] = torch.from_numpy(values.astype(np.float32))
 
+    def description(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("base_model", "layers", "adapter_rank")}
+
+    def save_whole(self, folder: Path) -> None:
+        """In Hugging Face's own layout, at 16 bits."""
+        self.model.half().save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def halve_fixed_weights(self, device: str) -> None:
+        """Convert to bfloat16 once, and not at each call."""
+        for module in self.model.modules():
+            if isinstance(module, QuickLinear) and not module.weight.requires_grad and has_bfloat16(device):
+                module.weight.data = module.weight.data.bfloat16()
+
     def for_parsing(self, device: str) -> "Transformer":
-        """Merge the adapters, and convert the weights once and not at each call."""
         for module in self.model.modules():
             if hasattr(module, "lora_A"):
                 module.merge()
-        for module in self.model.modules():
-            if isinstance(module, nn.Linear) and has_bfloat16(device):
-                module.bfloat16()
-        return self.to(device).eval().requires_grad_(False)
+        self.requires_grad_(False).halve_fixed_weights(device)
+        return self.to(device).eval()
 
     def vectors(self, sentences: list[list[str]], treebank: int) -> Array:
         with torch.no_grad():
@@ -143,14 +161,3 @@ class Transformer(nn.Module):
         """The mean of each word's subword embeddings."""
         table = self.model.get_input_embeddings().weight.detach().cpu().numpy()
         return np.stack([table[ids].mean(axis=0) for ids in self.subwords(words)])
-
-
-def _windows(size: int, window: int) -> list[tuple[int, int, int]]:
-    """Where each window starts, and the stretch that is read from it: its middle."""
-    margin, spans, first = window // 4, [], 0
-    while first < size:
-        start = max(min(first - margin, size - window), 0)
-        end = size if start + window >= size else start + window - margin
-        spans.append((start, first, end))
-        first = end
-    return spans

@@ -5,17 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.parser.lemma_scripts import UNCHANGED, Script, find_script
 
 ROOT = "root"
 MAX_SCRIPTS = 2000
 # UPOS, XPOS and FEATS are chosen as one, so they never contradict each other.
 Tag = tuple[str, str, str]
-
-
-def sorted_feats(feats: str) -> str:
-    return "|".join(sorted(feats.split("|"), key=str.lower))
 
 
 def tags_of(sentence: Sentence) -> list[Tag]:

@@ -9,14 +9,13 @@ from pathlib import Path
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.errors import InputError
-from udpipe_swap.trees.validity import tree_faults
+from udpipe_swap.evaluation.faults import require_trees
 
 log = logging.getLogger(__name__)
 
 # Files that are not named as UD names them count as one treebank.
 OWN_TREEBANK = "custom"
 _UD_NAME = re.compile(r"([a-z]{2,3}_[a-z0-9]+)-")
-_FAULTS_SHOWN = 20
 _HELD_OUT_RUN = 10
 
 
@@ -59,32 +58,17 @@ def split_files(folder: Path, split: str) -> list[Path]:
     return sorted(path for path in folder.iterdir() if pattern.fullmatch(path.name))
 
 
-def _faults(sentence: Sentence) -> list[tuple[int, str]]:
-    faults = tree_faults(sentence.heads)
-    for word, (head, name) in enumerate(zip(sentence.heads, sentence.deprels, strict=True), 1):
-        if name == BLANK and head >= 0:
-            faults.append((word, "the word has no DEPREL"))
-    return faults
-
-
 def read_trees(paths: list[Path]) -> list[list[Sentence]]:
     """Each file's sentences, or one error that lists the broken trees of all the files."""
-    files, faults = [], []
-    for path in paths:
-        sentences = read_conllu_file(path)
+    files = {path: read_conllu_file(path) for path in paths}
+    for path, sentences in files.items():
         if not sentences:
             raise InputError(f"{path}: the file has no sentences")
         forms = [form for sentence in sentences for form in sentence.forms]
         if forms.count(BLANK) > len(forms) / 2:
             raise InputError(f"{path}: its words are blanked for licence reasons: merge them in first")
-        for sentence in sentences:
-            name = f" in sentence {sentence.sent_id}" if sentence.sent_id else ""
-            faults += [f"{path}:{sentence.line_of(w)}: {cause}{name}" for w, cause in _faults(sentence)]
-        files.append(sentences)
-    if faults:
-        more = [f"and {len(faults) - _FAULTS_SHOWN} more"] * (len(faults) > _FAULTS_SHOWN)
-        raise InputError("\n".join(["mend these trees first:", *faults[:_FAULTS_SHOWN], *more]))
-    return files
+    require_trees(files, labelled=True)
+    return [files[path] for path in paths]
 
 
 def hold_out(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:

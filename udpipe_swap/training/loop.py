@@ -15,7 +15,6 @@ from tqdm import tqdm
 from udpipe_swap.errors import UdpipeSwapError
 from udpipe_swap.files import atomic_file
 from udpipe_swap.neural.arrays import Array, batches_by_length
-from udpipe_swap.neural.quick_torch import has_bfloat16
 from udpipe_swap.training.settings import Schedule
 
 log = logging.getLogger(__name__)
@@ -90,7 +89,6 @@ def fit(
         log.info("%s: going on after epoch %d", run.name, first_epoch)
 
     saved_at = time.monotonic()
-    in_bfloat16 = run.device == "cpu" and has_bfloat16("cpu")
     for epoch in range(first_epoch, run.epochs):
         random = np.random.default_rng([run.seed, epoch])
         torch.manual_seed(random.integers(2**62))
@@ -99,8 +97,7 @@ def fit(
         quiet = None if log.isEnabledFor(logging.INFO) else True
         for step, batch in enumerate(tqdm(steps, run.name, leave=False, delay=5, disable=quiet)):
             progress = (epoch + (step + 0.5) / len(steps)) / run.epochs
-            with torch.autocast("cpu", torch.bfloat16, enabled=in_bfloat16):
-                loss = objective(batch, random, progress)
+            loss = objective(batch, random, progress)
             if not loss.isfinite():
                 raise UdpipeSwapError(f"{run.name}: training diverged: lower the learning rates")
             loss.backward()

@@ -17,7 +17,7 @@ from udpipe_swap.parser.examples import Batch
 from udpipe_swap.parser.network import Network
 from udpipe_swap.parser.objective import Objective
 from udpipe_swap.parser.stored import StoredParser
-from udpipe_swap.parser.transformer import Transformer, load_pretrained
+from udpipe_swap.parser.transformer import Transformer
 from udpipe_swap.parser.vocabulary import Vocabulary
 from udpipe_swap.training import vectors
 from udpipe_swap.training.data import TrainingData
@@ -74,7 +74,7 @@ class ParserTraining:
             started.treebank_vectors.data = torch.nn.functional.pad(started.treebank_vectors, new_rows)
             return started
         rank = settings.adapter_rank if settings.adapters else 0
-        return Transformer(*load_pretrained(settings.base_model, settings.layers), treebanks, rank)
+        return Transformer(settings.base_model, settings.layers, rank, treebanks)
 
     def _objective(self, forms: Counter[str]) -> Objective:
         recipe, aids = self.recipe, self.aids
@@ -118,6 +118,8 @@ class ParserTraining:
         has_adapters = self.transformer is not None and self.transformer.adapter_rank
         rate = settings.adapter_learning_rate if has_adapters else settings.learning_rate
         run = Run("parser", recipe.parser, epochs, recipe.seed, device, checkpoint, self._report, rate)
+        if self.transformer:
+            self.transformer.halve_fixed_weights(device)
         fit(self.objective, batches, run)
         stored = self._stored()
         stored.tensors |= _calibration(stored.annotator(self.transformer), self.data.dev)

@@ -57,7 +57,7 @@ class StanzaSettings:
     """Steps are for a treebank of 50,000 words. The flags go to Stanza's trainers after ours."""
 
     tokenizer_steps: int = 1000
-    tagger_steps: int = 4000
+    tagger_steps: int = 3200
     lemmatizer_words: int = 150_000
     tokenizer_flags: str = ""
     mwt_flags: str = ""

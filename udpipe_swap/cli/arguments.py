@@ -1,0 +1,105 @@
+"""Calling a command through Fire, without its surprises.
+
+Left alone, Fire guesses types (a file named `2024` or `a,b`), lets a switch swallow the file after
+it, takes `-` for its separator, and finds an unknown flag only after it has run the command.
+So the arguments are checked against the signature first, and handed over as Python literals.
+"""
+
+import difflib
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from typing import get_args
+
+from udpipe_swap.errors import UsageError
+
+_TRUTHS = {"true": True, "false": False}
+_SHORT = {"-o": "--output", "-q": "--quiet"}
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _convert(parameter: inspect.Parameter, text: str) -> object:
+    kinds = (parameter.annotation, *get_args(parameter.annotation))
+    if bool in kinds:
+        if text.lower() not in _TRUTHS:
+            raise UsageError(f"{_flag(parameter.name)} is a switch, and takes no value")
+        return _TRUTHS[text.lower()]
+    if int in kinds:
+        if not re.fullmatch("[0-9]{1,18}", text):
+            raise UsageError(f"{_flag(parameter.name)} takes a whole number, not {text!r}")
+        return int(text)
+    if not text:
+        raise UsageError(f"{_flag(parameter.name)} needs a value")
+    return text
+
+
+def _read(signature: inspect.Signature, arguments: list[str]) -> tuple[list[str], dict[str, object]]:
+    flags = {_flag(name): p for name, p in signature.parameters.items() if p.kind is p.KEYWORD_ONLY}
+    positional: list[str] = []
+    named: dict[str, object] = {}
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            positional += remaining
+        elif argument == "-" or not argument.startswith("-"):
+            positional.append(argument)
+        else:
+            written, has_value, value = argument.partition("=")
+            flag = _SHORT.get(written, written.replace("_", "-"))
+            if flag not in flags:
+                near = difflib.get_close_matches(flag, flags, 1)
+                raise UsageError(f"unknown option {written}: " + (f"did you mean {near[0]}?" if near else "see --help"))
+            parameter = flags[flag]
+            if not has_value:
+                value = "true" if parameter.annotation is bool else next(remaining, "--")
+                if value.startswith("--"):
+                    raise UsageError(f"{flag} needs a value")
+            converted = _convert(parameter, value)
+            if parameter.annotation == tuple[str, ...]:
+                earlier = named.get(parameter.name, ())
+                assert isinstance(earlier, tuple)
+                converted = (*earlier, value)
+            named[parameter.name] = converted
+    return positional, named
+
+
+def _help(command: Callable[..., None], name: str) -> str:
+    """Fire's own help would show underscores, and one-letter flags that a new option could break."""
+    from fire import docstrings
+
+    described = docstrings.parse(inspect.getdoc(command))
+    meanings = {argument.name: argument.description for argument in described.args or ()}
+    usage, lines = [name, "[OPTIONS]"], []
+    for parameter in inspect.signature(command).parameters.values():
+        if parameter.kind is parameter.KEYWORD_ONLY:
+            title = _flag(parameter.name) + " VALUE" * (parameter.annotation is not bool)
+        else:
+            title = parameter.name.upper()
+            usage.append(title + "..." * (parameter.kind is parameter.VAR_POSITIONAL))
+        lines.append(textwrap.fill(
+            meanings[parameter.name], 100, initial_indent=f"  {title:23} ", subsequent_indent=" " * 26,
+            break_on_hyphens=False,
+        ))  # fmt: skip
+    paragraphs = ("Usage: " + " ".join(usage), described.summary, described.description, "\n".join(lines))
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def run_command(command: Callable[..., None], arguments: list[str], name: str) -> None:
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if "--help" in options or "-h" in options:
+        print(_help(command, name))
+        return
+    signature = inspect.signature(command)
+    positional, named = _read(signature, arguments)
+    try:
+        signature.bind(*positional, **named)
+    except TypeError as error:
+        raise UsageError(f"{error}: see `{name} --help`") from None
+    import fire
+
+    literals = [*map(ascii, positional), *(f"--{key}={value!a}" for key, value in named.items())]
+    fire.Fire(command, literals, name)

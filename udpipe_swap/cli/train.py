@@ -1,0 +1,102 @@
+"""`udpipe-swap train`."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from udpipe_swap.errors import UsageError
+
+
+def _path(name: str | None) -> Path | None:
+    return None if name is None else Path(name)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def train(
+    *treebanks: str,
+    output: str,
+    dev: str | None = None,
+    encoder: str | None = None,
+    system: str | None = None,
+    oracle: str | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    stages: str | None = None,
+    config: str | None = None,
+    lang: str | None = None,
+    licence: str | None = None,
+    credit: str | None = None,
+    init: str | None = None,
+    teacher: str | None = None,
+    unlabelled: tuple[str, ...] = (),
+    base_model: str | None = None,
+    adapters: bool = False,
+    vectors: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
+) -> None:
+    """Train a pack of models on a treebank.
+
+    If it is stopped, the same command goes on from where it was.
+
+    Args:
+        treebanks: Treebank folders or CoNLL-U files. The pack is for the first; others help it.
+        output: The pack's folder. Parts that it has already are kept if they are up to date.
+        dev: Sentences to report scores and calibrate confidence on. By default the folder's dev
+            file, or else a tenth that is held out.
+        encoder: tags (the default) trains all that tags and char need; char leaves out Stanza's
+            tagger and lemmatizer; xlmr trains a transformer.
+        system: The transition system, arc-hybrid-swap.
+        oracle: Its oracle, static-dynamic.
+        epochs: Passes of the parser over the treebank. By default it depends on the size.
+        seed: The same seed gives the same pack on the same machine.
+        stages: Train only these, between commas, and keep the others. The stages are tokenizer,
+            mwt, tagger and lemmatizer (all Stanza's), segmenter (the native tokenizer) and parser.
+        config: A TOML file of further settings.
+        lang: The language's code. By default from the file's name.
+        licence: The data's licence. By default from the treebank's README.
+        credit: Who made the data. By default from the treebank's README.
+        init: A pack whose parser to go on training. Its other parts are kept.
+        teacher: A pack that labels the --unlabelled text for this one to learn from.
+        unlabelled: Plain text, where a line break ends a sentence, or CoNLL-U. May be repeated.
+        base_model: For xlmr, a Hugging Face encoder's name or folder, in place of XLM-R base.
+        adapters: For xlmr, train small adapters, and leave the base model out of the pack.
+        vectors: Pretrained word vectors, in word2vec's or fastText's text format.
+        threads: Cores to use. By default all.
+        device: cpu (the default) or cuda.
+        quiet: Show no progress.
+    """
+    if not treebanks:
+        raise UsageError("give a treebank's folder or CoNLL-U files to train on")
+    if 0 in (epochs, threads):
+        raise UsageError("--epochs and --threads must be at least 1")
+    from udpipe_swap.training import trainer
+    from udpipe_swap.training.settings import read_config
+
+    log = logging.getLogger("udpipe_swap")
+    if quiet:
+        log.setLevel(logging.ERROR)
+    flags = _given(encoder=encoder, system=system, oracle=oracle, seed=seed) | {
+        "parser": _given(epochs=epochs),
+        "transformer": _given(base_model=base_model, adapters=adapters or None),
+    }
+    order = trainer.Order(
+        sources=[Path(name) for name in treebanks],
+        output=Path(output),
+        dev=_path(dev),
+        settings=[read_config(Path(config)), flags] if config else [flags],
+        stages=[stage.strip() for stage in stages.split(",")] if stages else [],
+        about=_given(language=lang, licence=licence, credit=credit),
+        threads=threads,
+        device=device,
+        init=_path(init),
+        teacher=_path(teacher),
+        unlabelled=[Path(name) for name in unlabelled],
+        vectors=_path(vectors),
+    )
+    trainer.train(order)
+    log.info("the pack is in %s; parse with --model %s", output, output)

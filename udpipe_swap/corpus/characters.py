@@ -1,0 +1,35 @@
+"""Which characters separate tokens, and which spell them."""
+
+import re
+import unicodedata
+
+# Regular-expression class bodies.
+INVISIBLE = (
+    "\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2061-\u206f\u3164\ufeff\uffa0"
+    "\ufff9-\ufffb\ufffe\uffff\U0001d173-\U0001d17a\U000e0001"
+)
+# Invisible too, but part of a word or an emoji when they follow one of its characters.
+JOINERS = (
+    "\xad\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200c\u200d\u2060\ufe00-\ufe0f"
+    "\U000e0020-\U000e007f\U000e0100-\U000e01ef"
+)
+_GAP = re.compile(rf"(?:^|[\s{INVISIBLE}])[\s{INVISIBLE}{JOINERS}]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """The text with one space for each gap inside it, and none at its ends."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
+    return " ".join(_GAP.sub(" ", text).split())
+
+
+def find_surrogate(text: str) -> int | None:
+    """Where a Python string holds half a character, which no file can."""
+    match = None if text.isascii() else _SURROGATE.search(text)
+    return match.start() if match else None
+
+
+def as_form(token: str, verbatim: bool) -> str:
+    """A user's own token as FORM can hold it; empty if nothing of it can be seen."""
+    return " ".join(token.split()) if verbatim else unicodedata.normalize("NFC", visible(token))

@@ -1,0 +1,1 @@
+"""Scores by the official CoNLL 2017 and 2018 scorer."""

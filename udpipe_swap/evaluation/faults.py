@@ -1,0 +1,24 @@
+"""Reporting all the broken trees of some files at once."""
+
+from pathlib import Path
+
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.errors import InputError
+from udpipe_swap.trees.validity import tree_faults
+
+_FAULTS_SHOWN = 20
+
+
+def require_trees(files: dict[Path, list[Sentence]], labelled: bool = False) -> None:
+    lines = []
+    for path, sentences in files.items():
+        for sentence in sentences:
+            faults = tree_faults(sentence.heads)
+            if labelled and not faults and BLANK in sentence.deprels:
+                faults = [(sentence.deprels.index(BLANK) + 1, "the word has no DEPREL")]
+            name = f" in sentence {sentence.sent_id}" if faults and sentence.sent_id else ""
+            lines += [f"{path}:{sentence.line_of(word)}: {cause}{name}" for word, cause in faults]
+    if len(lines) > _FAULTS_SHOWN:
+        lines[_FAULTS_SHOWN:] = [f"and {len(lines) - _FAULTS_SHOWN:,} more"]
+    if lines:
+        raise InputError("\n".join(lines))

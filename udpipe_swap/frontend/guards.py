@@ -1,0 +1,114 @@
+"""Rules that overrule either tokenizer where no reader would disagree."""
+
+import re
+
+import numpy as np
+
+from udpipe_swap.frontend.scan import DIGIT, LETTER, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
+from udpipe_swap.frontend.tokenizer import SENTENCE_END, TOKEN_END
+from udpipe_swap.neural.arrays import Array
+
+_ENDS = TOKEN_END | SENTENCE_END
+# Endings that are also common words (.de, .it, .no) need a path after them, or www before.
+_DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
+_TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
+_ADDRESS = re.compile(
+    rf"(?<![A-Za-z0-9])(?:(?i:(?:https?|ftps?|sftp|ssh|file|wss?)://|www\.|mailto:){_TAIL}+)"
+    r"|(?<![\w.+%-])(?:"
+    r"\w[\w.+%'-]{0,63}@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?:[a-z]{{2,6}}/{_TAIL}+|(?:{_DOMAINS})(?![\w@-]))"
+    r")"
+)
+_OPENERS = {")": "(", "]": "[", "}": "{"}
+_TRAILING = ".,;:!?'’…*"
+_LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
+# A line this short, that leaves this much room, was not broken to fit a margin.
+_SHORT_LINE, _ROOM = 55, 12
+
+
+def guard(scan: Scan, labels: Array, lines: str) -> None:
+    """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end."""
+    labels[scan.is_space] = 0
+    _part_pictures(scan, labels)
+    for start, end in _addresses(scan):
+        labels[start : end - 1] = 0
+        labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
+        if start and not scan.is_space[start - 1]:
+            labels[start - 1] = TOKEN_END
+        _end_sentence_after(scan, labels, end)
+    _keep_graphemes(scan, labels)
+
+    if lines == "only":
+        labels &= ~np.uint8(SENTENCE_END)
+    breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
+    if lines == "flow":
+        breaks = _deliberate_breaks(scan, breaks)
+    labels[breaks - 1] |= _ENDS
+    labels[-1] |= _ENDS
+
+
+def _part_pictures(scan: Scan, labels: Array) -> None:
+    """Treebanks hold few emoji, so their tokenizers cannot know that one is not part of a word."""
+    is_picture = scan.kinds == PICTURE
+    if is_picture.any():
+        starts, ends = scan.atoms()
+        pictures = is_picture[starts]
+        labels[ends[:-1][pictures[:-1] != pictures[1:]] - 1] |= TOKEN_END
+
+
+def _keep_graphemes(scan: Scan, labels: Array) -> None:
+    """An end inside a grapheme moves to the grapheme's own end."""
+    for place in np.flatnonzero(scan.is_inside_grapheme).tolist():
+        if labels[place] and not scan.text[place].isalpha():
+            labels[place + 1] |= labels[place]
+        labels[place] = 0
+
+
+def _addresses(scan: Scan) -> list[tuple[int, int]]:
+    codes, after = scan.codes[:-1], scan.kinds[1:]
+    is_clue = (codes == ord(".")) & ((after == LETTER) | (after == DIGIT))
+    is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
+    spans = []
+    for start, end in scan.words_at(np.flatnonzero(is_clue)):
+        for match in _ADDRESS.finditer(scan.text, start, end):
+            spans.append((match.start(), match.start() + _without_punctuation(match[0])))
+    return spans
+
+
+def _without_punctuation(address: str) -> int:
+    """The address's length, less the sentence's own closing marks."""
+    surplus = {closer: address.count(closer) - address.count(opener) for closer, opener in _OPENERS.items()}
+    size = len(address)
+    while address[size - 1] in _TRAILING or surplus.get(address[size - 1], 0) > 0:
+        if address[size - 1] in surplus:
+            surplus[address[size - 1]] -= 1
+        size -= 1
+    return size
+
+
+_AFTER_ADDRESS = re.compile(r"""[)\]}>"”’']{0,3}([.!?,;:]?)(?= (.)|$)""")
+
+
+def _end_sentence_after(scan: Scan, labels: Array, end: int) -> None:
+    """A model that was lost inside an address cannot be trusted on the marks just after it."""
+    if (match := _AFTER_ADDRESS.match(scan.text, end)) and match[0]:
+        labels[end - 1 : match.end()] = TOKEN_END
+        if match[1] and match[1] in ".!?" and not (match[2] or "").islower():
+            labels[match.end() - 1] = _ENDS
+
+
+def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
+    """Paragraph breaks, and the line breaks after a heading or before an item of a list."""
+    is_paragraph = scan.gaps[breaks] == PARAGRAPH_BREAK
+    edges = np.concatenate([[-1], breaks, [len(scan.text)]])
+    widths = np.diff(edges) - 1
+    chosen = is_paragraph.copy()
+    for line in np.flatnonzero(~is_paragraph).tolist():
+        place, text = edges[line + 1], scan.text
+        is_item = _LIST_ITEM.match(text, place + 1)
+        if is_item and (text[place - 1] in ":." or _LIST_ITEM.match(text, edges[line] + 1)):
+            chosen[line] = True
+        elif widths[line] <= _SHORT_LINE and text[place + 1].isupper() and text[place - 1].isalnum():
+            next_word = len(text[place + 1 : place + 40].split(" ")[0])
+            chosen[line] = widths[line] + next_word + _ROOM <= min(widths[line + 1], 70)
+    return np.asarray(breaks[chosen])

@@ -1,0 +1,70 @@
+"""The native tokenizer: a small BiLSTM that says what follows each atom of the text.
+
+An atom is a run of letters, a run of digits or any other grapheme, so there is about one for each
+word, and one for each character of a script without spaces.
+"""
+
+import numpy as np
+
+from udpipe_swap.frontend.divisions import Divisions
+from udpipe_swap.frontend.scan import PARAGRAPH_BREAK, Scan
+from udpipe_swap.frontend.tokenizer import OUTCOMES, Division
+from udpipe_swap.neural import features
+from udpipe_swap.neural.arrays import Array, offsets_of, rows_of_runs, windows_over
+from udpipe_swap.neural.int8 import activations
+from udpipe_swap.neural.layers import Layers
+from udpipe_swap.neural.spelling import Speller, TypeCache
+
+EVIDENCE_KINDS = 7
+_WINDOW, _MARGIN = 256, 14
+
+
+def pair_keys(word_keys: Array, has_space: Array) -> Array:
+    """A key for each atom with the one after it."""
+    following = np.append(word_keys[1:], word_keys[:1])
+    keys: Array = (word_keys * np.uint32(0x9E3779B1) >> 1) + following * np.uint32(31) + has_space
+    return np.maximum(keys, 1).astype(np.uint32)
+
+
+def evidence(joined: Array, parted: Array) -> Array:
+    """A class for how often training saw a pair within one token, and in two."""
+    doubt = (parted > 0).astype(int) + (parted >= joined)
+    return np.where(joined > 0, 1 + 3 * (joined > 1) + doubt, 0).astype(np.uint8)
+
+
+class NativeTokenizer:
+    def __init__(self, layers: Layers, divisions: Divisions) -> None:
+        self.divisions = divisions
+        self.types = TypeCache(Speller(layers.tensors, layers.dense_class))
+        self.pairs = features.KeyIndex(layers.tensors["pairs.keys"])
+        self.pair_evidence = np.concatenate([[0, 0], layers.tensors["pairs.evidence"]])
+        self.contexts = activations(np.tanh(layers.floats("contexts")))
+        self.lstms = layers.lstms("lstms")
+        self.hidden = layers.dense("hidden", layers.tensors["hidden.weight"].shape[1] // 2)
+        self.output = layers.dense("output")
+
+    def label(self, scan: Scan) -> Array:
+        starts, ends = scan.atoms()
+        self.types.make_room(len(starts))
+        types = self.types.number(features.slices(scan.text, starts, ends))
+        gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
+        pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0))
+        contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
+
+        edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
+        start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
+        rows, offsets = rows_of_runs(start, end - start), offsets_of((end - start).tolist())
+        states = np.hstack(
+            [self.types.vectors.take(types[rows], axis=0), self.contexts.take(contexts[rows], axis=0)]
+        )
+        for lstm in self.lstms:
+            states = lstm(states, offsets)
+        read = rows_of_runs(offsets[:-1] + first - start, last - first)
+        following = read + (gaps < PARAGRAPH_BREAK)
+        hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
+        labels = np.zeros(len(scan.text), np.uint8)
+        labels[ends - 1] = OUTCOMES[self.output.scores(hidden).argmax(axis=1)]
+        return labels
+
+    def divide(self, forms: list[str]) -> list[Division | None]:
+        return [self.divisions(form) for form in forms]

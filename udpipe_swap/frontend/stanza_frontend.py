@@ -1,0 +1,131 @@
+"""Stanza's pipeline as a tokenizer, multiword expander, tagger and lemmatizer."""
+
+import logging
+import tempfile
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import stanza
+import torch
+from stanza.models.tokenization.data import TokenizationDataset
+from stanza.models.tokenization.utils import predict
+
+from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
+from udpipe_swap.frontend.divisions import respell
+from udpipe_swap.frontend.scan import PARAGRAPH_BREAK, Scan
+from udpipe_swap.frontend.tokenizer import OUTCOMES, Division
+from udpipe_swap.neural.arrays import Array, windows_over
+from udpipe_swap.neural.quick_torch import QuickLstm
+
+# A pack's models work alike for any language, whether or not Stanza knows its name.
+LANGUAGE = "xx"
+# Stanza goes through a long paragraph alone; windows of it make a batch.
+_WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
+# The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
+_LONGEST_WORD = 40
+_CACHED_LEMMAS = 100_000
+
+
+def _document(sentences: list[list[dict[str, Any]]]) -> Any:
+    numbered = [[{"id": (n,), **word} for n, word in enumerate(s, 1)] for s in sentences]
+    return stanza.Document(numbered)
+
+
+def _readable(form: str) -> str:
+    """The form as Stanza's models met such forms in training."""
+    if not form.isascii():
+        form = unicodedata.normalize("NFC", form).replace("\xad", "") or form
+    half = _LONGEST_WORD // 2
+    return form if len(form) <= _LONGEST_WORD else form[:half] + form[-half:]
+
+
+class StanzaFrontend:
+    """`models` gives the file of each processor to load: tokenize, and mwt, pos or lemma."""
+
+    def __init__(self, models: dict[str, Path], device: str) -> None:
+        logging.getLogger("stanza").setLevel(logging.ERROR)
+        with tempfile.TemporaryDirectory() as folder:
+            # An empty index, so that Stanza looks for nothing but the files it is given.
+            Path(folder, "resources.json").write_text("{}")
+            self.pipeline = stanza.Pipeline(
+                LANGUAGE, dir=folder, download_method=None, processors=",".join(models),
+                device=device, logging_level="ERROR", pos_batch_size=200, lemma_batch_size=500,
+                pos_batch_maximum_tokens=2000, lemma_store_results=False,
+                **{f"{name}_model_path": str(path) for name, path in models.items()},
+            )  # fmt: skip
+        for processor in self.pipeline.processors.values():
+            model = processor.trainer.model
+            for module in model.modules() if model is not None else ():
+                if type(module) is torch.nn.LSTM:
+                    module.__class__ = QuickLstm
+        self._lemmas: dict[tuple[str, str], str] = {}
+
+    def label(self, scan: Scan) -> Array:
+        """Stanza's decision at each character, without the tokens that it would build of them."""
+        starts = np.flatnonzero(scan.gaps == PARAGRAPH_BREAK) + 1
+        windows = windows_over(np.concatenate([[0], starts, [len(scan.text)]]), _WINDOW, _MARGIN)
+        spans = [
+            (start + scan.is_space[start], first, last, end - scan.is_space[end - 1])
+            for start, first, last, end in windows.tolist()
+        ]
+        # Stanza takes these controls for spaces, which would shift what follows.
+        codes = np.where((scan.codes >= 0x80) & (scan.codes < 0xA0), np.uint32(0xFFFD), scan.codes)
+        text = codes.tobytes().decode("utf-32-le")
+        processor = self.pipeline.processors["tokenize"]
+        data = TokenizationDataset(
+            processor.config, input_text="\n\n".join(text[start:end] for start, _, _, end in spans),
+            vocab=processor.vocab, evaluation=True, dictionary=processor.trainer.dictionary,
+        )  # fmt: skip
+        with torch.inference_mode():
+            classes = predict(processor.trainer, data, _WINDOWS_A_BATCH, 2 * _WINDOW, False, 0)[0]
+        labels = np.zeros(len(text), np.uint8)
+        for (start, first, last, end), found in zip(spans, classes, strict=True):
+            last = min(last, end)
+            labels[first:last] = OUTCOMES[found[first - start : last - start]]
+        # Stanza may end a token on the space after it.
+        labels[scan.spaces - 1] |= labels[scan.spaces]
+        return labels
+
+    def divide(self, forms: list[str]) -> list[Division | None]:
+        if not forms or "mwt" not in self.pipeline.processors:
+            return [None] * len(forms)
+        tokens = [[{"text": form, "misc": "MWT=Yes"}] for form in forms]
+        document = self.pipeline(_document(tokens), processors=["mwt"])
+        return [
+            Division(respell(form, [word.text or " " for word in sentence.words]))
+            for form, sentence in zip(forms, document.sentences, strict=True)
+        ]
+
+    def tag(self, sentences: list[Sentence], keep: bool) -> None:
+        """Fill in tags and lemmas; with `keep`, only where there are none."""
+        words = [[{"text": _readable(form)} for form in sentence.forms] for sentence in sentences]
+        tagged = self.pipeline.processors["pos"].process(_document(words))
+        for sentence, found in zip(sentences, tagged.sentences, strict=True):
+            _fill(sentence.upos, [word.upos for word in found.words], keep)
+            _fill(sentence.xpos, [word.xpos for word in found.words], keep)
+            _fill(sentence.feats, [sorted_feats(word.feats or BLANK) for word in found.words], keep)
+        self._learn_lemmas({pair for s in sentences for pair in zip(s.forms, s.upos, strict=True)})
+        for sentence in sentences:
+            pairs = zip(sentence.forms, sentence.upos, strict=True)
+            _fill(sentence.lemmas, [self._lemmas.get(pair, BLANK) for pair in pairs], keep)
+
+    def _learn_lemmas(self, pairs: set[tuple[str, str]]) -> None:
+        if len(self._lemmas) > _CACHED_LEMMAS:
+            self._lemmas = {}
+        new = sorted(pairs - self._lemmas.keys())
+        if not new or "lemma" not in self.pipeline.processors:
+            return
+        words = [{"text": _readable(form), "upos": upos} for form, upos in new]
+        document = self.pipeline.processors["lemma"].process(_document([words]))
+        for (form, upos), word in zip(new, document.sentences[0].words, strict=True):
+            lemma = " ".join((word.lemma or "").split())
+            is_garbled = len(form) > _LONGEST_WORD or lemma in ("", BLANK) or "<" in lemma
+            self._lemmas[form, upos] = unicodedata.normalize("NFC", form if is_garbled else lemma)
+
+
+def _fill(column: list[str], values: list[str | None], keep: bool) -> None:
+    column[:] = [
+        old if keep and old != BLANK else new or BLANK for old, new in zip(column, values, strict=True)
+    ]

@@ -1,0 +1,124 @@
+"""The loaded models, and what they do with one piece of input. Not for two threads at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, sorted_feats
+from udpipe_swap.corpus.spacing import NO_SPACE
+from udpipe_swap.errors import input_error
+from udpipe_swap.frontend.segmentation import Passage, Segmenter
+from udpipe_swap.frontend.tokenizer import Tokenizer
+from udpipe_swap.packs import parts
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.annotator import Annotator, Request, given_heads
+from udpipe_swap.parser.vocabulary import ROOT
+from udpipe_swap.pipeline.options import Options
+from udpipe_swap.trees.validity import tree_faults
+
+if TYPE_CHECKING:
+    from udpipe_swap.frontend.stanza_frontend import StanzaFrontend
+
+
+@dataclass
+class Piece:
+    """Raw text or given sentences, from one input. The flags say where in the input it stands."""
+
+    content: Passage | list[Sentence]
+    input_format: str
+    source: str
+    # The comment that opens a document, on its first piece.
+    newdoc: str = ""
+    is_followed: bool = False
+
+
+CUT_SENTENCE, STALE_DEPS = "cut", "deps"
+
+
+class Analyser:
+    def __init__(self, options: Options) -> None:
+        self.options, self.pack = options, Pack.open(options.model)
+        self.request = Request(options.encoder == "tags", options.keep, options.confidence)
+
+    def load(self) -> None:
+        """Load the models now, so that a damaged pack is reported before any output."""
+        _ = self.annotator, self.options.encoder == "tags" and self.stanza
+
+    @cached_property
+    def annotator(self) -> Annotator:
+        return parts.load_annotator(self.pack, self.options.encoder, self.options.device)
+
+    @cached_property
+    def stanza(self) -> "StanzaFrontend":
+        processors = ["tokenize", "mwt"] * (self.options.tokenizer == "stanza")
+        processors += ["pos", "lemma"] * (self.options.encoder == "tags")
+        return parts.load_stanza(self.pack, processors, self.options.device)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        is_native = self.options.tokenizer == "native"
+        return parts.load_native_tokenizer(self.pack) if is_native else self.stanza
+
+    def segmenter(self, input_format: str) -> Segmenter:
+        options = self.options
+        lines = "only" if input_format == "lines" else "end" if options.split_at_newlines else "flow"
+        return Segmenter(self.tokenizer, lines, options.verbatim, options.ranges)
+
+    def __call__(self, piece: Piece) -> tuple[list[Sentence], dict[str, int]]:
+        """The sentences, and the first line at which each kind of warning applies."""
+        warnings: dict[str, int] = {}
+        if isinstance(piece.content, Passage):
+            segmenter = self.segmenter(piece.input_format)
+            sentences = segmenter(piece.content)
+            if segmenter.cut_lines:
+                warnings[CUT_SENTENCE] = min(segmenter.cut_lines)
+            self._annotate(sentences)
+        else:
+            sentences = piece.content
+            if self.options.expand_mwt and piece.input_format != "conllu":
+                self.segmenter("lines").expand_given(sentences)
+            enhanced = [(s, s.heads[:]) for s in sentences if set(s.deps) != {BLANK}]
+            for sentence in sentences:
+                self._prepare(sentence, piece.source)
+            self._annotate(sentences)
+            for sentence, heads in reversed(enhanced):
+                if any(old not in (NO_HEAD, new) for old, new in zip(heads, sentence.heads, strict=True)):
+                    warnings[STALE_DEPS] = sentence.line
+        if sentences and piece.newdoc and not sentences[0].starts("newdoc"):
+            sentences[0].comments.insert(0, piece.newdoc)
+        if sentences and piece.is_followed:
+            _end_document(sentences[-1])
+        return sentences, warnings
+
+    def _prepare(self, sentence: Sentence, source: str) -> None:
+        if sentence.comment("text") is None:
+            sentence.comments.append(f"# text = {sentence.text}")
+        if self.options.keep:
+            sentence.feats = [sorted_feats(feats) for feats in sentence.feats]
+            if faults := _impossible(sentence):
+                word, cause = faults[0]
+                raise input_error(source, sentence.line_of(word), f"no tree can keep this: {cause}")
+
+    def _annotate(self, sentences: list[Sentence]) -> None:
+        if sentences and self.request.read_tags:
+            self.stanza.tag(sentences, self.options.keep)
+        self.annotator.annotate(sentences, self.request)
+
+
+def _impossible(sentence: Sentence) -> list[tuple[int, str]]:
+    heads = given_heads(sentence)
+    faults = tree_faults(heads, partial=True)
+    for word, (head, name) in enumerate(zip(heads, sentence.deprels, strict=True), 1):
+        if head >= 0 and name != BLANK and (head == 0) != (name.split(":")[0] == ROOT):
+            faults.append((word, f"HEAD {head} with DEPREL {name}, but head 0 and root go together"))
+    free = (head == NO_HEAD and name == BLANK for head, name in zip(heads, sentence.deprels, strict=True))
+    if not faults and 0 not in heads and not any(free):
+        faults.append((1, "every word has a head or a relation that keeps it from being the root"))
+    return faults
+
+
+def _end_document(last: Sentence) -> None:
+    """The validator forbids SpaceAfter=No before a new document, so say the same in other words."""
+    if last.multiwords and last.multiwords[-1].last == len(last):
+        last.multiwords[-1].misc = last.multiwords[-1].misc.replace(NO_SPACE, "SpacesAfter=")
+    last.misc[-1] = last.misc[-1].replace(NO_SPACE, "SpacesAfter=")

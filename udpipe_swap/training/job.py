@@ -1,0 +1,25 @@
+"""One training run's inputs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from udpipe_swap.training.data import TrainingData
+from udpipe_swap.training.settings import Recipe
+
+
+@dataclass(frozen=True)
+class Job:
+    """`work` holds what is finished and half finished, until the pack is in place."""
+
+    data: TrainingData
+    recipe: Recipe
+    work: Path
+    device: str = "cpu"
+    init: Path | None = None
+    teacher: Path | None = None
+    unlabelled: tuple[Path, ...] = ()
+    vectors: Path | None = None
+
+    @property
+    def silver_folder(self) -> Path:
+        return self.work / "silver" / "result"
