@@ -1,5 +1,8 @@
 """The failures that a user can act on. Each message names the cause and, if any, the remedy."""
 
+from collections.abc import Sequence
+from importlib.util import find_spec
+
 
 class UdpipeSwapError(Exception):
     """Any failure that is not a bug."""
@@ -25,6 +28,14 @@ def input_error(source: str, line: int, cause: str) -> InputError:
     return InputError(f"{source}:{line}: {cause}")
 
 
-def require_choice(option: str, value: object, choices: "tuple[str, ...] | list[str]") -> None:
+def require_choice(option: str, value: object, choices: Sequence[str]) -> None:
     if value not in choices:
         raise UsageError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            raise UdpipeSwapError(
+                f"this needs {module}: in the project's folder, run `pip install '.[{extra}]'`"
+            )

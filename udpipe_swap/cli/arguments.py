@@ -18,6 +18,24 @@ _TRUTHS = {"true": True, "false": False}
 _SHORT = {"-o": "--output", "-q": "--quiet"}
 
 
+Command = Callable[..., None]
+
+
+def also_takes(shared: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command's `**options` the keywords, and their help, of another function."""
+
+    def extend(command: Command) -> Command:
+        signature = inspect.signature(command)
+        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        parameters = [*own, *inspect.signature(shared).parameters.values()]
+        command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        meanings = (inspect.getdoc(shared) or "").partition("Args:")[2]
+        command.__doc__ = (inspect.getdoc(command) or "") + meanings
+        return command
+
+    return extend
+
+
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -37,7 +55,9 @@ def _convert(parameter: inspect.Parameter, text: str) -> object:
     return text
 
 
-def _read(signature: inspect.Signature, arguments: list[str]) -> tuple[list[str], dict[str, object]]:
+def _read(
+    signature: inspect.Signature, arguments: list[str]
+) -> tuple[list[str], dict[str, object]]:
     flags = {_flag(name): p for name, p in signature.parameters.items() if p.kind is p.KEYWORD_ONLY}
     positional: list[str] = []
     named: dict[str, object] = {}
@@ -52,7 +72,10 @@ def _read(signature: inspect.Signature, arguments: list[str]) -> tuple[list[str]
             flag = _SHORT.get(written, written.replace("_", "-"))
             if flag not in flags:
                 near = difflib.get_close_matches(flag, flags, 1)
-                raise UsageError(f"unknown option {written}: " + (f"did you mean {near[0]}?" if near else "see --help"))
+                raise UsageError(
+                    f"unknown option {written}: "
+                    + (f"did you mean {near[0]}?" if near else "see --help")
+                )
             parameter = flags[flag]
             if not has_value:
                 value = "true" if parameter.annotation is bool else next(remaining, "--")
@@ -67,7 +90,7 @@ def _read(signature: inspect.Signature, arguments: list[str]) -> tuple[list[str]
     return positional, named
 
 
-def _help(command: Callable[..., None], name: str) -> str:
+def _help(command: Command, name: str) -> str:
     """Fire's own help would show underscores, and one-letter flags that a new option could break."""
     from fire import docstrings
 
@@ -80,15 +103,25 @@ def _help(command: Callable[..., None], name: str) -> str:
         else:
             title = parameter.name.upper()
             usage.append(title + "..." * (parameter.kind is parameter.VAR_POSITIONAL))
-        lines.append(textwrap.fill(
-            meanings[parameter.name], 100, initial_indent=f"  {title:23} ", subsequent_indent=" " * 26,
-            break_on_hyphens=False,
-        ))  # fmt: skip
-    paragraphs = ("Usage: " + " ".join(usage), described.summary, described.description, "\n".join(lines))
+        lines.append(
+            textwrap.fill(
+                meanings[parameter.name],
+                100,
+                initial_indent=f"  {title:23} ",
+                subsequent_indent=" " * 26,
+                break_on_hyphens=False,
+            )
+        )
+    paragraphs = (
+        "Usage: " + " ".join(usage),
+        described.summary,
+        described.description,
+        "\n".join(lines),
+    )
     return "\n\n".join(filter(None, paragraphs))
 
 
-def run_command(command: Callable[..., None], arguments: list[str], name: str) -> None:
+def run_command(command: Command, arguments: list[str], name: str) -> None:
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     if "--help" in options or "-h" in options:
         print(_help(command, name))

@@ -17,6 +17,8 @@ COMMANDS = {
     "parse": "tokenize, tag and parse text",
     "train": "train a pack of models on a treebank",
     "evaluate": "score a parse with the official CoNLL scorer",
+    "compare": "test whether parses differ, and show where each errs",
+    "run-all": "train, parse and score every treebank of a UD release",
 }
 
 
@@ -38,7 +40,8 @@ def _dispatch(arguments: list[str]) -> None:
         print(PROGRAM, import_module("importlib.metadata").version(PROGRAM))
     else:
         require_choice("command", name, list(COMMANDS))
-        command = getattr(import_module(f"udpipe_swap.cli.{name}"), name)
+        identifier = name.replace("-", "_")
+        command = getattr(import_module(f"udpipe_swap.cli.{identifier}"), identifier)
         run_command(command, arguments[1:], f"{PROGRAM} {name}")
     sys.stdout.flush()
 

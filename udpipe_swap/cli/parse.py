@@ -25,6 +25,7 @@ def parse(
     encoding: str | None = None,
     threads: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     device: str = "cpu",
     quiet: bool = False,
 ) -> None:
@@ -54,6 +55,7 @@ def parse(
         encoding: The inputs' encoding, if not UTF-8, or UTF-16 with a byte order mark.
         threads: Threads for each worker. With neither this nor --workers, all cores are used.
         workers: Processes. The output is the same for any number.
+        scheduler: A Dask scheduler's address, whose workers parse the files into --output.
         device: cpu (the default) or cuda, for Stanza and XLM-R.
         quiet: Show no progress bar and no warnings.
     """
@@ -67,8 +69,26 @@ def parse(
     writes_on_screen = output == STDIO and sys.stdout.isatty()
     show_progress = sys.stderr.isatty() and not (quiet or writes_on_screen)
     options = choose_options(
-        lang, model, encoder, tokenizer, fast, device, split_at_newlines=split_at_newlines,
-        expand_mwt=expand_mwt, keep=keep, confidence=confidence, ranges=ranges, verbatim=verbatim,
-    )  # fmt: skip
-    batch = Batch(list(files or [STDIO]), output, input_format, output_format, encoding, show_progress)
-    batch.run(options, Cores.choose(options, workers, threads))
+        lang,
+        model,
+        encoder,
+        tokenizer,
+        fast,
+        device,
+        split_at_newlines=split_at_newlines,
+        expand_mwt=expand_mwt,
+        keep=keep,
+        confidence=confidence,
+        ranges=ranges,
+        verbatim=verbatim,
+    )
+    batch = Batch(
+        list(files or [STDIO]), output, input_format, output_format, encoding, show_progress
+    )
+    cores = Cores.choose(options, workers, threads)
+    if scheduler:
+        from udpipe_swap.pipeline.scattering import run_on_cluster
+
+        run_on_cluster(batch, options, scheduler, threads or 1)
+    else:
+        batch.run(options, cores)

@@ -1,24 +1,27 @@
 """`udpipe-swap train`."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from udpipe_swap.cli.arguments import also_takes
 from udpipe_swap.errors import UsageError
+
+if TYPE_CHECKING:
+    from udpipe_swap.training.trainer import Order
 
 
 def _path(name: str | None) -> Path | None:
-    return None if name is None else Path(name)
+    return None if name is None else Path(name).absolute()
 
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def train(
-    *treebanks: str,
-    output: str,
-    dev: str | None = None,
+def training_order(
+    *,
     encoder: str | None = None,
     system: str | None = None,
     oracle: str | None = None,
@@ -37,17 +40,10 @@ def train(
     vectors: str | None = None,
     threads: int | None = None,
     device: str = "cpu",
-    quiet: bool = False,
-) -> None:
-    """Train a pack of models on a treebank.
-
-    If it is stopped, the same command goes on from where it was.
+) -> "Order":
+    """The options that `train` and `run-all` share.
 
     Args:
-        treebanks: Treebank folders or CoNLL-U files. The pack is for the first; others help it.
-        output: The pack's folder. Parts that it has already are kept if they are up to date.
-        dev: Sentences to report scores and calibrate confidence on. By default the folder's dev
-            file, or else a tenth that is held out.
         encoder: tags (the default) trains all that tags and char need; char leaves out Stanza's
             tagger and lemmatizer; xlmr trains a transformer.
         system: The transition system, arc-hybrid-swap.
@@ -66,28 +62,21 @@ def train(
         base_model: For xlmr, a Hugging Face encoder's name or folder, in place of XLM-R base.
         adapters: For xlmr, train small adapters, and leave the base model out of the pack.
         vectors: Pretrained word vectors, in word2vec's or fastText's text format.
-        threads: Cores to use. By default all.
+        threads: Cores for one pack's training. By default all that are free.
         device: cpu (the default) or cuda.
-        quiet: Show no progress.
     """
-    if not treebanks:
-        raise UsageError("give a treebank's folder or CoNLL-U files to train on")
     if 0 in (epochs, threads):
         raise UsageError("--epochs and --threads must be at least 1")
-    from udpipe_swap.training import trainer
     from udpipe_swap.training.settings import read_config
+    from udpipe_swap.training.trainer import Order
 
-    log = logging.getLogger("udpipe_swap")
-    if quiet:
-        log.setLevel(logging.ERROR)
+    if base_model and Path(base_model).is_dir():
+        base_model = str(_path(base_model))
     flags = _given(encoder=encoder, system=system, oracle=oracle, seed=seed) | {
         "parser": _given(epochs=epochs),
         "transformer": _given(base_model=base_model, adapters=adapters or None),
     }
-    order = trainer.Order(
-        sources=[Path(name) for name in treebanks],
-        output=Path(output),
-        dev=_path(dev),
+    return Order(
         settings=[read_config(Path(config)), flags] if config else [flags],
         stages=[stage.strip() for stage in stages.split(",")] if stages else [],
         about=_given(language=lang, licence=licence, credit=credit),
@@ -95,8 +84,36 @@ def train(
         device=device,
         init=_path(init),
         teacher=_path(teacher),
-        unlabelled=[Path(name) for name in unlabelled],
+        unlabelled=[Path(name).absolute() for name in unlabelled],
         vectors=_path(vectors),
     )
-    trainer.train(order)
+
+
+@also_takes(training_order)
+def train(
+    *treebanks: str, output: str, dev: str | None = None, quiet: bool = False, **options: Any
+) -> None:
+    """Train a pack of models on a treebank.
+
+    If it is stopped, the same command goes on from where it was.
+
+    Args:
+        treebanks: Treebank folders or CoNLL-U files. The pack is for the first; others help it.
+        output: The pack's folder. Parts that it has already are kept if they are up to date.
+        dev: Sentences to report scores and calibrate confidence on. By default the folder's dev
+            file, or else a tenth that is held out.
+        quiet: Show no progress.
+    """
+    if not treebanks:
+        raise UsageError("give a treebank's folder or CoNLL-U files to train on")
+    order = training_order(**options)
+    from udpipe_swap.training import trainer
+
+    log = logging.getLogger("udpipe_swap")
+    if quiet:
+        log.setLevel(logging.ERROR)
+    sources = [Path(name) for name in treebanks]
+    trainer.train(
+        replace(order, sources=sources, output=Path(output), dev=Path(dev) if dev else None)
+    )
     log.info("the pack is in %s; parse with --model %s", output, output)

@@ -99,12 +99,25 @@ def _sentence(comments: list[str], rows: list[str], source: str, first_line: int
     if not words or (multiwords and multiwords[-1].last > len(words)):
         cause = "the sentence ends before the words that its ids promise"
         raise input_error(source, first_line + len(rows) - 1, cause)
-    _, forms, lemmas, upos, xpos, feats, _, deprels, deps, misc = map(list, zip(*words, strict=True))
+    _, forms, lemmas, upos, xpos, feats, _, deprels, deps, misc = map(
+        list, zip(*words, strict=True)
+    )
     check_sentence(forms, source, first_line)
     sentence = Sentence(
-        forms, lemmas, upos, xpos, feats, heads, deprels, deps, misc,
-        comments, multiwords, empty_nodes, first_line,
-    )  # fmt: skip
+        forms,
+        lemmas,
+        upos,
+        xpos,
+        feats,
+        heads,
+        deprels,
+        deps,
+        misc,
+        comments,
+        multiwords,
+        empty_nodes,
+        first_line,
+    )
     if max(heads) > len(words):
         cause = f"HEAD {max(heads)} is outside a sentence of {len(words)} words"
         raise input_error(source, sentence.line_of(heads.index(max(heads)) + 1), cause)

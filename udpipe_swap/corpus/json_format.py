@@ -16,7 +16,12 @@ def sentence_to_dict(sentence: Sentence) -> dict[str, Any]:
         "comments": sentence.comments,
         "words": [word.to_dict() for word in sentence.words],
         "multiword_tokens": [
-            {"first": t.first, "last": t.last, "form": t.form, "misc": None if t.misc == BLANK else t.misc}
+            {
+                "first": t.first,
+                "last": t.last,
+                "form": t.form,
+                "misc": None if t.misc == BLANK else t.misc,
+            }
             for t in sentence.multiwords
         ],
         "empty_nodes": [line for _, line in sentence.empty_nodes],

@@ -43,9 +43,20 @@ class Sentence:
         """A sentence with no annotation."""
         blank = [BLANK] * len(forms)
         return cls(
-            forms, blank[:], blank[:], blank[:], blank[:], [NO_HEAD] * len(forms), blank[:],
-            blank[:], blank if misc is None else misc, [], [], [], line,
-        )  # fmt: skip
+            forms,
+            blank[:],
+            blank[:],
+            blank[:],
+            blank[:],
+            [NO_HEAD] * len(forms),
+            blank[:],
+            blank[:],
+            blank if misc is None else misc,
+            [],
+            [],
+            [],
+            line,
+        )
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -122,10 +133,24 @@ class Sentence:
         """The lines under the comments, and the blank line that ends them."""
         size = len(self.forms)
         numbers = _NUMBERS if size < len(_NUMBERS) - 1 else _numbers(size)
-        rows = list(map("\t".join, zip(
-            numbers[1 : size + 1], self.forms, self.lemmas, self.upos, self.xpos, self.feats,
-            map(numbers.__getitem__, self.heads), self.deprels, self.deps, self.misc, strict=True,
-        )))  # fmt: skip
+        rows = list(
+            map(
+                "\t".join,
+                zip(
+                    numbers[1 : size + 1],
+                    self.forms,
+                    self.lemmas,
+                    self.upos,
+                    self.xpos,
+                    self.feats,
+                    map(numbers.__getitem__, self.heads),
+                    self.deprels,
+                    self.deps,
+                    self.misc,
+                    strict=True,
+                ),
+            )
+        )
         for token in self.multiwords:
             rows[token.first - 1] = (
                 f"{token.first}-{token.last}\t{token.form}\t{token.lemma_to_deps}\t{token.misc}\n"

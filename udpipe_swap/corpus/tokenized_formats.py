@@ -21,7 +21,9 @@ def _sentence(forms: list[str], source: str, line: int, starts_paragraph: bool =
     return sentence
 
 
-def read_horizontal(blocks: Iterable[str], source: str, verbatim: bool = False) -> Iterator[Sentence]:
+def read_horizontal(
+    blocks: Iterable[str], source: str, verbatim: bool = False
+) -> Iterator[Sentence]:
     """A sentence a line, with a blank line between paragraphs."""
     starts_paragraph = True
     for number, line in split_lines(blocks, source):

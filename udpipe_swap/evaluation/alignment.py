@@ -36,7 +36,9 @@ def align(gold: Any, system: Any) -> dict[Any, Any]:
     return partners
 
 
-def score_without(left_out: set[Any], partners: dict[Any, Any], gold: Any, system: Any) -> dict[str, Any]:
+def score_without(
+    left_out: set[Any], partners: dict[Any, Any], gold: Any, system: Any
+) -> dict[str, Any]:
     """Counts for the word metrics with some gold words, and their partners, taken out.
 
     They stay in the files, for they may be heads. They are made wrong in every column, so that
@@ -83,7 +85,9 @@ def is_rightly_attached(word: Any, partners: dict[Any, Any]) -> bool:
     return found.parent is (None if word.parent is None else partners.get(word.parent, word))
 
 
-def count_exact_matches(left_out: set[Any], partners: dict[Any, Any], gold: Any, system: Any) -> int:
+def count_exact_matches(
+    left_out: set[Any], partners: dict[Any, Any], gold: Any, system: Any
+) -> int:
     """The sentences with the right extent and words, and every head and relation right."""
     found, matches = _by_sentence(system), 0
     for extent, words in _by_sentence(gold).items():

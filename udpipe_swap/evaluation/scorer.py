@@ -43,7 +43,9 @@ class Score:
         def percent(part: int, whole: int) -> float:
             return 100 * (part / whole) if whole else 0.0
 
-        return cls(percent(correct, system), percent(correct, gold), percent(2 * correct, gold + system))
+        return cls(
+            percent(correct, system), percent(correct, gold), percent(2 * correct, gold + system)
+        )
 
 
 class _Side:
@@ -81,10 +83,13 @@ class _Side:
         if character >= len(text):
             return f"{self.name}:{self.token_lines[-1] if self.token_lines else 1} has ended"
         token = bisect_right([span.start for span in self.loaded.tokens], character) - 1
-        sentence = self.sentences[bisect_right([s.start for s in self.loaded.sentences], character) - 1]
+        sentence = self.sentences[
+            bisect_right([s.start for s in self.loaded.sentences], character) - 1
+        ]
         where = f" (sentence {sentence.sent_id})" if sentence.sent_id else ""
         ahead = text[character : character + _CONTEXT_CHARACTERS]
-        return f"{self.name}:{self.token_lines[token]}{where} has {self.surface[token]!r}, going on {ahead!r}"
+        line, form = self.token_lines[token], self.surface[token]
+        return f"{self.name}:{line}{where} has {form!r}, going on {ahead!r}"
 
 
 @contextmanager
@@ -98,21 +103,23 @@ def _deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def score_files(gold: Path, system: Path, edition: str = "2018", punctuation: bool = True) -> dict[str, Score]:
+def score_files(
+    gold: Path, system: Path, edition: str = "2018", punctuation: bool = True
+) -> dict[str, Score]:
     require_choice("edition", edition, list(METRICS))
     files = {path: read_conllu_file(path) for path in (gold, system)}
     if not files[gold]:
         raise InputError(f"{gold}: the file has no sentences")
     require_trees(files)
-    return score_sentences(files[gold], files[system], edition, punctuation, (str(gold), str(system)))
+    return score_sentences(
+        files[gold], files[system], edition, punctuation, (str(gold), str(system))
+    )
 
 
-def score_sentences(
-    gold: list[Sentence], system: list[Sentence], edition: str = "2018", punctuation: bool = True,
-    names: tuple[str, str] = ("gold", "system"),
-) -> dict[str, Score]:  # fmt: skip
-    from udtools import udeval
-
+def load_pair(
+    gold: list[Sentence], system: list[Sentence], edition: str, names: tuple[str, str]
+) -> tuple[Any, Any]:
+    """Both files as the scorer holds them, if their texts are the same."""
     with _deep_recursion():
         sides = _Side(names[0], gold, edition), _Side(names[1], system, edition)
     texts = [side.text(edition) for side in sides]
@@ -120,17 +127,30 @@ def score_sentences(
         character = len(commonprefix(texts))
         places = (side.place(character, text) for side, text in zip(sides, texts, strict=True))
         raise InputError(f"the two files' texts differ: {'; '.join(places)}")
-    counts = udeval.evaluate(*(side.loaded for side in sides))
-    partners = align(sides[0].loaded, sides[1].loaded)
+    return sides[0].loaded, sides[1].loaded
+
+
+def score_sentences(
+    gold: list[Sentence],
+    system: list[Sentence],
+    edition: str = "2018",
+    punctuation: bool = True,
+    names: tuple[str, str] = ("gold", "system"),
+) -> dict[str, Score]:
+    from udtools import udeval
+
+    files = load_pair(gold, system, edition, names)
+    counts = udeval.evaluate(*files)
+    partners = align(*files)
     left_out = set()
     if not punctuation:
-        left_out = {word for word in sides[0].loaded.words if word.columns[udeval.UPOS] == "PUNCT"}
+        left_out = {word for word in files[0].words if word.columns[udeval.UPOS] == "PUNCT"}
         by_span = {name: counts[name] for name in ("Tokens", "Sentences")}
-        counts = score_without(left_out, partners, sides[0].loaded, sides[1].loaded) | by_span
+        counts = score_without(left_out, partners, *files) | by_span
     counts["Feats"] = counts["UFeats"]
     scores = {
         name: Score.of(counts[name].correct, counts[name].gold_total, counts[name].system_total)
         for name in METRICS[edition]
     }
-    exact = count_exact_matches(left_out, partners, sides[0].loaded, sides[1].loaded)
+    exact = count_exact_matches(left_out, partners, *files)
     return scores | {"ExactMatch": Score.of(exact, len(gold), len(system))}

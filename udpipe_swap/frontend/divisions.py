@@ -47,7 +47,9 @@ class Divisions:
     @classmethod
     def learn(cls, examples: list[tuple[str, Division]]) -> "Divisions":
         counts: list[dict[str, Counter[Any]]] = [defaultdict(Counter) for _ in range(3)]
-        seen = Counter((_key(form), tuple(map(_key, d.parts)), d.is_multiword) for form, d in examples)
+        seen = Counter(
+            (_key(form), tuple(map(_key, d.parts)), d.is_multiword) for form, d in examples
+        )
         for (form, words, is_multiword), count in seen.items():
             parts = list(words)
             counts[0][form][words, is_multiword] += count

@@ -77,7 +77,9 @@ def _addresses(scan: Scan) -> list[tuple[int, int]]:
 
 def _without_punctuation(address: str) -> int:
     """The address's length, less the sentence's own closing marks."""
-    surplus = {closer: address.count(closer) - address.count(opener) for closer, opener in _OPENERS.items()}
+    surplus = {
+        closer: address.count(closer) - address.count(opener) for closer, opener in _OPENERS.items()
+    }
     size = len(address)
     while address[size - 1] in _TRAILING or surplus.get(address[size - 1], 0) > 0:
         if address[size - 1] in surplus:
@@ -108,7 +110,9 @@ def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
         is_item = _LIST_ITEM.match(text, place + 1)
         if is_item and (text[place - 1] in ":." or _LIST_ITEM.match(text, edges[line] + 1)):
             chosen[line] = True
-        elif widths[line] <= _SHORT_LINE and text[place + 1].isupper() and text[place - 1].isalnum():
+        elif (
+            widths[line] <= _SHORT_LINE and text[place + 1].isupper() and text[place - 1].isalnum()
+        ):
             next_word = len(text[place + 1 : place + 40].split(" ")[0])
             chosen[line] = widths[line] + next_word + _ROOM <= min(widths[line + 1], 70)
     return np.asarray(breaks[chosen])

@@ -55,7 +55,10 @@ class NativeTokenizer:
         start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
         rows, offsets = rows_of_runs(start, end - start), offsets_of((end - start).tolist())
         states = np.hstack(
-            [self.types.vectors.take(types[rows], axis=0), self.contexts.take(contexts[rows], axis=0)]
+            [
+                self.types.vectors.take(types[rows], axis=0),
+                self.contexts.take(contexts[rows], axis=0),
+            ]
         )
         for lstm in self.lstms:
             states = lstm(states, offsets)

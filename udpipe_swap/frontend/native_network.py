@@ -57,7 +57,9 @@ class Atoms:
             # A token that ends inside an atom, as "do" in "don't", is divided off afterwards.
             if (atom := atom_ending_at.get(end, -1)) >= first_atom:
                 outcomes[atom] = _TOKEN + _DIVIDED * (len(pending) > 1)
-                tags[first_atom : atom + 1] = self.upos.setdefault(sentence.upos[first - 1], len(self.upos))
+                tags[first_atom : atom + 1] = self.upos.setdefault(
+                    sentence.upos[first - 1], len(self.upos)
+                )
                 if len(pending) > 1:
                     whole = scan.text[starts[first_atom] : end]
                     self.examples.append((whole, Division(pending, last > first)))
@@ -107,10 +109,13 @@ class SegmenterNetwork(nn.Module):
         keys = native.pair_keys(features.spell(list(forms))[0][self.types], atoms.has_space > 0)
         keys, pair_of_atom = np.unique(keys, return_inverse=True)
         is_joined = atoms.outcomes == _JOINED
-        self.pairs = _Pairs(keys, *(np.bincount(pair_of_atom, side) for side in (is_joined, ~is_joined)))
+        self.pairs = _Pairs(
+            keys, *(np.bincount(pair_of_atom, side) for side in (is_joined, ~is_joined))
+        )
         # Each atom is left out of its own evidence, as it would be in new text.
         self.context_of_atom = atoms.has_space + 2 * native.evidence(
-            self.pairs.joined[pair_of_atom] - is_joined, self.pairs.parted[pair_of_atom] - ~is_joined
+            self.pairs.joined[pair_of_atom] - is_joined,
+            self.pairs.parted[pair_of_atom] - ~is_joined,
         )
 
         self.contexts = nn.Parameter(torch.randn(2 * native.EVIDENCE_KINDS, _CONTEXT_WIDTH) * 0.5)
@@ -121,20 +126,26 @@ class SegmenterNetwork(nn.Module):
         self.upos_output = nn.Linear(2 * _UNITS, len(atoms.upos))
         self.dropout = QuickDropout(0.25)
 
-    def forward(self, passages: list[Array], random: np.random.Generator, progress: float) -> Tensor:
+    def forward(
+        self, passages: list[Array], random: np.random.Generator, progress: float
+    ) -> Tensor:
         def tensor(values: Array) -> Tensor:
             return torch.as_tensor(values, dtype=torch.int64, device=self.contexts.device)
 
         rows, offsets = np.concatenate(passages), offsets_of(map(len, passages))
         types, type_of_atom = np.unique(self.types[rows], return_inverse=True)
-        spellings = self.speller(self.spelt[types], random, 3.0).index_select(0, tensor(type_of_atom))
+        spellings = self.speller(self.spelt[types], random, 3.0).index_select(
+            0, tensor(type_of_atom)
+        )
         contexts = self.contexts.tanh().index_select(0, tensor(self.context_of_atom[rows]))
         states, packing = torch.cat([self.dropout(spellings), contexts], 1), Packing(offsets)
         for lstm in self.lstms:
             states = self.dropout(packing.run(lstm, states))
         following = np.arange(1, len(rows) + 1)
         following[offsets[1:] - 1] -= 1
-        hidden = self.hidden(torch.cat([states, states.index_select(0, tensor(following))], 1)).tanh()
+        hidden = self.hidden(
+            torch.cat([states, states.index_select(0, tensor(following))], 1)
+        ).tanh()
         outcomes, tags = tensor(self.atoms.outcomes[rows]), tensor(self.atoms.tags[rows])
         loss = functional.cross_entropy(self.output(hidden), outcomes)
         return loss + 0.15 * functional.cross_entropy(self.upos_output(states), tags)

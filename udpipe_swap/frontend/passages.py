@@ -89,7 +89,9 @@ def cut_passages(blocks: Iterable[str], source: str, segmenter: Segmenter) -> It
     for block in blocks:
         if (place := find_surrogate(block)) is not None:
             line = rest.line + count_lines(rest.text + block[:place])
-            raise input_error(source, line, "a lone surrogate is no character: decode the text again")
+            raise input_error(
+                source, line, "a lone surrogate is no character: decode the text again"
+            )
         for start in range(0, len(block), PASSAGE_CHARACTERS):
             rest.text += block[start : start + PASSAGE_CHARACTERS]
             while cut := cutter.find(rest):
@@ -97,6 +99,8 @@ def cut_passages(blocks: Iterable[str], source: str, segmenter: Segmenter) -> It
                 yield replace(rest, text=text)
                 ending = Scan(f"x{text[cutter.after_last_token(text) :]}x", segmenter.verbatim)
                 is_paragraph = bool((ending.gaps == PARAGRAPH_BREAK).any())
-                rest = Passage(after, source, rest.offset + cut, rest.line + count_lines(text), is_paragraph)
+                rest = Passage(
+                    after, source, rest.offset + cut, rest.line + count_lines(text), is_paragraph
+                )
     if cutter.token.search(rest.text):
         yield replace(rest, is_last=True)

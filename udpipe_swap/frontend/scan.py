@@ -35,7 +35,11 @@ def _kind(character: str, verbatim: bool) -> int:
         kind = PICTURE
     elif regex.match(f"[{unspaced}]", character):
         kind = SINGLE
-    return kind if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character) else kind | _CLUSTERS
+    return (
+        kind
+        if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character)
+        else kind | _CLUSTERS
+    )
 
 
 @cache

@@ -85,20 +85,26 @@ class Segmenter:
         is_new[0] = passage.starts_paragraph
         texts = slices(scan.text, firsts, ends[edges[1:] - 1])
         sentences = []
-        for (first, end), new, words in zip(pairwise(edges.tolist()), is_new.tolist(), texts, strict=True):
+        for (first, end), new, words in zip(
+            pairwise(edges.tolist()), is_new.tolist(), texts, strict=True
+        ):
             sentence = Sentence.of(forms[first:end], misc[first:end])
             sentence.comments = ["# newpar", f"# text = {words}"] if new else [f"# text = {words}"]
             sentences.append(sentence)
         tokens = np.searchsorted(ends, list(multiwords))
         owners = np.searchsorted(edges, tokens, "right") - 1
-        places = zip(owners.tolist(), (tokens - edges[owners]).tolist(), multiwords.values(), strict=True)
+        places = zip(
+            owners.tolist(), (tokens - edges[owners]).tolist(), multiwords.values(), strict=True
+        )
         for owner, index, words in reversed(list(places)):
             _expand(sentences[owner], index, words)
         return sentences
 
     def _divisions(self, forms: list[str]) -> list[Division | None]:
         """Only those that can be written: no blank or made-up word, and no space in the token."""
-        distinct = [f for f in dict.fromkeys(forms) if len(f) <= _LONGEST_DIVISIBLE and " " not in f]
+        distinct = [
+            f for f in dict.fromkeys(forms) if len(f) <= _LONGEST_DIVISIBLE and " " not in f
+        ]
         found = {
             form: division
             for form, division in zip(distinct, self.tokenizer.divide(distinct), strict=True)
@@ -141,8 +147,13 @@ class Segmenter:
 
 
 def _is_word(part: str) -> bool:
-    is_marker = part[:1] == "<" and part[-1:] == ">" or "<UNK>" in part
-    return bool(part) and part == part.strip() and not is_marker and unicodedata.is_normalized("NFC", part)
+    is_marker = (part[:1] == "<" and part[-1:] == ">") or "<UNK>" in part
+    return (
+        bool(part)
+        and part == part.strip()
+        and not is_marker
+        and unicodedata.is_normalized("NFC", part)
+    )
 
 
 def _expand(sentence: Sentence, index: int, words: list[str]) -> None:
@@ -162,7 +173,9 @@ def _spacing(scan: Scan, starts: Array, ends: Array) -> list[str]:
     nexts = np.append(firsts[1:], len(source))
     sizes = nexts - afters
     misc: list[str] = _SPACING.take(sizes > 0).tolist()
-    is_plain = (sizes == 0) | (sizes == 1) & (scan.source_codes.take(afters, mode="clip") == ord(" "))
+    is_plain = (sizes == 0) | (sizes == 1) & (
+        scan.source_codes.take(afters, mode="clip") == ord(" ")
+    )
     odd = np.flatnonzero(~is_plain)
     for token, gap in zip(odd.tolist(), slices(source, afters[odd], nexts[odd]), strict=True):
         misc[token] = misc_for_gap(gap)
@@ -177,7 +190,9 @@ def _spacing(scan: Scan, starts: Array, ends: Array) -> list[str]:
     return misc
 
 
-def _add_ranges(misc: list[str], passage: Passage, normalised: str, starts: Array, ends: Array) -> None:
+def _add_ranges(
+    misc: list[str], passage: Passage, normalised: str, starts: Array, ends: Array
+) -> None:
     if normalised != passage.text:
         import regex
 
@@ -189,4 +204,6 @@ def _add_ranges(misc: list[str], passage: Passage, normalised: str, starts: Arra
         original = np.array([*places, len(passage.text)])
         starts, ends = original.take(starts, mode="clip"), original.take(ends, mode="clip")
     for token, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        misc[token] = with_misc(misc[token], "TokenRange", f"{passage.offset + start}:{passage.offset + end}")
+        misc[token] = with_misc(
+            misc[token], "TokenRange", f"{passage.offset + start}:{passage.offset + end}"
+        )

@@ -50,11 +50,18 @@ class StanzaFrontend:
             # An empty index, so that Stanza looks for nothing but the files it is given.
             Path(folder, "resources.json").write_text("{}")
             self.pipeline = stanza.Pipeline(
-                LANGUAGE, dir=folder, download_method=None, processors=",".join(models),
-                device=device, logging_level="ERROR", pos_batch_size=200, lemma_batch_size=500,
-                pos_batch_maximum_tokens=2000, lemma_store_results=False,
+                LANGUAGE,
+                dir=folder,
+                download_method=None,
+                processors=",".join(models),
+                device=device,
+                logging_level="ERROR",
+                pos_batch_size=200,
+                lemma_batch_size=500,
+                pos_batch_maximum_tokens=2000,
+                lemma_store_results=False,
                 **{f"{name}_model_path": str(path) for name, path in models.items()},
-            )  # fmt: skip
+            )
         for processor in self.pipeline.processors.values():
             model = processor.trainer.model
             for module in model.modules() if model is not None else ():
@@ -75,9 +82,12 @@ class StanzaFrontend:
         text = codes.tobytes().decode("utf-32-le")
         processor = self.pipeline.processors["tokenize"]
         data = TokenizationDataset(
-            processor.config, input_text="\n\n".join(text[start:end] for start, _, _, end in spans),
-            vocab=processor.vocab, evaluation=True, dictionary=processor.trainer.dictionary,
-        )  # fmt: skip
+            processor.config,
+            input_text="\n\n".join(text[start:end] for start, _, _, end in spans),
+            vocab=processor.vocab,
+            evaluation=True,
+            dictionary=processor.trainer.dictionary,
+        )
         with torch.inference_mode():
             classes = predict(processor.trainer, data, _WINDOWS_A_BATCH, 2 * _WINDOW, False, 0)[0]
         labels = np.zeros(len(text), np.uint8)
@@ -127,5 +137,6 @@ class StanzaFrontend:
 
 def _fill(column: list[str], values: list[str | None], keep: bool) -> None:
     column[:] = [
-        old if keep and old != BLANK else new or BLANK for old, new in zip(column, values, strict=True)
+        old if keep and old != BLANK else new or BLANK
+        for old, new in zip(column, values, strict=True)
     ]

@@ -1,6 +1,5 @@
 """Running Stanza's own trainers, at sizes that suit a CPU. Each needs a process of its own."""
 
-import contextlib
 import json
 import logging
 import re
@@ -53,16 +52,16 @@ class StanzaJob:
     seed: int
     device: str
 
-    def run(self, name: str, trainer: Callable[[list[str]], Any], ours: str, **options: Any) -> Path:
+    def run(
+        self, name: str, trainer: Callable[[list[str]], Any], ours: str, **options: Any
+    ) -> Path:
         options |= {"shorthand": f"{LANGUAGE}_pack", "seed": self.seed, "device": self.device}
         options |= {"save_dir": self.folder, "save_name": "trained.pt"}
         flags = [text for option, value in options.items() for text in (f"--{option}", str(value))]
         stanza_log = logging.getLogger("stanza")
         stanza_log.handlers, stanza_log.propagate = [_DevScores(name)], False
         torch.nn.LSTM, torch.nn.Dropout = QuickLstm, QuickDropout  # type: ignore[misc]
-        with (self.folder / "output.txt").open("w", encoding="utf-8") as output:
-            with contextlib.redirect_stdout(output):
-                trainer([*ours.split(), *flags, *shlex.split(self.flags)])
+        trainer([*ours.split(), *flags, *shlex.split(self.flags)])
         return self.folder / "trained.pt"
 
     def write(self, name: str, sentences: list[Sentence]) -> Path:
@@ -70,11 +69,23 @@ class StanzaJob:
         bare = []
         for sentence in sentences:
             blank = [BLANK] * len(sentence)
-            tokens = [replace(token, misc=BLANK) for token in sentence.multiwords if token.last > token.first]
+            tokens = [
+                replace(token, misc=BLANK)
+                for token in sentence.multiwords
+                if token.last > token.first
+            ]
             upos = ["X" if tag == BLANK else tag for tag in sentence.upos]
-            bare.append(replace(
-                sentence, comments=[], empty_nodes=[], deps=blank, misc=blank, multiwords=tokens, upos=upos
-            ))  # fmt: skip
+            bare.append(
+                replace(
+                    sentence,
+                    comments=[],
+                    empty_nodes=[],
+                    deps=blank,
+                    misc=blank,
+                    multiwords=tokens,
+                    upos=upos,
+                )
+            )
         path = self.folder / name
         path.write_text("".join(sentence.to_conllu() for sentence in bare), encoding="utf-8")
         return path
@@ -106,7 +117,9 @@ def _compact(checkpoints: list[Path]) -> Path:
     result = loaded[-1]
     for name, weight in (result["model"] or {}).items():
         if weight.is_floating_point():
-            result["model"][name] = torch.stack([each["model"][name] for each in loaded]).mean(0).half()
+            result["model"][name] = (
+                torch.stack([each["model"][name] for each in loaded]).mean(0).half()
+            )
     folder = checkpoints[0].parent
     for option, value in result["config"].items():
         if isinstance(value, str) and str(folder) in value:
@@ -147,10 +160,18 @@ def train_tokenizer(job: StanzaJob) -> Path:
     }
     (job.folder / "mwt.json").write_text(json.dumps([[pair, 1] for pair in expansions.items()]))
     trained = job.run(
-        "Stanza's tokenizer", tokenizer.main, _TOKENIZER, lang=LANGUAGE, txt_file=text,
-        label_file=labels, dev_txt_file=dev_text, dev_label_file=dev_labels,
-        mwt_json_file=job.folder / "mwt.json", steps=job.amount, eval_steps=max(job.amount // 8, 1),
-    )  # fmt: skip
+        "Stanza's tokenizer",
+        tokenizer.main,
+        _TOKENIZER,
+        lang=LANGUAGE,
+        txt_file=text,
+        label_file=labels,
+        dev_txt_file=dev_text,
+        dev_label_file=dev_labels,
+        mwt_json_file=job.folder / "mwt.json",
+        steps=job.amount,
+        eval_steps=max(job.amount // 8, 1),
+    )
     return _compact([trained])
 
 
@@ -164,10 +185,16 @@ def train_mwt(job: StanzaJob) -> Path:
     contract_mwt(str(files["eval_file"]), str(contracted))
     tokens = sum(len(sentence.multiwords) for sentence in job.train)
     trained = job.run(
-        "Stanza's multiword expander", mwt_expander.main, _MWT, lang=LANGUAGE,
-        train_file=files["train_file"], eval_file=contracted, gold_file=files["eval_file"],
-        output_file=job.folder / "predicted.conllu", num_epoch=min(max(20_000 // tokens, 2), 20),
-    )  # fmt: skip
+        "Stanza's multiword expander",
+        mwt_expander.main,
+        _MWT,
+        lang=LANGUAGE,
+        train_file=files["train_file"],
+        eval_file=contracted,
+        gold_file=files["eval_file"],
+        output_file=job.folder / "predicted.conllu",
+        num_epoch=min(max(20_000 // tokens, 2), 20),
+    )
     return _compact([trained])
 
 
@@ -176,9 +203,15 @@ def train_tagger(job: StanzaJob) -> Path:
 
     interval = max(job.amount // _TAGGER_CHECKPOINTS, min(job.amount, 20))
     job.run(
-        "Stanza's tagger", tagger.main, _TAGGER, lang=LANGUAGE, **job.files(),
-        max_steps=job.amount, eval_interval=interval, max_steps_before_stop=job.amount,
-    )  # fmt: skip
+        "Stanza's tagger",
+        tagger.main,
+        _TAGGER,
+        lang=LANGUAGE,
+        **job.files(),
+        max_steps=job.amount,
+        eval_interval=interval,
+        max_steps_before_stop=job.amount,
+    )
     # Stanza never lowers the learning rate; averaging late checkpoints has the same effect.
     checkpoints = sorted(job.folder.glob("trained_*.pt"), key=lambda path: int(path.stem[8:]))
     return _compact(checkpoints[-min(max(len(checkpoints) // 3, 1), _AVERAGED) :])
@@ -190,9 +223,13 @@ def train_lemmatizer(job: StanzaJob) -> Path:
     job.train = _without_frequent_words(job.train)
     words = sum(map(len, job.train))
     trained = job.run(
-        "Stanza's lemmatizer", lemmatizer.main, _LEMMATIZER, **job.files(),
-        output_file=job.folder / "predicted.conllu", num_epoch=min(max(job.amount // words, 1), 15),
-    )  # fmt: skip
+        "Stanza's lemmatizer",
+        lemmatizer.main,
+        _LEMMATIZER,
+        **job.files(),
+        output_file=job.folder / "predicted.conllu",
+        num_epoch=min(max(job.amount // words, 1), 15),
+    )
     return _compact([trained])
 
 

@@ -11,7 +11,9 @@ from udpipe_swap.neural.arrays import Array
 TOKEN_END, SENTENCE_END, DIVISIBLE = 1, 2, 4
 _BOTH_ENDS = TOKEN_END | SENTENCE_END
 # The five classes that both tokenizers choose from, as flags.
-OUTCOMES = np.array([0, TOKEN_END, _BOTH_ENDS, TOKEN_END | DIVISIBLE, _BOTH_ENDS | DIVISIBLE], np.uint8)
+OUTCOMES = np.array(
+    [0, TOKEN_END, _BOTH_ENDS, TOKEN_END | DIVISIBLE, _BOTH_ENDS | DIVISIBLE], np.uint8
+)
 
 
 class Division(NamedTuple):

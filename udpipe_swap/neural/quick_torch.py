@@ -11,7 +11,6 @@ from torch.nn.utils.rnn import PackedSequence
 from udpipe_swap.neural import recurrence
 from udpipe_swap.neural.arrays import Array
 
-
 _ROW_STEP = 32
 _SMALLEST_HALVED_WEIGHT = 8192
 
@@ -88,12 +87,19 @@ class _Recurrence(torch.autograd.Function):
         sides, units = len(weights), weights.shape[2]
         gates = inputs.clone().view(len(inputs), sides, -1)
         states, last = torch.empty(len(gates), sides, units), start.clone()
-        earlier = torch.empty(sides, 2, len(gates), units) if any(context.needs_input_grad) else None
+        earlier = (
+            torch.empty(sides, 2, len(gates), units) if any(context.needs_input_grad) else None
+        )
         for side in range(sides):
             recurrence.run(
-                side, widths, weights[side].T.contiguous().numpy(), gates.numpy(), states.numpy(),
-                None if earlier is None else earlier[side].numpy(), *last[:, side].numpy(),
-            )  # fmt: skip
+                side,
+                widths,
+                weights[side].T.contiguous().numpy(),
+                gates.numpy(),
+                states.numpy(),
+                None if earlier is None else earlier[side].numpy(),
+                *last[:, side].numpy(),
+            )
         context.saved = gates, weights.detach(), earlier, widths
         return states.flatten(1), last
 
@@ -104,9 +110,15 @@ class _Recurrence(torch.autograd.Function):
         by_start = by_outputs[1].contiguous().clone()
         for side, weight in enumerate(weights):
             recurrence.run(
-                side, widths, weight.numpy(), gates.numpy(), by_states.numpy(),
-                earlier[side].numpy(), *by_start[:, side].numpy(), gradient=True,
-            )  # fmt: skip
+                side,
+                widths,
+                weight.numpy(),
+                gates.numpy(),
+                by_states.numpy(),
+                earlier[side].numpy(),
+                *by_start[:, side].numpy(),
+                gradient=True,
+            )
         convert = _halved if has_bfloat16("cpu") else torch.clone
         by_weights = [convert(gates[:, s]).T @ convert(earlier[s, 0]) for s in range(len(weights))]
         return gates.flatten(1), torch.stack(by_weights).float(), by_start, None
@@ -120,7 +132,8 @@ class QuickLstm(nn.LSTM):
             not isinstance(input, PackedSequence)
             or input.sorted_indices is not None
             or input.data.device.type != "cpu"
-            or (self.num_layers, self.hidden_size % 16, self.proj_size, self.bias) != (1, 0, 0, True)
+            or (self.num_layers, self.hidden_size % 16, self.proj_size, self.bias)
+            != (1, 0, 0, True)
         ):
             return super().forward(input, hx)
         sides: Any = self.all_weights

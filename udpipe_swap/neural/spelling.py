@@ -84,7 +84,10 @@ class TypeCache:
 
     def make_room(self, words: int) -> bool:
         """Whether the numbers given so far were forgotten to make room for `words` more."""
-        if len(self.numbers) + words <= len(self.vectors) and self.characters < _LONGEST_CACHED_TOTAL:
+        if (
+            len(self.numbers) + words <= len(self.vectors)
+            and self.characters < _LONGEST_CACHED_TOTAL
+        ):
             return False
         self.numbers, self.characters = {}, 0
         if words > len(self.vectors):

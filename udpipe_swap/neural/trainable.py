@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from udpipe_swap.neural import features
 from udpipe_swap.neural.arrays import Array, Tensors
-from udpipe_swap.neural.quick_torch import QuickLstm, QuickDropout
+from udpipe_swap.neural.quick_torch import QuickDropout, QuickLstm
 from udpipe_swap.neural.spelling import WINDOW, edge_characters
 
 UNKNOWN_ROW = 1
@@ -42,15 +42,19 @@ class SpellingKeys:
         return cls(
             frequent_keys(words, counts, 2, int(share * MAX_WORDS)),
             # A piece of only one rare word would just be that word's name.
-            frequent_keys(pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, int(share**2 * MAX_PIECES)),
+            frequent_keys(
+                pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, int(share**2 * MAX_PIECES)
+            ),
             frequent_keys(characters, counts[:, None], 2, MAX_WORDS),
         )
 
     def with_those_of(self, tensors: Tensors) -> "SpellingKeys":
-        return SpellingKeys(**{
-            name: np.union1d(keys, tensors.get(f"speller.{name}.keys", keys))
-            for name, keys in vars(self).items()
-        })  # fmt: skip
+        return SpellingKeys(
+            **{
+                name: np.union1d(keys, tensors.get(f"speller.{name}.keys", keys))
+                for name, keys in vars(self).items()
+            }
+        )
 
 
 class KeyedEmbedding(nn.Embedding):
@@ -89,9 +93,13 @@ class TrainableSpeller(nn.Module):
     """A word's own vector, its pieces' and a convolution over its characters, side by side."""
 
     def __init__(
-        self, keys: SpellingKeys, word_width: int, piece_width: int, filters: int = 0,
+        self,
+        keys: SpellingKeys,
+        word_width: int,
+        piece_width: int,
+        filters: int = 0,
         character_width: int = 0,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__()
         self.words = KeyedEmbedding(keys.words, word_width, 0.05, sparse=True)
         self.pieces = KeyedEmbedding(keys.pieces, piece_width, 0.1, sparse=True)
@@ -127,9 +135,11 @@ class TrainableSpeller(nn.Module):
         sizes = (piece_rows > 0).sum(axis=1)
         pieces = functional.embedding_bag(
             torch.as_tensor(piece_rows[piece_rows > 0], dtype=torch.int64, device=device),
-            self.pieces.weight, torch.as_tensor(np.cumsum(sizes) - sizes, device=device),
-            mode="sum", sparse=True,
-        ) * torch.as_tensor(sizes[:, None] ** -0.5).to(words)  # fmt: skip
+            self.pieces.weight,
+            torch.as_tensor(np.cumsum(sizes) - sizes, device=device),
+            mode="sum",
+            sparse=True,
+        ) * torch.as_tensor(sizes[:, None] ** -0.5).to(words)
         blocks = [torch.where(fixed, words.detach(), words), pieces]
         if self.has_filters:
             blocks.append(self._convolve(types.characters))

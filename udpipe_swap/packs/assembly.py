@@ -17,7 +17,9 @@ def _link_or_copy(source: str, target: str) -> None:
         shutil.copyfile(source, target)
 
 
-def assemble(folder: Path, about: dict[str, Any], parts: dict[str, tuple[Path, dict[str, Any]]]) -> Pack:
+def assemble(
+    folder: Path, about: dict[str, Any], parts: dict[str, tuple[Path, dict[str, Any]]]
+) -> Pack:
     """A new pack in `folder`, from each part's folder and its record of how it was made."""
     shutil.rmtree(folder, ignore_errors=True)
     entries = {}

@@ -17,7 +17,7 @@ def find_pack(language: str) -> Pack:
     packs = installed_packs()
     if language.lower() not in packs:
         raise PackError(
-            f"no model for the language {language!r} (installed: {', '.join(packs) or 'none'}): train "
-            "one with `udpipe-swap train TREEBANK_DIR --output PACK`, and give it as --model PACK"
+            f"no model for the language {language!r} (installed: {', '.join(packs) or 'none'}): "
+            "train one with `udpipe-swap train TREEBANK_DIR --output PACK`, and give it as --model PACK"
         )
     return Pack.open(packs[language.lower()])

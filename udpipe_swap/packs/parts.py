@@ -95,12 +95,16 @@ def load_parser(pack: Pack, encoder: str) -> tuple[StoredParser, "Transformer | 
 
         description, tensors = _load(files, "transformer")
         whole = None if description["adapter_rank"] else files["encoder/config.json"].parent
-        transformer = Transformer(**description, treebanks=len(parser.vocabulary.treebanks), folder=whole)
+        transformer = Transformer(
+            **description, treebanks=len(parser.vocabulary.treebanks), folder=whole
+        )
         transformer.restore(tensors)
         return parser, transformer
 
 
-def load_annotator(pack: Pack, encoder: str, device: str, layers: type[Layers] = Layers) -> Annotator:
+def load_annotator(
+    pack: Pack, encoder: str, device: str, layers: type[Layers] = Layers
+) -> Annotator:
     parser, transformer = load_parser(pack, encoder)
     with _loading(pack, parser_part(encoder)):
         return parser.annotator(transformer.for_parsing(device) if transformer else None, layers)

@@ -1,7 +1,7 @@
 """A trained parser: fills in the tags, lemmas and tree of tokenized sentences."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -22,6 +22,8 @@ from udpipe_swap.trees.completion import complete_tree
 BATCH_WORDS = 2000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
+# What each arc that the arc scorer expects a move to lose takes off its score.
+FORESIGHT = 4.0
 _CACHED_LEMMAS = 150_000
 
 
@@ -40,6 +42,7 @@ class Tree:
 
     heads: Array
     margins: Array
+    chances: Array
     relations: Array
     relation_scores: Array
 
@@ -50,9 +53,14 @@ def _column(sentences: list[Sentence], name: str) -> list[str]:
 
 class Annotator:
     def __init__(
-        self, layers: Layers, shape: Shape, vocabulary: Vocabulary, system: str, treebank: int = 0,
+        self,
+        layers: Layers,
+        shape: Shape,
+        vocabulary: Vocabulary,
+        system: str,
+        treebank: int = 0,
         transformer: ContextModel | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.layers, self.vocabulary, self.system = layers, vocabulary, SYSTEMS[system]()
         self.encoder = Encoder(layers, shape, vocabulary, treebank, transformer)
         self.tagger = Tagger(layers, shape, vocabulary)
@@ -61,10 +69,8 @@ class Annotator:
         self.slots = layers.dense("slots")
         names = ("placeholders", "move_output.weight", "move_output.bias")
         self.move_weights = [layers.floats(name) for name in names]
-
-    @cached_property
-    def arcs(self) -> ArcScorer:
-        return ArcScorer(self.layers)
+        self.arcs = ArcScorer(layers)
+        self.foresight = float(layers.tensors.get("foresight", [FORESIGHT])[0])
 
     def annotate(
         self, sentences: list[Sentence], request: Request, batch_words: int = BATCH_WORDS
@@ -83,20 +89,43 @@ class Annotator:
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None) -> Tree:
         scorer = greedy.MoveScorer(self.slots.scores(batch.states), *self.move_weights)
-        heads, margins = greedy.parse(self.system, scorer, batch.offsets)
+        chances = self.arcs.nearby(batch.states, batch.offsets)
+        parse = partial(
+            greedy.parse,
+            self.system,
+            scorer,
+            batch.offsets,
+            chances=chances,
+            foresight=self.foresight,
+        )
+        heads, margins = parse()
         if given is not None:
-            self._keep_heads(batch, scorer, given, heads)
+            wanted = np.array([head for s in given for head in given_heads(s)], np.int32)
+            self._keep_heads(batch, given, wanted, parse(given=wanted)[0], heads)
         scores = self.labeller.scores(batch, heads)
         names = None if given is None else _column(given, "deprels")
-        return Tree(heads, margins, self.labeller.choose(scores, batch.offsets, heads, names), scores)
+        return Tree(
+            heads,
+            margins,
+            chances,
+            self.labeller.choose(scores, batch.offsets, heads, names),
+            scores,
+        )
 
     def signs_of_doubt(self, batch: Encoded, tree: Tree) -> Array:
         return confidence.signs(
-            batch, tree.heads, tree.margins, self.arcs, tree.relation_scores, tree.relations,
+            batch,
+            tree.heads,
+            tree.margins,
+            tree.chances,
+            tree.relation_scores,
+            tree.relations,
             self.tagger.scores(batch),
-        )  # fmt: skip
+        )
 
-    def fill_in(self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request) -> None:
+    def fill_in(
+        self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request
+    ) -> None:
         if request.confidence:
             self._write_confidence(sentences, batch, tree, request)
         columns = {
@@ -113,16 +142,16 @@ class Annotator:
         for name, values in columns.items():
             if request.keep and name != "heads":
                 old = _column(sentences, name)
-                values = [new if kept == BLANK else kept for kept, new in zip(old, values, strict=True)]
+                values = [
+                    new if kept == BLANK else kept for kept, new in zip(old, values, strict=True)
+                ]
             for sentence, span in zip(sentences, spans, strict=True):
                 setattr(sentence, name, values[span])
 
     def _keep_heads(
-        self, batch: Encoded, scorer: greedy.MoveScorer, sentences: list[Sentence], heads: Array
+        self, batch: Encoded, sentences: list[Sentence], given: Array, steered: Array, heads: Array
     ) -> None:
-        """Steer the parser to the given heads, and rebuild any tree that still lacks one."""
-        given = np.array([head for s in sentences for head in given_heads(s)], np.int32)
-        steered = greedy.parse(self.system, scorer, batch.offsets, given)[0]
+        """Rebuild each tree that lacks a given head, with votes from both parses."""
         for sentence, (start, end) in zip(sentences, pairwise(batch.offsets), strict=True):
             wanted, found = given[start:end], heads[start:end]
             may_be_root = [name in (BLANK, ROOT) for name in sentence.deprels]

@@ -1,15 +1,14 @@
 """The second opinion on heads: a score for every pair of words."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from udpipe_swap.neural.arrays import Array, log_softmax
 from udpipe_swap.neural.layers import Layers
+from udpipe_swap.parser.head_chances import head_chances
 from udpipe_swap.parser.shape import MAX_DISTANCE
 
-# A very long sentence is scored this many dependents at a time.
-_ROWS = 256
+# Heads further off than this are left to the transition system alone.
+REACH = 40
 
 
 class ArcScorer:
@@ -17,16 +16,19 @@ class ArcScorer:
         self.ends = layers.dense("arc_ends")
         self.root, self.distances = layers.floats("arc_root"), layers.floats("arc_distances")
 
-    def blocks(self, states: Array) -> Iterator[Array]:
-        """Log-probabilities for one sentence's words in turn: (some words, ROOT and all words)."""
-        dependents, heads = np.hsplit(self.ends.scores(states), 2)
-        places = np.arange(len(states))
-        for first in range(0, len(states), _ROWS):
-            rows = slice(first, first + _ROWS)
-            distances = (places - places[rows, None]).clip(-MAX_DISTANCE, MAX_DISTANCE)
-            arcs = dependents[rows] @ heads.T * len(self.root) ** -0.5
-            arcs = np.where(distances, arcs + self.distances[distances + MAX_DISTANCE], -1e4)
-            yield log_softmax(np.hstack([dependents[rows] @ self.root[:, None], arcs]))
+    def nearby(self, states: Array, offsets: Array) -> Array:
+        """For a batch: see `head_chances`."""
+        return head_chances(self.ends.scores(states), self.root, self.distances, offsets, REACH)
 
     def __call__(self, states: Array) -> Array:
-        return np.vstack(list(self.blocks(states)))
+        """For one sentence: log-probabilities, as (words, ROOT and words)."""
+        dependents, heads = np.hsplit(self.ends.scores(states), 2)
+        scores = np.empty((len(states), len(states) + 1), np.float32)
+        scores[:, 0] = dependents @ self.root
+        np.matmul(dependents * len(self.root) ** -0.5, heads.T, out=scores[:, 1:])
+        by_distance = np.pad(self.distances, len(states), mode="edge")
+        by_distance[len(states) + MAX_DISTANCE] = -1e4
+        for word, row in enumerate(scores):
+            row[1:] += by_distance[len(states) + MAX_DISTANCE - word :][: len(states)]
+            row[:] = log_softmax(row)
+        return scores

@@ -6,7 +6,7 @@ Raw scores are overconfident, so a small model, fitted on dev data, weighs sever
 import numpy as np
 
 from udpipe_swap.neural.arrays import Array, log_softmax
-from udpipe_swap.parser.arcs import ArcScorer
+from udpipe_swap.parser.arcs import REACH
 from udpipe_swap.parser.encoder import Encoded
 from udpipe_swap.parser.labeller import head_rows
 
@@ -19,28 +19,38 @@ def _log_odds(logs: Array) -> Array:
 
 
 def signs(
-    batch: Encoded, heads: Array, margins: Array, arcs: ArcScorer, relation_scores: Array,
-    relations: Array, tag_scores: Array,
-) -> Array:  # fmt: skip
+    batch: Encoded,
+    heads: Array,
+    margins: Array,
+    chances: Array,
+    relation_scores: Array,
+    relations: Array,
+    tag_scores: Array,
+) -> Array:
     """(words, signs), each about -1 to 1."""
     words, lengths = np.arange(len(heads)), np.diff(batch.offsets)
-    arc_logs, done = np.empty(len(heads), np.float32), 0
-    for start, end in zip(batch.offsets[:-1], batch.offsets[1:], strict=True):
-        for block in arcs.blocks(batch.states[start:end]):
-            rows = slice(done, done + len(block))
-            arc_logs[rows] = block[np.arange(len(block)), heads[rows]]
-            done += len(block)
     is_root, governors = heads == 0, head_rows(batch.offsets, heads)
+    steps = np.where(is_root, 0, governors - words)
+    arc_logs = np.log(
+        chances[words, REACH + steps.clip(-REACH, REACH)] * (abs(steps) <= REACH) + 1e-6
+    )
     relation_logs = np.where(is_root, 0, log_softmax(relation_scores)[words, relations * ~is_root])
     tag_odds = _log_odds(log_softmax(tag_scores).max(axis=1))
     both = arc_logs + relation_logs
     typical = np.repeat(np.add.reduceat(np.exp(both), batch.offsets[:-1]) / lengths, lengths)
-    odds = np.column_stack([
-        _log_odds(arc_logs), _log_odds(relation_logs), _log_odds(both), tag_odds,
-        tag_odds[governors], _log_odds(both)[governors], margins.clip(0, _SURE),
-        margins[governors].clip(0, _SURE),
-    ])  # fmt: skip
-    distances = np.log(np.where(is_root, 1, np.abs(words - governors)).clip(1, 50))
+    odds = np.column_stack(
+        [
+            _log_odds(arc_logs),
+            _log_odds(relation_logs),
+            _log_odds(both),
+            tag_odds,
+            tag_odds[governors],
+            _log_odds(both)[governors],
+            margins.clip(0, _SURE),
+            margins[governors].clip(0, _SURE),
+        ]
+    )
+    distances = np.log(abs(steps).clip(1, REACH))
     extras = np.column_stack([typical, distances / 2, is_root, np.ones(len(heads))])
     return np.nan_to_num(np.hstack([odds / 6, np.tanh(odds / 3), extras]))
 

@@ -52,9 +52,13 @@ class TraitVectors:
 
 class Encoder:
     def __init__(
-        self, layers: Layers, shape: Shape, vocabulary: Vocabulary, treebank: int,
+        self,
+        layers: Layers,
+        shape: Shape,
+        vocabulary: Vocabulary,
+        treebank: int,
         transformer: ContextModel | None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.shape, self.transformer, self.treebank = shape, transformer, treebank
         self.types = TypeCache(Speller(layers.tensors, layers.dense_class))
         self.lstms = layers.lstms("lstms")

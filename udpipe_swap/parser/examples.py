@@ -50,9 +50,12 @@ class Batch:
 
     @classmethod
     def of(
-        cls, treebanks: list[tuple[str, list[Sentence]]], vocabulary: Vocabulary,
-        forms: Counter[str], choices: int,
-    ) -> "Batch":  # fmt: skip
+        cls,
+        treebanks: list[tuple[str, list[Sentence]]],
+        vocabulary: Vocabulary,
+        forms: Counter[str],
+        choices: int,
+    ) -> "Batch":
         """All the sentences as one batch, with room for `choices` soft targets a word."""
         sentences = [sentence for _, treebank in treebanks for sentence in treebank]
         types, tags, relations, scripts = (
@@ -74,7 +77,9 @@ class Batch:
             np.array(heads, np.int32),
             np.array([place for s in sentences for place in projective_order(s.heads)], np.int32),
             np.array([number for s in sentences for number in map(script_of, s.forms, s.lemmas)]),
-            Targets.certain([tags.get(t, NOT_GIVEN) for s in sentences for t in tags_of(s)], choices),
+            Targets.certain(
+                [tags.get(t, NOT_GIVEN) for s in sentences for t in tags_of(s)], choices
+            ),
             Targets.certain([relations.get(name, NOT_GIVEN) for name in names], choices),
             Targets.certain(heads, choices),
         )
@@ -83,7 +88,14 @@ class Batch:
         lengths = self.offsets[chosen + 1] - self.offsets[chosen]
         words = rows_of_runs(self.offsets[chosen], lengths)
         return Batch(
-            [self.sentences[index] for index in chosen], offsets_of(lengths),
-            self.treebanks[chosen], self.types[words], self.heads[words], self.order[words],
-            self.scripts[words], self.tags[words], self.relations[words], self.arcs[words],
-        )  # fmt: skip
+            [self.sentences[index] for index in chosen],
+            offsets_of(lengths),
+            self.treebanks[chosen],
+            self.types[words],
+            self.heads[words],
+            self.order[words],
+            self.scripts[words],
+            self.tags[words],
+            self.relations[words],
+            self.arcs[words],
+        )

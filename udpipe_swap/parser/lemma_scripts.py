@@ -62,9 +62,12 @@ def find_script(form: str, lemma: str) -> Script | None:
         target = _letters(lemma.lower() if case else lemma)
         in_form, in_lemma, size = _shared_stem(source, target)
         script = Script(
-            case, source[:in_form], target[:in_lemma], source[in_form + size :],
+            case,
+            source[:in_form],
+            target[:in_lemma],
+            source[in_form + size :],
             target[in_lemma + size :],
-        )  # fmt: skip
+        )
         only_case_differs = case == KEEP_CASE and source[1:2] != target[1:2] and form.isupper()
         if script.apply(form) == lemma and not only_case_differs:
             return script

@@ -16,7 +16,6 @@ from udpipe_swap.neural.trainable import (
 )
 from udpipe_swap.parser.shape import MAX_DISTANCE, Shape
 from udpipe_swap.parser.vocabulary import Vocabulary, traits_of
-from udpipe_swap.transitions.greedy import SLOT_COUNT
 
 
 def _small(*shape: int) -> nn.Parameter:
@@ -28,9 +27,13 @@ class Network(nn.Module):
     tag_xpos: Tensor
 
     def __init__(
-        self, shape: Shape, vocabulary: Vocabulary, keys: SpellingKeys, moves: int,
+        self,
+        shape: Shape,
+        vocabulary: Vocabulary,
+        keys: SpellingKeys,
+        moves: int,
         transformer_width: int = 0,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__()
         self.shape = shape
         self.speller = TrainableSpeller(
@@ -59,8 +62,8 @@ class Network(nn.Module):
         self.lemma_hidden = QuickLinear(lemma_inputs + shape.trait_width, shape.lemma_hidden)
         self.lemma_output = QuickLinear(shape.lemma_hidden, len(vocabulary.scripts))
 
-        self.slots = QuickLinear(width, SLOT_COUNT * shape.move_hidden)
-        self.placeholders = _small(2, SLOT_COUNT * shape.move_hidden)
+        self.slots = QuickLinear(width, shape.slots * shape.move_hidden)
+        self.placeholders = _small(2, shape.slots * shape.move_hidden)
         self.move_output = QuickLinear(shape.move_hidden, moves)
         self.relation_hidden = QuickLinear(2 * width, shape.relation_hidden)
         self.relation_output = QuickLinear(shape.relation_hidden, len(vocabulary.relations))

@@ -23,22 +23,26 @@ _IMPOSSIBLE = -1e4
 class Noise:
     """What keeps the network from learning its treebank by heart."""
 
-    dropout: float = 0.33
+    dropout: float = 0.3
     input_dropout: float = 0.2
     # A word seen n times is read as unknown with chance forget / (forget + n).
-    forget: float = 2.0
+    forget: float = 3.0
     # The chance of following the model's own move, right or wrong.
     exploration: float = 0.9
     # The share of sentences that are given tags, as the `tags` encoder is.
-    tagged_share: float = 0.2
-    label_smoothing: float = 0.03
+    tagged_share: float = 0.12
+    label_smoothing: float = 0.06
 
 
 class Objective(nn.Module):
     def __init__(
-        self, network: Network, system: System, types: SpeltTypes, noise: Noise,
+        self,
+        network: Network,
+        system: System,
+        types: SpeltTypes,
+        noise: Noise,
         transformer: nn.Module | None = None,
-    ) -> None:  # fmt: skip
+    ) -> None:
         super().__init__()
         self.network, self.system, self.types, self.noise = network, system, types, noise
         self.transformer = transformer
@@ -65,7 +69,10 @@ class Objective(nn.Module):
         for depth, lstm in enumerate(network.lstms):
             if self.training:
                 rate = self.noise.dropout if depth else self.noise.input_dropout
-                states = states * keep_mask((len(lengths), states.shape[1]), rate, states)[sentence_of_word]
+                states = (
+                    states
+                    * keep_mask((len(lengths), states.shape[1]), rate, states)[sentence_of_word]
+                )
             if depth and depth == len(network.lstms) - 1:
                 early = network.early_traits(states) @ network.tag_traits.T
                 loss = loss + 0.5 * self._soft_loss(early, batch.tags)
@@ -121,16 +128,23 @@ class Objective(nn.Module):
         """Scripts matter for the words that the dictionary lacks, so learn from the rarer ones."""
         network = self.network
         known = batch.scripts != NOT_GIVEN
-        rare = (spelt.counts[types] < 30) | (spelt.words[types] == 1) | (np.arange(len(types)) % 8 == 0)
+        rare = (
+            (spelt.counts[types] < 30)
+            | (spelt.words[types] == 1)
+            | (np.arange(len(types)) % 8 == 0)
+        )
         words = np.flatnonzero(known & rare)
         if not len(words):
             return vectors.new_zeros(())
         traits = network.tag_traits[self._tensor(batch.tags.classes[words, 0])]
-        inputs = torch.cat([
-            vectors[self._tensor(types[words]), network.shape.word_width :],
-            network.speller.edges(spelt[types[words]]),
-            (traits @ network.lemma_traits).tanh(),
-        ], 1)  # fmt: skip
+        inputs = torch.cat(
+            [
+                vectors[self._tensor(types[words]), network.shape.word_width :],
+                network.speller.edges(spelt[types[words]]),
+                (traits @ network.lemma_traits).tanh(),
+            ],
+            1,
+        )
         hidden = network.lemma_hidden(self.light_dropout(inputs)).tanh()
         scores = network.lemma_output(self.light_dropout(hidden))
         return functional.cross_entropy(scores, self._tensor(batch.scripts[words]), reduction="sum")
@@ -145,7 +159,7 @@ class Objective(nn.Module):
             self.system, scorer, batch.offsets, batch.heads, batch.order, exploration, seed
         )
         open_steps = (legal != cheapest).any(axis=1)
-        slots = rows[open_steps].astype(np.int64) * greedy.SLOT_COUNT + np.arange(greedy.SLOT_COUNT)
+        slots = rows[open_steps].astype(np.int64) * rows.shape[1] + np.arange(rows.shape[1])
         table = torch.cat([words, network.placeholders]).view(-1, network.shape.move_hidden)
         picked = table.index_select(0, self._tensor(slots.ravel()))
         hidden = picked.view(*slots.shape, table.shape[1]).sum(1).relu()
@@ -173,7 +187,11 @@ class Objective(nn.Module):
         distances = (places - places[:, None]).clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
         scale = network.shape.arc_width**-0.5
         arcs = (dependents @ heads.mT) * scale + network.arc_distances[self._tensor(distances)]
-        arcs = arcs.masked_fill(self._tensor(~real[:, None] | np.eye(len(places), dtype=bool)), _IMPOSSIBLE)
-        roots = (dependents @ network.arc_root)
+        arcs = arcs.masked_fill(
+            self._tensor(~real[:, None] | np.eye(len(places), dtype=bool)), _IMPOSSIBLE
+        )
+        roots = dependents @ network.arc_root
         scores = torch.cat([roots[..., None], arcs], 2).flatten(0, 1)
-        return self._soft_loss(scores.index_select(0, self._tensor(np.flatnonzero(real))), batch.arcs)
+        return self._soft_loss(
+            scores.index_select(0, self._tensor(np.flatnonzero(real))), batch.arcs
+        )

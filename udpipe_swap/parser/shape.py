@@ -18,13 +18,15 @@ class Shape:
     context_width: int = 0
     treebank_width: int = 16
     trait_width: int = 32
-    layers: int = 2
-    units: int = 160
+    layers: int = 3
+    units: int = 128
     tag_hidden: int = 160
     lemma_hidden: int = 192
+    # 4 reads three words of the stack and one of the buffer; 5 reads two of the buffer.
+    slots: int = 5
     move_hidden: int = 128
     relation_hidden: int = 128
-    arc_width: int = 64
+    arc_width: int = 96
 
     @property
     def spelling_width(self) -> int:

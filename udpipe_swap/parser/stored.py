@@ -38,5 +38,10 @@ class StoredParser:
         self, transformer: ContextModel | None = None, layers: type[Layers] = Layers
     ) -> Annotator:
         return Annotator(
-            layers(self.tensors), self.shape, self.vocabulary, self.system, self.treebank, transformer
+            layers(self.tensors),
+            self.shape,
+            self.vocabulary,
+            self.system,
+            self.treebank,
+            transformer,
         )

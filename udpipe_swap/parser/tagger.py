@@ -19,7 +19,9 @@ _SCRIPTS_TRIED = 8
 class Tagger:
     def __init__(self, layers: Layers, shape: Shape, vocabulary: Vocabulary) -> None:
         self.hidden = layers.dense("tag_hidden", shape.spelling_width)
-        self.output = layers.dense_class(layers.tensors["tag_weights"], layers.tensors["tag_output.bias"])
+        self.output = layers.dense_class(
+            layers.tensors["tag_weights"], layers.tensors["tag_output.bias"]
+        )
         self.columns = [as_objects(column) for column in zip(*vocabulary.tags, strict=True)]
 
     def scores(self, batch: Encoded) -> Array:
@@ -42,7 +44,9 @@ class Tagger:
 class Lemmatizer:
     """A lemma depends only on a word's type and tag, so each pair is worked out once."""
 
-    def __init__(self, layers: Layers, shape: Shape, vocabulary: Vocabulary, types: TypeCache) -> None:
+    def __init__(
+        self, layers: Layers, shape: Shape, vocabulary: Vocabulary, types: TypeCache
+    ) -> None:
         self.vocabulary, self.types, self.word_width = vocabulary, types, shape.word_width
         self.traits = TraitVectors(vocabulary, layers.floats("lemma_traits"))
         self.hidden, self.output = layers.dense("lemma_hidden"), layers.dense("lemma_output")
@@ -81,7 +85,9 @@ class Lemmatizer:
             scripts = self.vocabulary.scripts
             for row, best in enumerate(scores.argmax(axis=1).tolist()):
                 form = forms[row]
-                lemmas[unseen[row]] = scripts[best].apply(form) or self._next_best(form, scores[row])
+                lemmas[unseen[row]] = scripts[best].apply(form) or self._next_best(
+                    form, scores[row]
+                )
         return lemmas
 
     def _next_best(self, form: str, scores: Array) -> str:

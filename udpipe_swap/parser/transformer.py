@@ -44,33 +44,54 @@ def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, A
 class Transformer(nn.Module):
     """The first `layers` layers of `base_model`, or of its trained copy in `folder`.
 
-    It trains in full, or through adapters of rank `adapter_rank`. Its embeddings stay fixed.
+    It trains in full, or through adapters of rank `adapter_rank`. Its embeddings and its lowest
+    `fixed_layers` stay as they are, which spares their share of the gradient.
     """
 
     def __init__(
-        self, base_model: str, layers: int, adapter_rank: int, treebanks: int, folder: Path | None = None
+        self,
+        base_model: str,
+        layers: int,
+        fixed_layers: int,
+        adapter_rank: int,
+        treebanks: int,
+        folder: Path | None = None,
     ) -> None:
         super().__init__()
         self.base_model, self.layers, self.adapter_rank = base_model, layers, adapter_rank
+        self.fixed_layers = fixed_layers
         model, self.tokenizer = load_pretrained(folder or base_model, layers)
-        self.model = model
+        self.model = model.requires_grad_(False)
         self.width: int = model.config.hidden_size
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
-        model.get_input_embeddings().requires_grad_(False)
+        stack = next(module for module in model.modules() if isinstance(module, nn.ModuleList))
+        learning = stack[min(fixed_layers, len(stack) // 2) :].requires_grad_(not adapter_rank)
         if adapter_rank:
             import peft
 
-            config = peft.LoraConfig(r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules="all-linear")
+            inside = set(learning.modules())
+            names = [
+                n for n, m in model.named_modules() if m in inside and isinstance(m, nn.Linear)
+            ]
+            config = peft.LoraConfig(
+                r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=names
+            )
             peft.inject_adapter_in_model(config, model)
         for module in model.modules():
             module.__class__ = _QUICK_CLASSES.get(type(module), type(module))
-        embedding_width = model.get_input_embeddings().embedding_dim
-        self.treebank_vectors = nn.Parameter(torch.zeros(treebanks, embedding_width))
+        self.treebank_vectors = nn.Parameter(torch.zeros(treebanks, self.width))
+        self._treebanks: list[int] = []
+        learning[0].register_forward_pre_hook(self._add_treebank)
         positions = getattr(model.config, "max_position_embeddings", 512)
         # Two places go to the start and end marks, and XLM-R's first two positions are unused.
         self.window: int = min(positions - 4, 510)
         self._subwords: dict[str, list[int]] = {}
+
+    def _add_treebank(self, layer: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not inputs:
+            return inputs
+        return (inputs[0] + self.treebank_vectors[self._treebanks][:, None], *inputs[1:])
 
     def subwords(self, words: list[str]) -> list[list[int]]:
         if len(self._subwords) > _CACHED_WORDS:
@@ -79,7 +100,9 @@ class Transformer(nn.Module):
             # The space makes each one the start of a word for byte-pair encoders too.
             pieces = self.tokenizer([" " + word[:200] for word in new], add_special_tokens=False)
             for word, ids in zip(new, pieces["input_ids"], strict=True):
-                self._subwords[word] = ids[:MAX_SUBWORDS_A_WORD] or [self.tokenizer.unk_token_id or 0]
+                self._subwords[word] = ids[:MAX_SUBWORDS_A_WORD] or [
+                    self.tokenizer.unk_token_id or 0
+                ]
         return [self._subwords[word] for word in words]
 
     def forward(self, sentences: list[list[str]], treebanks: Array) -> Tensor:
@@ -113,14 +136,13 @@ class Transformer(nn.Module):
         for row, window in enumerate(windows):
             marked = [tokenizer.cls_token_id or 0, *window, tokenizer.sep_token_id or 0]
             ids[row, : len(marked)], mask[row, : len(marked)] = torch.tensor(marked), 1
-        vectors = self.model.get_input_embeddings()(ids.to(device))
-        vectors = vectors + self.treebank_vectors[treebanks][:, None]
-        output = self.model(inputs_embeds=vectors, attention_mask=mask.to(device))
+        self._treebanks = treebanks
+        output = self.model(input_ids=ids.to(device), attention_mask=mask.to(device))
         states: Tensor = output.last_hidden_state.float()
         return states
 
     def learnt_tensors(self) -> Tensors:
-        """What training changes: the adapters, or else everything but the embeddings."""
+        """What training changes: the adapters, or else the upper layers."""
         return {
             name: parameter.detach().half().cpu().numpy()
             for name, parameter in self.named_parameters()
@@ -133,7 +155,8 @@ class Transformer(nn.Module):
             parameters[name].data[: len(values)] = torch.from_numpy(values.astype(np.float32))
 
     def description(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("base_model", "layers", "adapter_rank")}
+        names = ("base_model", "layers", "fixed_layers", "adapter_rank")
+        return {name: getattr(self, name) for name in names}
 
     def save_whole(self, folder: Path) -> None:
         """In Hugging Face's own layout, at 16 bits."""
@@ -143,7 +166,11 @@ class Transformer(nn.Module):
     def halve_fixed_weights(self, device: str) -> None:
         """Convert to bfloat16 once, and not at each call."""
         for module in self.model.modules():
-            if isinstance(module, QuickLinear) and not module.weight.requires_grad and has_bfloat16(device):
+            if (
+                isinstance(module, QuickLinear)
+                and not module.weight.requires_grad
+                and has_bfloat16(device)
+            ):
                 module.weight.data = module.weight.data.bfloat16()
 
     def for_parsing(self, device: str) -> "Transformer":

@@ -61,7 +61,9 @@ class Analyser:
 
     def segmenter(self, input_format: str) -> Segmenter:
         options = self.options
-        lines = "only" if input_format == "lines" else "end" if options.split_at_newlines else "flow"
+        lines = (
+            "only" if input_format == "lines" else "end" if options.split_at_newlines else "flow"
+        )
         return Segmenter(self.tokenizer, lines, options.verbatim, options.ranges)
 
     def __call__(self, piece: Piece) -> tuple[list[Sentence], dict[str, int]]:
@@ -82,7 +84,10 @@ class Analyser:
                 self._prepare(sentence, piece.source)
             self._annotate(sentences)
             for sentence, heads in reversed(enhanced):
-                if any(old not in (NO_HEAD, new) for old, new in zip(heads, sentence.heads, strict=True)):
+                if any(
+                    old not in (NO_HEAD, new)
+                    for old, new in zip(heads, sentence.heads, strict=True)
+                ):
                     warnings[STALE_DEPS] = sentence.line
         if sentences and piece.newdoc and not sentences[0].starts("newdoc"):
             sentences[0].comments.insert(0, piece.newdoc)
@@ -110,8 +115,13 @@ def _impossible(sentence: Sentence) -> list[tuple[int, str]]:
     faults = tree_faults(heads, partial=True)
     for word, (head, name) in enumerate(zip(heads, sentence.deprels, strict=True), 1):
         if head >= 0 and name != BLANK and (head == 0) != (name.split(":")[0] == ROOT):
-            faults.append((word, f"HEAD {head} with DEPREL {name}, but head 0 and root go together"))
-    free = (head == NO_HEAD and name == BLANK for head, name in zip(heads, sentence.deprels, strict=True))
+            faults.append(
+                (word, f"HEAD {head} with DEPREL {name}, but head 0 and root go together")
+            )
+    free = (
+        head == NO_HEAD and name == BLANK
+        for head, name in zip(heads, sentence.deprels, strict=True)
+    )
     if not faults and 0 not in heads and not any(free):
         faults.append((1, "every word has a head or a relation that keeps it from being the root"))
     return faults

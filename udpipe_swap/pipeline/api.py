@@ -24,9 +24,14 @@ _TEXT_BLOCK = 1 << 16
 
 
 def choose_options(
-    lang: str | None, model: str | os.PathLike[str] | None, encoder: str | None,
-    tokenizer: str | None, fast: bool, device: str, **switches: bool,
-) -> Options:  # fmt: skip
+    lang: str | None,
+    model: str | os.PathLike[str] | None,
+    encoder: str | None,
+    tokenizer: str | None,
+    fast: bool,
+    device: str,
+    **switches: bool,
+) -> Options:
     if (lang is None) == (model is None):
         raise UsageError("give either a language (--lang sv) or a pack of your own (--model DIR)")
     encoder, tokenizer = choose_variant(encoder, tokenizer, fast)
@@ -61,9 +66,19 @@ class Pipeline:
     ) -> None:
         self._input_format = _checked(input_format)
         options = choose_options(
-            lang, model, encoder, tokenizer, fast, device, split_at_newlines=split_at_newlines,
-            expand_mwt=expand_mwt, keep=keep, confidence=confidence, ranges=ranges, verbatim=verbatim,
-        )  # fmt: skip
+            lang,
+            model,
+            encoder,
+            tokenizer,
+            fast,
+            device,
+            split_at_newlines=split_at_newlines,
+            expand_mwt=expand_mwt,
+            keep=keep,
+            confidence=confidence,
+            ranges=ranges,
+            verbatim=verbatim,
+        )
         if threads and options.uses_torch:
             set_torch_threads(threads)
         self._analyser, self._lock = Analyser(options), threading.RLock()
@@ -71,7 +86,9 @@ class Pipeline:
 
     def __call__(self, text: str, *, input_format: str | None = None) -> Document:
         if not isinstance(text, str):
-            raise TypeError(f"a Pipeline takes a str, not {type(text).__name__}; `stream` reads files")
+            raise TypeError(
+                f"a Pipeline takes a str, not {type(text).__name__}; `stream` reads files"
+            )
         return Document(list(self.stream(text, input_format=input_format)))
 
     def stream(

@@ -60,7 +60,9 @@ class Batch:
         plan: dict[str, list[str]] = {}
         for name in self.inputs:
             if name != STDIO and (Path(name).is_dir() or not Path(name).exists()):
-                cause = "is a folder: name the files in it" if Path(name).is_dir() else "no such file"
+                cause = (
+                    "is a folder: name the files in it" if Path(name).is_dir() else "no such file"
+                )
                 raise InputError(f"{name}: {cause}")
             plan.setdefault(self.output.replace("{}", _stem(name)), []).append(name)
         originals = set(map(_identity, self.inputs)) - {None}
@@ -73,11 +75,11 @@ class Batch:
                 raise UsageError(f"--output {output} is a folder: try {Path(output, '{}.conllu')}")
         return plan
 
-    def run(self, options: Options, cores: Cores) -> None:
+    def run(self, options: Options, cores: Cores, analyser: Analyser | None = None) -> None:
         plan = self.plan()
         if options.uses_torch:
             set_torch_threads(cores.threads)
-        analyser = Analyser(options)
+        analyser = analyser or Analyser(options)
         analyser.load()
         workers = Workers(analyser, cores)
         with ExitStack() as stack:
@@ -86,7 +88,9 @@ class Batch:
             for output, inputs in plan.items():
                 sequence = Sequence(self.output_format)
                 with _writing(output) as file:
-                    for result in workers.results(self._pieces(inputs, analyser, bar), self.output_format):
+                    for result in workers.results(
+                        self._pieces(inputs, analyser, bar), self.output_format
+                    ):
                         file.write(sequence.output(result))
                         if output == STDIO:
                             file.flush()
@@ -96,7 +100,7 @@ class Batch:
 
         is_known = all(name != STDIO and Path(name).is_file() for name in self.inputs)
         total = sum(Path(name).stat().st_size for name in self.inputs) if is_known else None
-        return tqdm(total=total, unit="B", unit_scale=True, leave=False, delay=0.5)
+        return tqdm(total=total, unit="B", unit_scale=True, leave=False)
 
     def _pieces(self, inputs: list[str], analyser: Analyser, bar: Any) -> Iterator[Piece]:
         for number, name in enumerate(inputs, 1):
@@ -104,8 +108,12 @@ class Batch:
             title = as_form(os.fsencode(source).decode(errors="replace"), verbatim=False)
             newdoc = f"# newdoc id = {title.replace(' ', '_')}" if len(inputs) > 1 else "# newdoc"
             with _reading(name) as stream:
-                blocks = decode(stream if bar is None else _Counted(stream, bar), source, self.encoding)
-                yield from read_pieces(blocks, source, self.input_format, analyser, newdoc, number < len(inputs))
+                blocks = decode(
+                    stream if bar is None else _Counted(stream, bar), source, self.encoding
+                )
+                yield from read_pieces(
+                    blocks, source, self.input_format, analyser, newdoc, number < len(inputs)
+                )
 
 
 class _Counted:
@@ -134,7 +142,11 @@ def _writing(output: str) -> Iterator[Any]:
     """An output named .gz or .xz is compressed."""
     try:
         with ExitStack() as stack:
-            file: Any = sys.stdout.buffer if output == STDIO else stack.enter_context(atomic_file(Path(output)))
+            file: Any = (
+                sys.stdout.buffer
+                if output == STDIO
+                else stack.enter_context(atomic_file(Path(output)))
+            )
             if output.endswith(".gz"):
                 file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
             elif output.endswith(".xz"):

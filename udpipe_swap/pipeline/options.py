@@ -37,7 +37,11 @@ class Options:
 
     def completed(self, pack: Pack) -> "Options":
         has_char = pack.has("char-parser")
-        usable = {"tags": has_char and pack.has("stanza-tagger"), "char": has_char, "xlmr": pack.has("xlmr-parser")}
+        usable = {
+            "tags": has_char and pack.has("stanza-tagger"),
+            "char": has_char,
+            "xlmr": pack.has("xlmr-parser"),
+        }
         encoder = self.encoder or next((name for name in ENCODERS if usable[name]), "tags")
         tokenizer = self.tokenizer or ("stanza" if pack.has("stanza-tokenizer") else "native")
         instead = " or ".join(f"--encoder {name}" for name in ENCODERS if usable[name])
@@ -46,7 +50,9 @@ class Options:
             pack.require("stanza-tagger", instead)
         if self.tokenizer:
             other = next(name for name in TOKENIZERS if name != tokenizer)
-            pack.require(f"{tokenizer}-tokenizer", f"--tokenizer {other}" * pack.has(f"{other}-tokenizer"))
+            pack.require(
+                f"{tokenizer}-tokenizer", f"--tokenizer {other}" * pack.has(f"{other}-tokenizer")
+            )
         return replace(self, encoder=encoder, tokenizer=tokenizer)
 
     @property

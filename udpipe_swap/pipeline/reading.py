@@ -21,7 +21,9 @@ def _sniff(blocks: Iterator[str]) -> tuple[bool, Iterator[str]]:
     for block in blocks:
         head += block
         lines = head.replace("\r", "\n").split("\n")[:-1]
-        if len(head) > _SNIFFED_CHARACTERS or any(line.strip("\ufeff \t")[:1] not in "#" for line in lines):
+        if len(head) > _SNIFFED_CHARACTERS or any(
+            line.strip("\ufeff \t")[:1] not in "#" for line in lines
+        ):
             break
     return looks_like_conllu(head[:_SNIFFED_CHARACTERS].lstrip("\ufeff")), chain([head], blocks)
 
@@ -47,16 +49,22 @@ def _whole_characters(blocks: Iterable[str], source: str) -> Iterator[str]:
 
 
 def read_pieces(
-    blocks: Iterable[str], source: str, input_format: str | None, analyser: Analyser,
-    newdoc: str = "# newdoc", is_followed: bool = False,
-) -> Iterator[Piece]:  # fmt: skip
+    blocks: Iterable[str],
+    source: str,
+    input_format: str | None,
+    analyser: Analyser,
+    newdoc: str = "# newdoc",
+    is_followed: bool = False,
+) -> Iterator[Piece]:
     """With no `input_format`, CoNLL-U is recognised and anything else is running text.
 
     `is_followed` says that another document will come after this one in the same output.
     """
     is_conllu, blocks = _sniff(iter(blocks))
     if is_conllu and input_format not in (None, "conllu"):
-        raise InputError(f"{source}: this is CoNLL-U, not {input_format}: use --input-format conllu")
+        raise InputError(
+            f"{source}: this is CoNLL-U, not {input_format}: use --input-format conllu"
+        )
     input_format = input_format or ("conllu" if is_conllu else "text")
     if input_format in RAW_FORMATS:
         for passage in cut_passages(blocks, source, analyser.segmenter(input_format)):
@@ -66,7 +74,9 @@ def read_pieces(
     if analyser.options.ranges:
         raise UsageError(f"--ranges needs raw text, and {source} is {input_format}")
     newdoc = "" if input_format == "conllu" else newdoc
-    read = READERS[input_format](_whole_characters(blocks, source), source, analyser.options.verbatim)
+    read = READERS[input_format](
+        _whole_characters(blocks, source), source, analyser.options.verbatim
+    )
     for group in _grouped(read):
         yield Piece(group, input_format, source, newdoc)
         newdoc = ""

@@ -39,7 +39,9 @@ class Cores:
             return cls(workers or 1, threads or 1)
         if options.encoder == "xlmr" or options.device == "cuda":
             return cls(1, usable_cores())
-        return cls(min(usable_cores(), _MOST_TORCH_WORKERS if options.uses_torch else _MOST_FAST_WORKERS))
+        return cls(
+            min(usable_cores(), _MOST_TORCH_WORKERS if options.uses_torch else _MOST_FAST_WORKERS)
+        )
 
 
 def set_torch_threads(threads: int) -> None:
@@ -85,7 +87,10 @@ class Workers:
     def _start(self) -> Executor:
         if self.cores.workers == 1:
             return ThreadPoolExecutor(self.size)
-        context, setup = multiprocessing.get_context("spawn"), (self.analyser.options, self.cores.threads)
+        context, setup = (
+            multiprocessing.get_context("spawn"),
+            (self.analyser.options, self.cores.threads),
+        )
         return ProcessPoolExecutor(self.size, context, _start_process, setup)
 
     def results(self, pieces: Iterable[Piece], output_format: str | None) -> Iterator[Result]:
@@ -103,7 +108,9 @@ class Workers:
             while pending:
                 yield pending.popleft().result()
         except BrokenProcessPool:
-            raise UdpipeSwapError("a worker died, perhaps for lack of memory: use fewer --workers") from None
+            raise UdpipeSwapError(
+                "a worker died, perhaps for lack of memory: use fewer --workers"
+            ) from None
 
     def close(self) -> None:
         if self.pool is not None:

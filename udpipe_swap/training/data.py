@@ -66,7 +66,9 @@ def read_trees(paths: list[Path]) -> list[list[Sentence]]:
             raise InputError(f"{path}: the file has no sentences")
         forms = [form for sentence in sentences for form in sentence.forms]
         if forms.count(BLANK) > len(forms) / 2:
-            raise InputError(f"{path}: its words are blanked for licence reasons: merge them in first")
+            raise InputError(
+                f"{path}: its words are blanked for licence reasons: merge them in first"
+            )
     require_trees(files, labelled=True)
     return [files[path] for path in paths]
 
@@ -88,7 +90,9 @@ def load_data(sources: list[Path], dev: Path | None) -> TrainingData:
     for source in sources:
         found = split_files(source, "train") if source.is_dir() else [source]
         if not found:
-            raise InputError(f"{source}: no *train*.conllu in this folder: name the files to train on")
+            raise InputError(
+                f"{source}: no *train*.conllu in this folder: name the files to train on"
+            )
         files += found
     dev_files = [dev] if dev else split_files(sources[0], "dev") if sources[0].is_dir() else []
     read = read_trees(files + dev_files)

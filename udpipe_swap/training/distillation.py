@@ -48,7 +48,9 @@ def label_text(job: Job, folder: Path, scratch: Path) -> None:
     # Dev sentences would flatter the student, and repeats teach it nothing.
     seen = {tuple(sentence.forms) for sentence in (*gold, *job.data.dev)}
     sentences, words = [], 0
-    for sentence in chain.from_iterable(_sentences(path, pack, job.device) for path in job.unlabelled):
+    for sentence in chain.from_iterable(
+        _sentences(path, pack, job.device) for path in job.unlabelled
+    ):
         if len(sentence) <= _LONGEST_SENTENCE and tuple(sentence.forms) not in seen:
             seen.add(tuple(sentence.forms))
             sentences.append(Sentence.of(sentence.forms))

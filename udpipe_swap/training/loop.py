@@ -39,11 +39,15 @@ class Run:
     transformer_rate: float = 0.0
 
 
-def shuffled_batches(lengths: Array, size: int, random: np.random.Generator) -> list[Array]:
-    """Like lengths go together, so that little is padded, but never the same ones."""
+def shuffled_batches(
+    lengths: Array, size: int, random: np.random.Generator, blur: float = 0.3
+) -> list[Array]:
+    """Like lengths go together, give or take `blur`, so that the LSTM's steps are wide."""
     # A small treebank needs small batches to get enough updates.
     size = min(size, max(int(lengths.sum()) // 30, 30))
-    batches = list(batches_by_length(lengths * random.uniform(0.8, 1.2, len(lengths)), size))
+    batches = list(
+        batches_by_length(lengths * random.uniform(1 - blur, 1 + blur, len(lengths)), size)
+    )
     return [batches[index] for index in random.permutation(len(batches))]
 
 
@@ -63,7 +67,9 @@ def _optimizers(objective: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
     ]
     optimizers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(groups, weight_decay=run.schedule.weight_decay, fused=True),
-        torch.optim.SparseAdam(tables, lr=run.schedule.table_learning_rate or 1e-12, betas=(0.9, 0.98)),
+        torch.optim.SparseAdam(
+            tables, lr=run.schedule.table_learning_rate or 1e-12, betas=(0.9, 0.98)
+        ),
     ]
     for optimizer in optimizers:
         for group in optimizer.param_groups:

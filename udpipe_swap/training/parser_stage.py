@@ -1,7 +1,7 @@
 """Training the parser, with its tag and lemma heads."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,9 @@ import torch
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
-from udpipe_swap.neural.layers import Layers
 from udpipe_swap.neural.trainable import SpellingKeys, restore
 from udpipe_swap.parser import confidence
-from udpipe_swap.parser.annotator import BATCH_WORDS, Annotator, Request
+from udpipe_swap.parser.annotator import BATCH_WORDS, FORESIGHT, Annotator, Request
 from udpipe_swap.parser.examples import Batch
 from udpipe_swap.parser.network import Network
 from udpipe_swap.parser.objective import Objective
@@ -71,10 +70,14 @@ class ParserTraining:
         settings, treebanks = self.recipe.transformer, len(self.vocabulary.treebanks)
         if started := self.aids.start_transformer:
             new_rows = (0, 0, 0, treebanks - len(started.treebank_vectors))
-            started.treebank_vectors.data = torch.nn.functional.pad(started.treebank_vectors, new_rows)
+            started.treebank_vectors.data = torch.nn.functional.pad(
+                started.treebank_vectors, new_rows
+            )
             return started
         rank = settings.adapter_rank if settings.adapters else 0
-        return Transformer(settings.base_model, settings.layers, rank, treebanks)
+        return Transformer(
+            settings.base_model, settings.layers, settings.fixed_layers, rank, treebanks
+        )
 
     def _objective(self, forms: Counter[str]) -> Objective:
         recipe, aids = self.recipe, self.aids
@@ -82,8 +85,15 @@ class ParserTraining:
         keys, pretrained = SpellingKeys.count(forms), None
         if aids.vectors:
             pretrained = vectors.by_key(*vectors.read_vectors(aids.vectors), shape.word_width)
-        elif aids.silver and aids.silver.words and recipe.distillation.teacher_vectors and not aids.start:
-            pretrained = vectors.by_key(aids.silver.words, aids.silver.word_vectors, shape.word_width)
+        elif (
+            aids.silver
+            and aids.silver.words
+            and recipe.distillation.teacher_vectors
+            and not aids.start
+        ):
+            pretrained = vectors.by_key(
+                aids.silver.words, aids.silver.word_vectors, shape.word_width
+            )
         if pretrained:
             keys.words = np.union1d(keys.words, pretrained[0])
         if aids.start:
@@ -108,16 +118,27 @@ class ParserTraining:
         each = min(round(share * len(silver)), len(silver))
         silver = np.random.default_rng(recipe.seed).permutation(silver)
 
+        blur = 0.3
+        if self.transformer:
+            # A transformer pays for padding, so its batches hold like numbers of subwords.
+            subwords = (self.transformer.subwords(s.forms) for s in self.examples.sentences)
+            sizes = np.array([sum(map(len, words)) for words in subwords])
+            lengths, blur = sizes * lengths.sum() / sizes.sum(), 0.04
+
         def batches(epoch: int, random: np.random.Generator) -> list[Batch]:
             count = each if epoch < epochs * (1 - _GOLD_FINISH) else each // 4
-            chosen = np.concatenate([gold, silver[(epoch * each + np.arange(count)) % max(len(silver), 1)]])
-            groups = shuffled_batches(lengths[chosen], recipe.parser.batch_words, random)
+            chosen = np.concatenate(
+                [gold, silver[(epoch * each + np.arange(count)) % max(len(silver), 1)]]
+            )
+            groups = shuffled_batches(lengths[chosen], recipe.parser.batch_words, random, blur)
             return [self.examples.select(chosen[group]) for group in groups]
 
         settings = recipe.transformer
         has_adapters = self.transformer is not None and self.transformer.adapter_rank
         rate = settings.adapter_learning_rate if has_adapters else settings.learning_rate
-        run = Run("parser", recipe.parser, epochs, recipe.seed, device, checkpoint, self._report, rate)
+        run = Run(
+            "parser", recipe.parser, epochs, recipe.seed, device, checkpoint, self._report, rate
+        )
         if self.transformer:
             self.transformer.halve_fixed_weights(device)
         fit(self.objective, batches, run)
@@ -127,18 +148,26 @@ class ParserTraining:
 
     def _stored(self) -> StoredParser:
         network = self.objective.network
-        return StoredParser(network.shape, self.recipe.system, self.treebank, self.vocabulary, network.export())
+        return StoredParser(
+            network.shape, self.recipe.system, self.treebank, self.vocabulary, network.export()
+        )
 
     def _report(self) -> str:
         gold = self.data.dev
         parsed = [sentence.unannotated() for sentence in gold]
         self._stored().annotator(self.transformer).annotate(parsed, Request())
-        pairs = [pair for a, b in zip(gold, parsed, strict=True) for pair in zip(a.words, b.words, strict=True)]
+        pairs = [
+            pair
+            for a, b in zip(gold, parsed, strict=True)
+            for pair in zip(a.words, b.words, strict=True)
+        ]
         shares = {
             "UPOS": [a.upos == b.upos for a, b in pairs],
             "Lemmas": [a.lemma in (None, b.lemma) for a, b in pairs],
             "UAS": [a.head == b.head for a, b in pairs],
-            "LAS": _rightly_attached(gold, [b.head or 0 for _, b in pairs], [b.deprel or "" for _, b in pairs]),
+            "LAS": _rightly_attached(
+                gold, [b.head or 0 for _, b in pairs], [b.deprel or "" for _, b in pairs]
+            ),
         }
         scores = ", ".join(f"{name} {100 * np.mean(hits):.2f}" for name, hits in shares.items())
         return f"{scores} (gold tokens)"
@@ -154,6 +183,19 @@ def _rightly_attached(gold: list[Sentence], heads: list[int], relations: list[st
 
 
 def _calibration(annotator: Annotator, dev: list[Sentence]) -> Tensors:
+    """Foresight expects projective trees, so dev decides whether it helps this treebank."""
+    trials = {}
+    for weight in (FORESIGHT, 0.0):
+        annotator.foresight = weight
+        trials[weight] = _signs_and_outcomes(annotator, dev)
+    foresight = max(trials, key=lambda weight: trials[weight][1].sum())
+    return {
+        "foresight": np.array([foresight], np.float32),
+        "confidence": confidence.calibrate(*trials[foresight]),
+    }
+
+
+def _signs_and_outcomes(annotator: Annotator, dev: list[Sentence]) -> tuple[Array, Array]:
     signs: list[Array] = []
     is_right: list[bool] = []
     for chosen in batches_by_length(np.array([len(s) for s in dev]), BATCH_WORDS):
@@ -163,4 +205,4 @@ def _calibration(annotator: Annotator, dev: list[Sentence]) -> Tensors:
         signs.append(annotator.signs_of_doubt(batch, tree))
         names = annotator.labeller.names[tree.relations].tolist()
         is_right += _rightly_attached(sentences, tree.heads.tolist(), names)
-    return {"confidence": confidence.calibrate(np.vstack(signs), np.array(is_right))}
+    return np.vstack(signs), np.array(is_right)

@@ -11,6 +11,7 @@ from udpipe_swap.pipeline.api import Pipeline
 
 log = logging.getLogger(__name__)
 
+DEV_SCORES = "dev, from raw text"
 # Each way to run a pack, as encoder and tokenizer.
 VARIANTS = {
     "tags": ("tags", "stanza"),
@@ -30,7 +31,11 @@ def score_pack(
     for variant, (encoder, tokenizer) in VARIANTS.items():
         try:
             pipeline = Pipeline(
-                model=pack.folder, encoder=encoder, tokenizer=tokenizer, verbatim=True, device=device,
+                model=pack.folder,
+                encoder=encoder,
+                tokenizer=tokenizer,
+                verbatim=True,
+                device=device,
                 threads=threads,
             )
         except MissingPartError:

@@ -15,19 +15,19 @@ _REFERENCE_WORDS = 50_000
 
 
 def scaled(amount: float, words: int) -> int:
-    """An amount of training for a treebank of this size: the root of its share, less if tiny."""
-    return max(round(amount * (words / _REFERENCE_WORDS) ** 0.5 * min(words / 2000, 1) ** 0.5), 1)
+    """An amount of training for a treebank of this size: in step with the root of its share."""
+    return max(round(amount * (words / _REFERENCE_WORDS) ** 0.5), 1)
 
 
 @dataclass(frozen=True)
 class Schedule:
     # 0 means as many as make `words` in all, scaled to the treebank's size.
     epochs: int = 0
-    words: int = 4_000_000
-    batch_words: int = 500
-    learning_rate: float = 0.003
+    words: int = 3_000_000
+    batch_words: int = 400
+    learning_rate: float = 0.005
     table_learning_rate: float = 0.01
-    weight_decay: float = 0.05
+    weight_decay: float = 0.1
 
     def epochs_for(self, words: int) -> int:
         return self.epochs or min(max(round(scaled(self.words, words) / words), 3), 150)
@@ -37,9 +37,10 @@ class Schedule:
 class TransformerSettings:
     base_model: str = "FacebookAI/xlm-roberta-base"
     layers: int = 9
-    learning_rate: float = 8e-5
+    fixed_layers: int = 3
+    learning_rate: float = 1e-4
     adapters: bool = False
-    adapter_rank: int = 16
+    adapter_rank: int = 24
     adapter_learning_rate: float = 7e-4
 
 
@@ -81,13 +82,24 @@ class Recipe:
 
 
 _FOR_TRANSFORMER = {
-    "network": {"context_width": 384, "layers": 1, "word_width": 16},
-    "noise": {"dropout": 0.2, "input_dropout": 0.1},
-    "parser": {"words": 500_000, "batch_words": 300, "learning_rate": 0.002},
+    "network": {"context_width": 384, "layers": 1, "units": 160, "word_width": 16, "arc_width": 64},
+    "noise": {"dropout": 0.2, "input_dropout": 0.1, "forget": 2, "label_smoothing": 0.03},
+    "parser": {
+        "words": 400_000,
+        "batch_words": 300,
+        "learning_rate": 0.002,
+        "table_learning_rate": 0.02,
+        "weight_decay": 0.05,
+    },
 }
 _FOR_STUDENT = {
     "noise": {"dropout": 0.2, "input_dropout": 0.12},
-    "parser": {"words": 2_400_000, "batch_words": 1000},
+    "parser": {
+        "words": 1_400_000,
+        "batch_words": 1000,
+        "learning_rate": 0.004,
+        "weight_decay": 0.03,
+    },
 }
 _FOR_FINE_TUNING = {
     "parser": {"words": 600_000, "learning_rate": 0.001, "table_learning_rate": 0.005},
@@ -116,6 +128,9 @@ def _check(recipe: Recipe) -> None:
         if name == "context_width" and recipe.encoder != "xlmr":
             if width:
                 raise UsageError("network.context_width is only for the xlmr encoder")
+        elif name == "slots":
+            if width not in (4, 5):
+                raise UsageError(f"network.slots must be 4 or 5, not {width}")
         elif width < 1 or (name != "layers" and width % 16):
             kind = "number" if name == "layers" else "multiple of 16"
             raise UsageError(f"network.{name} must be a positive {kind}, not {width}")

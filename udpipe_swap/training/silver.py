@@ -39,7 +39,10 @@ class Silver:
         relations = {name: number for number, name in enumerate(vocabulary.relations)}
         numberings: dict[str, tuple[Targets, Array]] = {
             "tags": (examples.tags, np.array([tags.get((a, b, c), -1) for a, b, c in self.tags])),
-            "relations": (examples.relations, np.array([relations.get(r, -1) for r in self.relations])),
+            "relations": (
+                examples.relations,
+                np.array([relations.get(r, -1) for r in self.relations]),
+            ),
             "arcs": (examples.arcs, np.arange(self.soft["arcs.classes"].max() + 1)),
         }
         for name, (targets, numbers) in numberings.items():
@@ -52,7 +55,9 @@ class Silver:
         write_atomically(folder / "silver.conllu", "".join(s.to_conllu() for s in self.sentences))
         tensors = self.soft | {"word_vectors": self.word_vectors}
         write_atomically(folder / "silver.safetensors", save(tensors))
-        write_atomically(folder / "silver.json", json.dumps([self.tags, self.relations, self.words]))
+        write_atomically(
+            folder / "silver.json", json.dumps([self.tags, self.relations, self.words])
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "Silver":

@@ -51,11 +51,15 @@ def train_segmenter(job: Job, folder: Path, scratch: Path) -> None:
 
     def batches(epoch: int, random: np.random.Generator) -> list[list[Array]]:
         passages = atoms.passages(random)
-        groups = shuffled_batches(np.array([len(p) for p in passages]), recipe.segmenter.batch_words, random)
+        groups = shuffled_batches(
+            np.array([len(p) for p in passages]), recipe.segmenter.batch_words, random
+        )
         return [[passages[index] for index in group] for group in groups]
 
     def report() -> str:
-        segmenter = Segmenter(NativeTokenizer(Layers(network.export()), atoms.divisions), verbatim=True)
+        segmenter = Segmenter(
+            NativeTokenizer(Layers(network.export()), atoms.divisions), verbatim=True
+        )
         found = segmenter(Passage(raw_text(job.data.dev)))
         for sentence in found:
             # The scorer wants a tree, though any will do here.
@@ -64,7 +68,15 @@ def train_segmenter(job: Job, folder: Path, scratch: Path) -> None:
         return ", ".join(f"{name} {scores[name].f1:.2f}" for name in ("Words", "Sentences"))
 
     epochs = recipe.segmenter.epochs_for(len(atoms.forms))
-    run = Run("segmenter", recipe.segmenter, epochs, recipe.seed, job.device, scratch / _CHECKPOINT, report)
+    run = Run(
+        "segmenter",
+        recipe.segmenter,
+        epochs,
+        recipe.seed,
+        job.device,
+        scratch / _CHECKPOINT,
+        report,
+    )
     fit(network, batches, run)
     parts.save_native_tokenizer(folder, atoms.divisions, network.export())
 
@@ -72,7 +84,9 @@ def train_segmenter(job: Job, folder: Path, scratch: Path) -> None:
 def train_parser(job: Job, folder: Path, scratch: Path) -> None:
     aids = Aids(silver=Silver.load(job.silver_folder) if job.teacher else None, vectors=job.vectors)
     if job.init:
-        aids.start, aids.start_transformer = parts.load_parser(Pack.open(job.init), job.recipe.encoder)
+        aids.start, aids.start_transformer = parts.load_parser(
+            Pack.open(job.init), job.recipe.encoder
+        )
     training = ParserTraining(job.data, job.recipe, aids)
     parts.save_parser(folder, training.run(scratch / _CHECKPOINT, job.device), training.transformer)
 
@@ -93,12 +107,20 @@ def _stanza_stage(
 ) -> Callable[[Job, Path, Path], None]:
     def train(job: Job, folder: Path, scratch: Path) -> None:
         settings, train = job.recipe.stanza, sentences(job)
-        size = scaled(getattr(settings, amount), min(sum(map(len, train)), 250_000)) if amount else 0
+        size = (
+            scaled(getattr(settings, amount), min(sum(map(len, train)), 250_000)) if amount else 0
+        )
         # Stanza's trainers keep no optimiser state, so a stage that was cut off starts again.
         shutil.rmtree(scratch)
         scratch.mkdir()
         task = stanza_training.StanzaJob(
-            train, job.data.dev, scratch, size, getattr(settings, f"{name}_flags"), job.recipe.seed, job.device
+            train,
+            job.data.dev,
+            scratch,
+            size,
+            getattr(settings, f"{name}_flags"),
+            job.recipe.seed,
+            job.device,
         )
         shutil.move(getattr(stanza_training, f"train_{name}")(task), folder / parts.STANZA_MODEL)
 
@@ -116,7 +138,9 @@ class Stage:
 
     def settings_of(self, job: Job) -> dict[str, Any]:
         recipe, chosen = asdict(job.recipe), {"seed": job.recipe.seed}
-        for path in self.settings + ("distillation",) * (self.reads_silver and job.teacher is not None):
+        for path in self.settings + ("distillation",) * (
+            self.reads_silver and job.teacher is not None
+        ):
             value: Any = recipe
             for name in path.split("."):
                 value = value[name]

@@ -21,7 +21,7 @@ from udpipe_swap.training import provenance
 from udpipe_swap.training.data import load_data
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.runner import SILVER, Runner, result_folder
-from udpipe_swap.training.scores import score_pack
+from udpipe_swap.training.scores import DEV_SCORES, score_pack
 from udpipe_swap.training.settings import Recipe, build_recipe
 from udpipe_swap.training.stages import STAGES
 from udpipe_swap.transitions import ORACLES, SYSTEMS
@@ -29,6 +29,8 @@ from udpipe_swap.transitions import ORACLES, SYSTEMS
 log = logging.getLogger(__name__)
 
 STAGE_NAMES = tuple(dict.fromkeys(STAGE_OF_PART.values()))
+# A run that was just killed takes a moment to let go.
+_LOCK_SECONDS = 10
 Parts = dict[str, tuple[Path, dict[str, Any]]]
 
 
@@ -39,8 +41,8 @@ class Order:
     `about` overrides the language, licence or credit that the treebank's files give.
     """
 
-    sources: list[Path]
-    output: Path
+    sources: list[Path] = field(default_factory=list)
+    output: Path = Path()
     dev: Path | None = None
     settings: list[dict[str, Any]] = field(default_factory=list)
     stages: list[str] = field(default_factory=list)
@@ -74,18 +76,28 @@ def train(order: Order) -> Pack:
     recipe, output = order.recipe(), order.output.resolve()
     check_device(order.device)
     work = output.with_name(output.name + ".training")
-    if output.exists() and not (output / MANIFEST).exists() and (output.is_file() or any(output.iterdir())):
+    if (
+        output.exists()
+        and not (output / MANIFEST).exists()
+        and (output.is_file() or any(output.iterdir()))
+    ):
         raise UsageError(f"{order.output} exists and is not a pack: choose a new --output")
     if order.init:
         Pack.open(order.init).require(parser_part(recipe.encoder))
     job = Job(
-        load_data(order.sources, order.dev), recipe, work, order.device, order.init, order.teacher,
-        tuple(order.unlabelled), order.vectors,
-    )  # fmt: skip
+        load_data(order.sources, order.dev),
+        recipe,
+        work,
+        order.device,
+        order.init,
+        order.teacher,
+        tuple(order.unlabelled),
+        order.vectors,
+    )
     records = _records(job)
     work.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(work / "lock", timeout=0):
+        with FileLock(work / "lock", timeout=_LOCK_SECONDS):
             assembly.recover(output, work / "former")
             pack = assembly.install(_build(order, job, records), output, work / "former")
     except Timeout:
@@ -100,7 +112,11 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     parts = _parts_of(former) | _parts_of(start, but=[parser_part(job.recipe.encoder)])
     to_train = []
     for name in _wanted_parts(order, job, start):
-        if not order.stages and name in parts and parts[name][1]["fingerprint"] == records[name]["fingerprint"]:
+        if (
+            not order.stages
+            and name in parts
+            and parts[name][1]["fingerprint"] == records[name]["fingerprint"]
+        ):
             log.info("%s: up to date", name)
         elif any(STAGES[name].has_data(s) for part in job.data.treebanks.values() for s in part):
             to_train.append(name)
@@ -122,7 +138,7 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     if former and not to_train:
         pack.manifest["scores"] = former.manifest.get("scores", {})
     else:
-        pack.manifest["scores"] = {"dev, from raw text": score_pack(pack, job.data.dev, job.device, cores)}
+        pack.manifest["scores"] = {DEV_SCORES: score_pack(pack, job.data.dev, job.device, cores)}
     assembly.write_manifest(pack)
     return pack
 
@@ -159,7 +175,10 @@ def _records(job: Job) -> dict[str, dict[str, Any]]:
     """How each part would be made. A part whose fingerprint is unchanged need not be made again."""
 
     def pack_record(folder: Path) -> dict[str, str]:
-        return {"treebank": Pack.open(folder).manifest.get("treebank", ""), "sha256": _checksum(folder / MANIFEST)}
+        return {
+            "treebank": Pack.open(folder).manifest.get("treebank", ""),
+            "sha256": _checksum(folder / MANIFEST),
+        }
 
     gold = {"treebanks": [path.name for path in job.data.files], "sha256": job.data.digest()}
     silver: dict[str, Any] = {}

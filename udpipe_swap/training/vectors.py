@@ -48,7 +48,9 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
 def by_key(words: list[str], vectors: Array, width: int) -> tuple[Array, Array]:
     """Word keys, and their vectors' first principal components. The first spelling wins."""
     keys, firsts = np.unique(features.spell(words)[0], return_index=True)
-    chosen = vectors[firsts] / np.maximum(np.linalg.norm(vectors[firsts], axis=1, keepdims=True), 1e-9)
+    chosen = vectors[firsts] / np.maximum(
+        np.linalg.norm(vectors[firsts], axis=1, keepdims=True), 1e-9
+    )
     chosen -= chosen.mean(axis=0)
     directions = np.linalg.eigh(chosen.T @ chosen)[1][:, ::-1][:, :width]
     reduced = np.zeros((len(keys), width), np.float32)

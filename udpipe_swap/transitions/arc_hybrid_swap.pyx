@@ -1,6 +1,8 @@
 """Arc-hybrid with SWAP, and its static-dynamic oracle (de Lhoneux, Stymne and Nivre 2017)."""
 
-from udpipe_swap.transitions.system cimport FORBIDDEN, Gold, State, System, front, stacked
+from udpipe_swap.transitions.system cimport (
+    FORBIDDEN, Beliefs, Gold, State, System, chance, front, stacked,
+)
 
 cdef enum:
     SHIFT, LEFT, RIGHT, SWAP
@@ -77,6 +79,31 @@ cdef class ArcHybridSwap(System):
             for place in range(state.depth):
                 if gold.heads[state.stack[place]] == front(state):
                     strike(gold, state.stack[place])
+
+    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
+        cdef int place, word, top = stacked(state, 0), first = front(state)
+        cdef float popping = 0, by_left, by_right = 0
+        if not state.depth:
+            return
+        for place in range(max(state.waiting - beliefs.reach, 1), state.waiting):
+            word = state.buffer[place]
+            popping += chance(beliefs, state, top, word) + chance(beliefs, state, word, top)
+        by_left = chance(beliefs, state, first, top) if first < state.size else 0
+        if state.depth > 1:
+            by_right = chance(beliefs, state, stacked(state, 1), top)
+        else:
+            popping += chance(beliefs, state, state.size, top)
+        costs[LEFT], costs[RIGHT] = popping - by_left + by_right, popping
+        costs[SHIFT] = chance(beliefs, state, state.size, first)
+        for place in range(min(state.depth, beliefs.reach)):
+            word = stacked(state, place)
+            costs[SHIFT] += chance(beliefs, state, first, word)
+            if place:
+                costs[SHIFT] += chance(beliefs, state, word, first)
+        # The projective costs say nothing of SWAP, so it is as good as the best of the others.
+        costs[SWAP] = min(costs[SHIFT], costs[LEFT])
+        if state.depth > 1:
+            costs[SWAP] = min(costs[SWAP], costs[RIGHT])
 
 
 cdef inline void strike(Gold *gold, int word) noexcept nogil:

@@ -6,10 +6,11 @@ from libc.stdint cimport uint64_t
 import numpy as np
 
 from udpipe_swap.transitions.system cimport (
-    FORBIDDEN, MAX_MOVES, SLOTS, UNSET, Machine, State, System, front, stacked,
+    FORBIDDEN, MAX_MOVES, UNSET, Beliefs, Machine, State, System, front, stacked,
 )
 
-SLOT_COUNT = SLOTS
+cdef enum:
+    S2, S1, S0, B0, B1, SLOTS
 
 cdef enum:
     LANES = 16
@@ -20,7 +21,9 @@ cdef enum:
 
 
 cdef class MoveScorer:
-    """Scores the moves from the words in the slots s2, s1, s0 and b.
+    """Scores the moves from the words in the slots s2, s1, s0, b0 and, if there are five, b1.
+
+    Without b1, a word that was swapped back looks just as it did before it was shifted.
 
     `words` is (words, slots * hidden): each word's vector times each slot's weights.
     `placeholders` is the same for ROOT and for an empty slot. `weight` is (moves, hidden).
@@ -29,12 +32,15 @@ cdef class MoveScorer:
     cdef const float[:, ::1] words, placeholders, weight
     cdef const float[::1] bias
     cdef float[::1] hidden
+    cdef int slots
 
     def __init__(self, words, placeholders, weight, bias):
         self.words, self.placeholders, self.weight, self.bias = words, placeholders, weight, bias
-        width = SLOTS * weight.shape[1]
+        self.slots = words.shape[1] // weight.shape[1]
+        width = self.slots * weight.shape[1]
         if (
-            weight.shape[1] % LANES or words.shape[1] != width or placeholders.shape != (2, width)
+            self.slots not in (B1, SLOTS) or weight.shape[1] % LANES
+            or words.shape[1] != width or placeholders.shape != (2, width)
             or len(bias) != len(weight) or len(weight) > MAX_MOVES
         ):
             raise ValueError("the move scorer's weights do not fit each other")
@@ -44,7 +50,10 @@ cdef class MoveScorer:
         """Each slot's row of `words`; the placeholders count on from its end."""
         cdef int slot, word, end = self.words.shape[0]
         for slot in range(SLOTS):
-            word = front(state) if slot == SLOTS - 1 else stacked(state, SLOTS - 2 - slot)
+            if slot <= S0:
+                word = stacked(state, S0 - slot)
+            else:
+                word = state.buffer[state.waiting - 1 - slot + B0] if slot - B0 < state.waiting else UNSET
             rows[slot] = end + 1 if word == UNSET else end if word == state.size else start + word
 
     cdef void score(self, const int *rows, float *scores) noexcept nogil:
@@ -54,13 +63,15 @@ cdef class MoveScorer:
         cdef float *hidden = &self.hidden[0]
         cdef float[LANES] sums
         cdef float total
-        for slot in range(SLOTS):
+        for slot in range(self.slots):
             if rows[slot] < self.words.shape[0]:
                 parts[slot] = &self.words[rows[slot], slot * size]
             else:
                 parts[slot] = &self.placeholders[rows[slot] - self.words.shape[0], slot * size]
         for unit in range(size):
-            total = parts[0][unit] + parts[1][unit] + parts[2][unit] + parts[3][unit]
+            total = parts[S2][unit] + parts[S1][unit] + parts[S0][unit] + parts[B0][unit]
+            if self.slots == SLOTS:
+                total += parts[B1][unit]
             hidden[unit] = total if total > 0 else 0
         for move in range(self.weight.shape[0]):
             weight = &self.weight[move, 0]
@@ -110,8 +121,13 @@ cdef void guide(Machine machine, const unsigned char *legal, float *scores) noex
             scores[move] -= GUIDANCE * (1 if cost == FORBIDDEN else cost)
 
 
-def parse(System system, MoveScorer scorer, const int[::1] offsets, const int[::1] given=None):
+def parse(
+    System system, MoveScorer scorer, const int[::1] offsets, const int[::1] given=None,
+    const float[:, ::1] chances=None, float foresight=0,
+):
     """Parse the sentences that start at `offsets`, steering towards the `given` heads.
+
+    With `chances` (see Beliefs), each move also loses `foresight` times its expected cost.
 
     Returns the heads and, for each word, three margins between the best move and the next: when
     it got its head, the least while it was on top of the stack, and the least at the buffer's front.
@@ -127,7 +143,11 @@ def parse(System system, MoveScorer scorer, const int[::1] offsets, const int[::
     cdef float[MAX_MOVES] scores
     cdef unsigned char[MAX_MOVES] legal
     cdef float margin
-    cdef bint is_guided = given is not None
+    cdef float[MAX_MOVES] costs
+    cdef Beliefs beliefs
+    cdef bint is_guided = given is not None, foresees = chances is not None
+    if foresees and (chances.shape[0] != heads.shape[0] or chances.shape[1] % 2 == 0):
+        raise ValueError("the chances do not fit the words")
     if is_guided:
         check_heads(given, np.asarray(offsets))
     with nogil:
@@ -137,11 +157,17 @@ def parse(System system, MoveScorer scorer, const int[::1] offsets, const int[::
             state.swaps_left = SWAPS_A_WORD * state.size
             if is_guided:
                 machine.aim(&given[start], NULL)
+            if foresees:
+                beliefs.chances, beliefs.reach = &chances[start, 0], chances.shape[1] // 2
             while not system.is_final(state):
                 scorer.find_rows(state, start, rows)
                 scorer.score(rows, scores)
                 for move in range(system.move_count):
-                    legal[move] = system.is_legal(state, move)
+                    legal[move], costs[move] = system.is_legal(state, move), 0
+                if foresees:
+                    system.foresee(state, &beliefs, costs)
+                    for move in range(system.move_count):
+                        scores[move] -= foresight * costs[move]
                 if is_guided:
                     guide(machine, legal, scores)
                 best = best_of(scores, legal, system.move_count)
@@ -151,9 +177,9 @@ def parse(System system, MoveScorer scorer, const int[::1] offsets, const int[::
                 if system.arc(state, best, &head, &dependent):
                     margins[start + dependent, 0] = margin
                 if state.depth:
-                    margins[rows[SLOTS - 2], 1] = min(margins[rows[SLOTS - 2], 1], margin)
+                    margins[rows[S0], 1] = min(margins[rows[S0], 1], margin)
                 if front(state) < state.size:
-                    margins[rows[SLOTS - 1], 2] = min(margins[rows[SLOTS - 1], 2], margin)
+                    margins[rows[B0], 2] = min(margins[rows[B0], 2], margin)
                 if is_guided:
                     system.forgo(state, &machine.gold, best)
                 system.apply(state, best)
@@ -207,4 +233,4 @@ def roll_out(
             system.apply(state, best)
             step += 1
     masks = record_array[:step, SLOTS:, None] >> np.arange(count) & 1 == 1
-    return record_array[:step, :SLOTS], masks[:, 0], masks[:, 1]
+    return record_array[:step, : scorer.slots], masks[:, 0], masks[:, 1]

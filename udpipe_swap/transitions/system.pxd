@@ -1,6 +1,5 @@
 cdef enum:
     MAX_MOVES = 8
-    SLOTS = 4
     UNSET = -1
     # The cost of a move that the oracle never follows.
     FORBIDDEN = 1000000
@@ -24,6 +23,19 @@ cdef struct Gold:
     int *missing  # how many gold dependents the word can still get
 
 
+# Each word's chance of having each word within `reach` as its head; at distance 0, of being the root.
+cdef struct Beliefs:
+    const float *chances
+    int reach
+
+
+cdef inline float chance(const Beliefs *beliefs, const State *state, int head, int dependent) noexcept nogil:
+    cdef int distance = 0 if head == state.size else head - dependent
+    if dependent == state.size or distance > beliefs.reach or -distance > beliefs.reach:
+        return 0
+    return beliefs.chances[<Py_ssize_t> dependent * (2 * beliefs.reach + 1) + beliefs.reach + distance]
+
+
 cdef inline int stacked(const State *state, int place) noexcept nogil:
     return state.stack[state.depth - 1 - place] if place < state.depth else UNSET
 
@@ -41,6 +53,7 @@ cdef class System:
     cdef void apply(self, State *state, int move) noexcept nogil
     cdef int cost(self, const State *state, const Gold *gold, int move) noexcept nogil
     cdef void forgo(self, const State *state, Gold *gold, int move) noexcept nogil
+    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil
 
 
 cdef class Machine:

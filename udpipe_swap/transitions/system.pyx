@@ -31,6 +31,9 @@ cdef class System:
     cdef void forgo(self, const State *state, Gold *gold, int move) noexcept nogil:
         """Strike those arcs out, before the move is applied."""
 
+    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
+        """Set each move's expected cost, were the gold tree drawn from the beliefs."""
+
 
 cdef class Machine:
     """The state of one parse. Python can step through it; the compiled loops reuse it."""

@@ -1,0 +1,60 @@
+"""The arc scorer's probabilities for the heads near each word, in time linear in the sentence."""
+
+from libc.math cimport expf
+
+import numpy as np
+
+cdef enum:
+    LANES = 16
+
+
+cdef inline float dot(const float *left, const float *right, Py_ssize_t size) noexcept nogil:
+    # Separate sums let the compiler use vector instructions.
+    cdef float[LANES] sums
+    cdef Py_ssize_t lane, block
+    cdef float total = 0
+    for lane in range(LANES):
+        sums[lane] = 0
+    for block in range(size // LANES):
+        for lane in range(LANES):
+            sums[lane] += left[block * LANES + lane] * right[block * LANES + lane]
+    for lane in range(4):
+        total += (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12])
+    return total
+
+
+def head_chances(
+    const float[:, ::1] ends, const float[::1] root, const float[::1] by_distance,
+    const int[::1] offsets, int reach,
+):
+    """(words, 2 * reach + 1), by the head's distance; the middle is the chance of being the root.
+
+    `ends` holds each word's vector as a dependent, and then as a head.
+    """
+    cdef Py_ssize_t width = root.shape[0], sentence, word, step, first, last
+    cdef int farthest = by_distance.shape[0] // 2
+    cdef float scale = width**-0.5, best, total
+    cdef float *row
+    if ends.shape[1] != 2 * width or width % LANES or offsets[offsets.shape[0] - 1] != ends.shape[0]:
+        raise ValueError("the arc scorer's weights do not fit each other")
+    chances = np.zeros((ends.shape[0], 2 * reach + 1), np.float32)
+    cdef float[:, ::1] output = chances
+    with nogil:
+        for sentence in range(offsets.shape[0] - 1):
+            for word in range(offsets[sentence], offsets[sentence + 1]):
+                row = &output[word, reach]
+                first = max(offsets[sentence] - word, -reach)
+                last = min(offsets[sentence + 1] - 1 - word, reach)
+                best = row[0] = dot(&ends[word, 0], &root[0], width)
+                for step in range(first, last + 1):
+                    if step:
+                        row[step] = scale * dot(&ends[word, 0], &ends[word + step, width], width)
+                        row[step] += by_distance[farthest + max(min(step, farthest), -farthest)]
+                        best = max(best, row[step])
+                total = 0
+                for step in range(first, last + 1):
+                    row[step] = expf(row[step] - best) if row[step] > best - 12 else 0
+                    total += row[step]
+                for step in range(first, last + 1):
+                    row[step] /= total
+    return chances
