@@ -1,0 +1,144 @@
+"""Speed and accuracy beside UDPipe 1, spaCy and Stanza: one core, raw text in, CoNLL-U out."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import PARSE, measure, running_text, write_table
+from plot import plot
+
+from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.spacing import raw_text
+from udpipe_swap.evaluation.scorer import score_files
+from udpipe_swap.packs import parts
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.annotator import Request
+from udpipe_swap.training.data import split_files
+
+HERE = Path(__file__).parent
+PEERS = {
+    "UDPipe 1": ("udpipe1", "a fraction of its default passes"),
+    "spaCy": ("spacy_efficiency", "2,400 steps, not to convergence"),
+    "Stanza": ("stanza_default", "for timing only"),
+}
+VARIANTS = {
+    "--fast": (["--fast"], ["native-tokenizer", "char-parser"]),
+    "char": (["--encoder", "char"], ["stanza-tokenizer", "char-parser"]),
+    "default": ([], ["stanza-tokenizer", "stanza-tagger", "stanza-lemmatizer", "char-parser"]),
+    "xlmr": (["--encoder", "xlmr"], ["stanza-tokenizer", "xlmr-parser"]),
+}
+
+
+@dataclass
+class System:
+    name: str
+    command: list[object]
+    models: list[Path]
+    training: str
+
+
+def peers(work: Path, train: Path, dev: Path) -> list[System]:
+    systems = []
+    for name, (module, training) in PEERS.items():
+        script, folder = HERE / "peers" / f"{module}.py", work / module
+        if not folder.exists():
+            partial = work / "partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            subprocess.run([sys.executable, script, "train", train, dev, partial], check=True)
+            partial.rename(folder)
+        systems.append(System(name, [sys.executable, script, "parse", folder], [folder], training))
+    return systems
+
+
+def ours(pack: Pack, variants: list[str], prefix: str = "") -> list[System]:
+    return [
+        System(
+            prefix + name,
+            [*PARSE, "--model", pack.folder, "--threads", 1, *VARIANTS[name][0]],
+            [pack.folder / part for part in VARIANTS[name][1]],
+            "in full",
+        )
+        for name in variants
+    ]
+
+
+def parser_stages(pack: Pack, work: Path, tagged: Path) -> list[dict[str, object]]:
+    """Words a second of the parser alone, on tagged sentences that it has not met."""
+    sentences = read_conllu_file(tagged)
+    annotator = parts.load_annotator(pack, "tags", "cpu")
+    started = time.perf_counter()
+    annotator.annotate(sentences, Request(read_tags=True))
+    seconds = {"udpipe-swap": time.perf_counter() - started}
+    script = HERE / "peers" / "stanza_default.py"
+    measure([sys.executable, script, "stage", work / "stanza_default", tagged], work / "output")
+    seconds["Stanza's depparse"] = float((work / "output").read_text())
+    words = sum(map(len, sentences))
+    return [{"parser": name, "words/s": round(words / taken)} for name, taken in seconds.items()]
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("treebank", type=Path, help="a UD folder with train, dev and test")
+    options.add_argument("text", type=Path, help="text in its language, a sentence a line")
+    options.add_argument("--words", type=int, default=200_000, help="how much of the text to use")
+    options.add_argument("--work", type=Path, default=HERE / "work", help="keeps trained models")
+    options.add_argument("--results", type=Path, default=HERE.parent / "resources" / "results")
+    options.add_argument("--distilled", type=Path, help="a distilled pack to run with --fast")
+    options.add_argument("--xlmr", type=Path, help="a pack to run with --encoder xlmr")
+    arguments = options.parse_args()
+    work, output = arguments.work, arguments.work / "output"
+    work.mkdir(parents=True, exist_ok=True)
+    train, dev, test = (
+        split_files(arguments.treebank, split)[0] for split in ("train", "dev", "test")
+    )
+    if not (work / "pack").exists():
+        command = [sys.executable, "-m", "udpipe_swap", "train", arguments.treebank]
+        subprocess.run([*command, "--output", work / "pack"], check=True)
+    pack = Pack.open(work / "pack")
+    systems = ours(pack, ["--fast", "char", "default"])
+    systems += (
+        ours(Pack.open(arguments.distilled), ["--fast"], "distilled ")
+        if arguments.distilled
+        else []
+    )
+    systems += ours(Pack.open(arguments.xlmr), ["xlmr"]) if arguments.xlmr else []
+    systems += peers(work, train, dev)
+
+    gold, (text, words) = read_conllu_file(test), running_text(arguments.text, arguments.words)
+    for name, content in {"long": text, "test": raw_text(gold), "short": gold[0].text}.items():
+        (work / f"{name}.txt").write_text(content, encoding="utf-8")
+    rows: list[dict[str, object]] = []
+    for system in systems:
+        start_up = measure([*system.command, work / "short.txt"], output, runs=3)
+        runs = 5 if system.name.endswith("--fast") else 1
+        whole = measure([*system.command, work / "long.txt"], output, runs=runs)
+        las = ""
+        if system.name != "Stanza":
+            measure([*system.command, work / "test.txt"], output)
+            las = f"{score_files(test, output)['LAS'].f1:.2f}"
+        size = sum(path.stat().st_size for model in system.models for path in model.rglob("*.*"))
+        rows.append(
+            {
+                "system": system.name,
+                "words/s": round(words / (whole.seconds - start_up.seconds)),
+                "words/s with start-up": round(words / whole.seconds),
+                "LAS": las,
+                "one sentence, s": f"{start_up.seconds:.2f}",
+                "peak MB": round(whole.megabytes),
+                "model MB": f"{size / 1e6:.1f}",
+                "trained": system.training,
+            }
+        )
+        print(rows[-1], file=sys.stderr)
+    write_table(arguments.results / "speed.tsv", rows)
+    write_table(arguments.results / "parser-stage.tsv", parser_stages(pack, work, dev))
+    plot(arguments.results / "speed.tsv", arguments.results / "speed.svg")
+
+
+if __name__ == "__main__":
+    main()

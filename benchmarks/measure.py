@@ -1,0 +1,65 @@
+"""Timing whole processes on chosen cores (Linux), and the text to time them on."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+PARSE = [sys.executable, "-m", "udpipe_swap.pipeline"]
+LINES_A_PARAGRAPH = 6
+
+
+@dataclass
+class Measurement:
+    seconds: float
+    megabytes: float
+
+
+def measure(command: list[object], output: Path, cores: int = 1, runs: int = 1) -> Measurement:
+    """The median run's wall time, and the peak memory of its largest process."""
+    chosen = sorted(os.sched_getaffinity(0))[:cores]
+    limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    # GNU time is small. A child of this process would count this process's memory as its own.
+    memory = output.with_name("peak-kilobytes")
+    timed = ["/usr/bin/time", "-f", "%M", "-o", memory, *command]
+    results = []
+    for _ in range(runs):
+        with output.open("wb") as file:
+            started = time.perf_counter()
+            subprocess.run(
+                list(map(str, timed)),
+                stdout=file,
+                env=os.environ | limits,
+                check=True,
+                preexec_fn=lambda: os.sched_setaffinity(0, chosen),
+            )
+            results.append(
+                Measurement(time.perf_counter() - started, int(memory.read_text()) / 1024)
+            )
+    return sorted(results, key=lambda result: result.seconds)[runs // 2]
+
+
+def running_text(source: Path, words: int) -> tuple[str, int]:
+    """Paragraphs from a file with a sentence a line, none twice, and their number of tokens.
+
+    Punctuation that stands apart is joined to its word, so that the tokenizers have work to do.
+    """
+    lines, count = [], 0
+    for line in dict.fromkeys(source.read_text(encoding="utf-8").splitlines()):
+        if count < words and line.strip():
+            lines.append(re.sub(r"(?<=\() | (?=[.,;:!?)])", "", line))
+            count += len(line.split())
+    starts = range(0, len(lines), LINES_A_PARAGRAPH)
+    return "".join(" ".join(lines[at : at + LINES_A_PARAGRAPH]) + "\n\n" for at in starts), count
+
+
+def write_table(path: Path, rows: list[dict[str, object]]) -> None:
+    text = "".join(
+        "\t".join(map(str, cells)) + "\n" for cells in (rows[0], *(r.values() for r in rows))
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    print(text)
