@@ -1,0 +1,84 @@
+"""What many tests need."""
+
+import contextlib
+import io
+import itertools
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from udpipe_swap import Pipeline
+from udpipe_swap.corpus.conllu_format import read_conllu
+from udpipe_swap.trees.validity import tree_faults
+
+REPOSITORY = Path(__file__).parent.parent
+SHARED = REPOSITORY.parent / "shared"
+FORMAT_1_PACK = REPOSITORY / "tests" / "fixtures" / "pack-format-1"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the data in ../shared")
+
+VARIANTS = {
+    "tags": {},
+    "char": {"encoder": "char"},
+    "fast": {"fast": True},
+    "native-tags": {"tokenizer": "native"},
+}
+COMMAND = [sys.executable, "-m", "udpipe_swap"]
+
+
+def run(*arguments, stdin=b"", **options):
+    """The command line, in a process of its own."""
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, **options)
+    return subprocess.CompletedProcess(
+        command, done.returncode, done.stdout.decode(), done.stderr.decode()
+    )
+
+
+def succeed(*arguments, **options):
+    done = run(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+@cache
+def pipeline(variant="fast", model=None, **options):
+    """A shared Pipeline, on the Swedish pack unless a `model` is given."""
+    choice = VARIANTS.get(variant, {"encoder": variant})
+    return Pipeline(None if model else "sv", model=model, **choice, **options)
+
+
+def read(text):
+    return list(read_conllu([text], "test"))
+
+
+def conllu(*rows):
+    """A sentence from rows of FORM, HEAD and DEPREL, and UPOS if it matters."""
+    lines = []
+    for number, row in enumerate(rows, 1):
+        form, head, relation, upos = [*row.split(" "), "_"][:4]
+        lines.append(f"{number}\t{form}\t_\t{upos}\t_\t_\t{head}\t{relation}\t_\t_\n")
+    return "".join(lines) + "\n"
+
+
+def assert_valid(text, level=2):
+    from udtools.validator import Validator
+
+    report = io.StringIO()
+    validator = Validator(lang="ud", level=level, output=report)
+    with contextlib.redirect_stderr(report):
+        state = validator.validate_file_handle(io.StringIO(text, newline=""))
+    assert state.passed(), report.getvalue()
+
+
+def assert_tree(sentence):
+    assert tree_faults(sentence.heads) == []
+    assert [name == "root" for name in sentence.deprels] == [head == 0 for head in sentence.heads]
+
+
+@cache
+def all_trees(size):
+    candidates = itertools.product(range(size + 1), repeat=size)
+    return [list(heads) for heads in candidates if heads.count(0) == 1 and not tree_faults(heads)]

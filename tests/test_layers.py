@@ -1,0 +1,140 @@
+"""The compiled layers against torch."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.utils.rnn import pack_sequence
+
+from udpipe_swap.neural import features, int8
+from udpipe_swap.neural.arrays import offsets_of, windows_over
+from udpipe_swap.neural.layers import Layers
+from udpipe_swap.neural.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
+from udpipe_swap.neural.spelling import Speller
+from udpipe_swap.neural.trainable import SpellingKeys, TrainableSpeller, export
+
+
+def as_floats(activations):
+    return (activations.astype(np.float32) - int8.ZERO) / 127
+
+
+def random_activations(*shape):
+    return int8.activations(np.random.default_rng(0).uniform(-1, 1, shape))
+
+
+@pytest.fixture(params=int8.INSTRUCTION_SETS)
+def instructions(request, monkeypatch):
+    torch.manual_seed(0)
+    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", request.param)
+
+
+@pytest.mark.parametrize("rows", [1, 7, 101])
+def test_dense_is_close_to_exact(instructions, rows):
+    weight, bias = np.random.default_rng(1).normal(0, 0.1, (70, 44)), np.linspace(-1, 1, 70)
+    first, second = random_activations(rows, 32), random_activations(rows, 12)
+    exact = as_floats(np.hstack([first, second])) @ weight.T + bias
+    layer = int8.Dense(weight, bias, 32)
+    assert np.abs(layer.scores(first, second) - exact).max() < 0.015
+    assert np.abs(as_floats(layer.tanh(first, second)) - np.tanh(exact)).max() < 0.02
+
+
+def lstm_outputs(lengths):
+    torch.manual_seed(0)
+    network = torch.nn.ModuleDict(
+        {"lstms": torch.nn.ModuleList([torch.nn.LSTM(20, 32, bidirectional=True)])}
+    )
+    words, offsets = random_activations(sum(lengths), 20), offsets_of(lengths)
+    exact = Packing(offsets).run(network["lstms"][0], torch.from_numpy(as_floats(words)))
+    return Layers(export(network)).lstms("lstms")[0](words, offsets), exact.detach().numpy()
+
+
+def test_lstm_is_close_to_torch(instructions):
+    found, exact = lstm_outputs([3, 1, 40, *range(1, 60)])
+    assert np.abs(as_floats(found) - exact).max() < 0.012
+
+
+def test_instruction_sets_and_batches_give_the_same_bits(instructions, monkeypatch):
+    alone = lstm_outputs([9])[0]
+    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", "portable")
+    assert np.array_equal(lstm_outputs([9, 30, 2])[0][:9], alone)
+
+
+def test_layers_refuse_input_that_does_not_fit():
+    layer = int8.Dense(np.ones((3, 8)), np.zeros(3))
+    with pytest.raises(ValueError, match="does not fit"):
+        layer.scores(random_activations(2, 12))
+
+
+def test_quick_lstm_has_torchs_outputs_and_gradients(instructions, monkeypatch):
+    monkeypatch.setattr("udpipe_swap.neural.quick_torch.has_bfloat16", lambda device: False)
+    plain, quick = torch.nn.LSTM(8, 48, bidirectional=True), QuickLstm(8, 48, bidirectional=True)
+    quick.load_state_dict(plain.state_dict())
+    words = [torch.randn(size, 8, requires_grad=True) for size in (9, 7, 7, 5, 3, 2, 1, 1)]
+    start = tuple(torch.randn(2, 8, 48, requires_grad=True) for _ in range(2))
+    results = []
+    for lstm in (plain, quick):
+        states, (state, cell) = lstm(pack_sequence(words), start)
+        loss = states.data.square().sum() + state.sum() + cell.square().sum()
+        results.append(
+            [
+                states.data,
+                state,
+                cell,
+                *torch.autograd.grad(loss, [*lstm.parameters(), *words, *start]),
+            ]
+        )
+    torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
+
+
+def test_product_in_bfloat16_has_nearly_torchs_gradients(monkeypatch):
+    monkeypatch.setattr("udpipe_swap.neural.quick_torch.has_bfloat16", lambda device: True)
+    torch.manual_seed(0)
+    layer, inputs = QuickLinear(128, 64), torch.randn(3, 11, 128, requires_grad=True)
+    results = [
+        [outputs, *torch.autograd.grad(outputs.square().mean(), [inputs, layer.weight, layer.bias])]
+        for outputs in (layer(inputs), torch.nn.Linear.forward(layer, inputs))
+    ]
+    for quick, exact in zip(*results, strict=True):
+        assert 0 < (quick - exact).norm() < 0.01 * exact.norm()
+
+
+def test_quick_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = QuickDropout(0.25)(torch.ones(200, 500))
+    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.02)
+
+
+def test_speller_parses_as_it_trains_in_any_script():
+    torch.manual_seed(0)
+    seen = Counter(["hund", "hundar", "hunden", "Ω", "中文", "갔다"] * 3)
+    trainable = TrainableSpeller(SpellingKeys.count(seen), 16, 16, 16, 16).eval()
+    forms = Counter([*seen, "hundarnas", "🦆", "x" * 500, "\x00"])
+    exact = trainable(trainable.spell(forms), None, 0).detach().numpy()
+    found = Speller(export(torch.nn.ModuleDict({"speller": trainable})))(list(forms))[0]
+    assert np.abs(as_floats(found) - exact).max() < 0.02
+
+
+def test_typography_and_normal_form_do_not_change_a_words_keys():
+    for pair in (
+        ["don’t", "don't"],
+        ["”", '"'],
+        ["1987", "2024"],
+        ["a\u030ar", "år"],
+        ["hus\xadbåt", "husbåt"],
+    ):
+        assert all(np.array_equal(*keys) for keys in features.spell(pair))
+
+
+def test_windows_read_each_place_once_and_with_context():
+    windows = windows_over(np.array([0, 3, 100]), 20, 4)
+    assert [place for _, first, last, _ in windows for place in range(first, last)] == list(
+        range(100)
+    )
+    for start, first, last, end in windows:
+        assert (
+            end - start <= 20
+            and (first - start == 4 or first in (0, 3))
+            and (end - last == 4 or last in (3, 100))
+        )

@@ -1,0 +1,83 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support import FORMAT_1_PACK, VARIANTS, pipeline
+from udpipe_swap import PackError, Pipeline
+from udpipe_swap.packs import assembly
+from udpipe_swap.packs.pack import Pack, sha256_of
+
+FILES = [
+    name for part in Pack.open(FORMAT_1_PACK).manifest["parts"].values() for name in part["files"]
+]
+
+
+@pytest.fixture
+def pack(tmp_path):
+    return Pack.open(shutil.copytree(FORMAT_1_PACK, tmp_path / "pack"))
+
+
+def use_every_part(pack):
+    for tokenizer in ("stanza", "native"):
+        Pipeline(model=pack.folder, tokenizer=tokenizer)("Hello")
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_format_1_opens_and_parses_as_it_did(variant):
+    (sentence,) = pipeline(variant, FORMAT_1_PACK)("We don't like dogs!")
+    assert sentence.lemmas == ["we", "do", "not", "like", "dog", "!"]
+    assert sentence.upos == ["PRON", "AUX", "PART", "VERB", "NOUN", "PUNCT"]
+    assert sentence.heads == [4, 4, 4, 0, 4, 4]
+
+
+@pytest.mark.parametrize("name", [*FILES, "manifest.json"])
+def test_a_cut_off_or_missing_file_is_named(pack, name):
+    path = pack.folder / name
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(PackError, match=f"damaged pack: .*{name}"):
+        use_every_part(pack)
+    path.unlink()
+    with pytest.raises(PackError, match=name):
+        use_every_part(pack)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 2}, "newer .* upgrade"),
+        ({"parts": []}, "not a pack's manifest"),
+        ({"parts": {"char-parser": {"files": {"../outside": ""}}}}, "not a pack's manifest"),
+        ({"parts": {}}, "has no char-parser: add it with"),
+    ],
+)
+def test_manifests_that_cannot_serve(pack, change, message):
+    (pack.folder / "manifest.json").write_text(json.dumps(pack.manifest | change))
+    with pytest.raises(PackError, match=message):
+        use_every_part(pack)
+
+
+def test_loading_runs_no_code_from_the_pack(pack, tmp_path):
+    import torch
+
+    class Trap:
+        def __reduce__(self):
+            return open, (str(tmp_path / "sprung"), "w")
+
+    name = "stanza-tokenizer/model.pt"
+    torch.save({"model": Trap()}, pack.folder / name)
+    pack.manifest["parts"]["stanza-tokenizer"]["files"][name] = sha256_of(pack.folder / name)
+    assembly.write_manifest(pack)
+    with pytest.raises(PackError, match="cannot be loaded"):
+        use_every_part(pack)
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_pack_without_stanzas_tagger_uses_its_own_unless_told(pack):
+    del pack.manifest["parts"]["stanza-tagger"]
+    assembly.write_manifest(pack)
+    assert Pipeline(model=pack.folder)("The dog").sentences[0].upos == ["DET", "NOUN"]
+    with pytest.raises(
+        PackError, match=r"no stanza-tagger: use --encoder char, or .*--stages tagger"
+    ):
+        Pipeline(model=pack.folder, encoder="tags")

@@ -1,0 +1,85 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from tests import toy
+from tests.support import assert_tree, assert_valid, pipeline, read
+from udpipe_swap import PackError, Pipeline
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.transformer import Transformer
+
+TEXT = "\n\n".join(sentence.text for sentence in read(toy.treebank(12, seed=9)))
+
+
+def test_a_full_pack_has_learnt_and_needs_no_base_model(xlmr_pack, tiny_encoder, tmp_path):
+    assert Pack.open(xlmr_pack).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
+    tiny_encoder.rename(tmp_path / "away")
+    try:
+        assert_valid(Pipeline(model=xlmr_pack, encoder="xlmr")(TEXT).to_conllu())
+    finally:
+        (tmp_path / "away").rename(tiny_encoder)
+
+
+def test_adapters_leave_the_base_model_out_and_can_be_trained_on(
+    train_toy, toy_pack, tiny_encoder, tmp_path
+):
+    pack = shutil.copytree(toy_pack, tmp_path / "pack")
+    train_toy(
+        pack,
+        "--encoder",
+        "xlmr",
+        "--adapters",
+        "--base-model",
+        tiny_encoder,
+        "--epochs",
+        6,
+        "--threads",
+        1,
+    )
+    train_toy(tmp_path / "more", "--encoder", "xlmr", "--init", pack, "--epochs", 1, "--threads", 1)
+    for folder in (pack, tmp_path / "more"):
+        assert not (folder / "xlmr-parser" / "encoder").exists()
+        assert Pack.open(folder).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
+
+
+@pytest.mark.parametrize("encoder", ["tags", "char", "xlmr"])
+def test_a_sentence_does_not_depend_on_its_batch(xlmr_pack, encoder):
+    nlp = pipeline(encoder, xlmr_pack)
+    together = nlp(TEXT + "\n\n" + "the old boat " * 40).sentences[:12]
+    for sentence, text in zip(together, TEXT.split("\n\n"), strict=True):
+        (alone,) = nlp(text)
+        for name in ("forms", "lemmas", "upos", "feats", "heads", "deprels"):
+            assert getattr(alone, name) == getattr(sentence, name)
+
+
+def test_long_sentences_and_words_with_no_subword_are_parsed_whole(xlmr_pack):
+    words = ["\u200b", "中", *["remarkable"] * 300]
+    (sentence,) = pipeline("xlmr", xlmr_pack, verbatim=True)(
+        " ".join(words), input_format="horizontal"
+    )
+    assert sentence.forms == words
+    assert_tree(sentence)
+
+
+def test_each_word_gets_the_vector_of_its_own_subwords(tiny_encoder):
+    transformer = Transformer(str(tiny_encoder), 2, 1, 0, 1).for_parsing("cpu")
+    words = ["remarkable"] * 200
+    plain = transformer.vectors([words], 0)
+    assert sum(map(len, transformer.subwords(words))) > 4 * 512
+    for place in (0, 47, 120, 199):
+        changed = transformer.vectors([[*words[:place], "zzzzzzzzzz", *words[place + 1 :]]], 0)
+        assert np.linalg.norm(changed - plain, axis=1).argmax() == place
+
+
+def test_a_folder_with_no_encoder_is_a_clear_error(tmp_path):
+    with pytest.raises(PackError, match="cannot load the encoder"):
+        Transformer(str(tmp_path), 2, 1, 0, 1)
+
+
+@pytest.mark.slow
+def test_the_real_xlm_r_knows_that_dogs_are_like_cats():
+    transformer = Transformer("FacebookAI/xlm-roberta-base", 9, 3, 0, 1).for_parsing("cpu")
+    sentences = [["Min", word, "sover", "."] for word in ("hund", "katt", "eftersom")]
+    dog, cat, because = transformer.vectors([*sentences, ["ordentligt"] * 700], 0)[1:12:4]
+    assert np.linalg.norm(dog - cat) < np.linalg.norm(dog - because)

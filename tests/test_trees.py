@@ -1,0 +1,52 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import all_trees
+from udpipe_swap.trees.completion import complete_tree
+from udpipe_swap.trees.projectivity import nonprojective_words
+from udpipe_swap.trees.validity import tree_faults
+
+
+def test_faults_name_their_words():
+    assert tree_faults([0, 0]) == [(2, "two roots (words 1, 2)")]
+    assert tree_faults([0, 3, 2]) == [(2, "the heads form a cycle (words 2, 3)")]
+    assert tree_faults([0, -1]) == [(2, "the word has no head")]
+    assert tree_faults([0, -1], partial=True) == []
+
+
+def test_nonprojective_words_match_the_definition():
+    def dominates(heads, head, word):
+        return word == head or (word != 0 and dominates(heads, head, heads[word - 1]))
+
+    for heads in all_trees(5):
+        expected = [
+            word
+            for word, head in enumerate(heads, 1)
+            if not all(
+                dominates(heads, head, w) for w in range(min(word, head) + 1, max(word, head))
+            )
+        ]
+        assert nonprojective_words(heads) == expected
+
+
+@given(
+    st.sampled_from(all_trees(4)),
+    st.lists(st.booleans(), min_size=4, max_size=4),
+    st.integers(0, 999),
+)
+def test_completion_is_the_best_tree_with_the_given_heads(tree, is_given, seed):
+    scores = np.random.default_rng(seed).normal(size=(4, 5))
+    given_heads = [
+        head if known or head == 0 else -1 for head, known in zip(tree, is_given, strict=True)
+    ]
+    allowed = [
+        t for t in all_trees(4) if all(g in (-1, h) for g, h in zip(given_heads, t, strict=True))
+    ]
+    best = max(allowed, key=lambda heads: scores[range(4), heads].sum())
+    assert complete_tree(scores, given_heads, [True] * 4) == best
+
+
+def test_completion_chooses_an_allowed_root_even_from_nan():
+    heads = complete_tree(np.full((3, 4), np.nan), [-1, 1, -1], [False, True, True])
+    assert heads == [3, 1, 0]

@@ -1,0 +1,80 @@
+"""Lemma scripts, and how the native tokenizer learns words."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import read
+from udpipe_swap import Sentence
+from udpipe_swap.frontend.divisions import Divisions
+from udpipe_swap.frontend.native_network import Atoms
+from udpipe_swap.frontend.segmentation import Passage, Segmenter
+from udpipe_swap.frontend.tokenizer import Division
+from udpipe_swap.packs import parts
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.lemma_scripts import find_script
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma", "other", "expected"),
+    [
+        ("Hundarna", "hund", "Bilarna", "bil"),
+        ("gemacht", "machen", "gesagt", "sagen"),
+        ("Annas", "Anna", "McCoys", "McCoy"),
+        ("SVERIGES", "Sverige", "NORGES", "Norge"),
+        ("갔다", "가", "샀다", "사"),
+        ("hundarna", "hund", "hus", None),
+    ],
+)
+def test_a_script_carries_over(form, lemma, other, expected):
+    assert find_script(form, lemma).apply(other) == expected
+
+
+@given(st.text("abAİß가 ", min_size=1, max_size=6), st.text("abAİß가 ", min_size=1, max_size=6))
+def test_a_script_gives_its_own_lemma(form, lemma):
+    script = find_script(form, lemma)
+    assert script is None or script.apply(form) == lemma
+
+
+def test_divisions_by_dictionary_ending_and_beginning():
+    known = {"du": ["de", "le"], "dog's": ["dog", "'s"], "wktb": ["w", "ktb"]}
+    divide = Divisions.learn([(form, Division(words)) for form, words in known.items()])
+    assert divide("Du").parts == ["De", "le"]
+    assert divide("McCoy’S").parts == ["McCoy", "’S"]
+    assert divide("wqlm").parts == ["w", "qlm"]
+    assert divide("other") is None
+
+
+def sentence_of(*tokens):
+    """A token that ends in ~ has no space after it."""
+    sentence = Sentence.of(
+        [token.rstrip("~") for token in tokens],
+        ["SpaceAfter=No" if token.endswith("~") else "_" for token in tokens],
+    )
+    sentence.heads, sentence.deprels = list(range(len(tokens))), ["dep"] * len(tokens)
+    return sentence.to_conllu()
+
+
+def test_a_token_boundary_inside_a_run_of_letters_is_learnt_as_a_division():
+    atoms = Atoms(read(sentence_of("I", "do~", "n't~", ".")))
+    assert atoms.forms == ["I", "don", "'", "t", "."]
+    assert atoms.outcomes.tolist() == [1, 0, 0, 3, 2]
+    assert atoms.divisions("Don't") == Division(["Do", "n't"], is_multiword=False)
+
+
+def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_path):
+    chinese = sentence_of("我们~", "喜欢~", "猫~", "。~") + sentence_of(
+        "猫~", "喜欢~", "北京~", "。~"
+    )
+    others = sentence_of("Học sinh", "đi", "Hà Nội~", ".") + sentence_of("I", "can~", "not~", ".")
+    (tmp_path / "mixed.conllu").write_text((chinese * 2 + others) * 60, "utf-8")
+    train_toy(tmp_path / "pack", "--stages", "segmenter", treebank=tmp_path / "mixed.conllu")
+    segment = Segmenter(parts.load_native_tokenizer(Pack.open(tmp_path / "pack")))
+    found = segment(Passage("猫喜欢北京。我们喜欢猫。\n\nHọc sinh đi Hà\t Nội. I cannot."))
+    assert [sentence.forms for sentence in found] == [
+        ["猫", "喜欢", "北京", "。"],
+        ["我们", "喜欢", "猫", "。"],
+        ["Học sinh", "đi", "Hà Nội", "."],
+        ["I", "can", "not", "."],
+    ]
+    assert found[2].misc[2] == r"SpaceAfter=No|SpacesInToken=Hà\t\sNội"
