@@ -8,6 +8,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
+SUPPORT = "udpipe_swap._support"
+VECTORISED = ("features", "head_chances", "int8", "int16", "recurrence", "scorer")
 DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}
 
 
@@ -16,7 +18,9 @@ def flags(module: str) -> list[str]:
         return []
     # With no fused multiply-adds, every instruction set parses alike. Training prefers speed.
     fusing = "fast" if module == "recurrence" else "off"
-    return ["-O3", "-g0", "-fno-trapping-math", f"-ffp-contract={fusing}"]
+    # Only the loops over vectors gain by the slowest level of optimisation.
+    level = "-O3" if module in VECTORISED else "-O1"
+    return [level, "-g0", "-fno-trapping-math", f"-ffp-contract={fusing}"]
 
 
 class BuildWithTables(build_py):
@@ -36,8 +40,16 @@ extensions = [
     )
     for source in sorted(Path("udpipe_swap").rglob("*.pyx"))
 ]
+# Cython's support code is compiled once, and not into each module.
+extensions.append(Extension(SUPPORT, ["build/support/_support.c"], extra_compile_args=flags("")))
+Path("build/support").mkdir(parents=True, exist_ok=True)
 setup(
-    ext_modules=cythonize(extensions, compiler_directives=DIRECTIVES, build_dir="build/cython"),
+    ext_modules=cythonize(
+        extensions,
+        compiler_directives=DIRECTIVES,
+        build_dir="build/cython",
+        shared_utility_qualified_name=SUPPORT,
+    ),
     cmdclass={"build_py": BuildWithTables},
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

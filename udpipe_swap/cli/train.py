@@ -25,6 +25,8 @@ def training_order(
     encoder: str | None = None,
     system: str | None = None,
     oracle: str | None = None,
+    nonprojective: str | None = None,
+    beam: int | None = None,
     epochs: int | None = None,
     seed: int | None = None,
     stages: str | None = None,
@@ -46,8 +48,13 @@ def training_order(
     Args:
         encoder: tags (the default) trains all that tags and char need; char leaves out Stanza's
             tagger and lemmatizer; xlmr trains a transformer.
-        system: The transition system, arc-hybrid-swap.
-        oracle: Its oracle, static-dynamic.
+        system: arc-hybrid-swap (the default), arc-hybrid, arc-standard, arc-standard-swap,
+            arc-eager or arc-swift; or the graph-based biaffine or graph-mlp.
+        oracle: static, dynamic or static-dynamic, where the system has it; static-s or static-r for
+            arc-eager; static-lazy or static-eager for arc-standard-swap. By default the best.
+        nonprojective: What to do with crossing arcs, one of discard, projectivize,
+            pseudo-projective and keep. By default keep, or projectivize where that cannot be.
+        beam: Train globally with a beam of this width. The pack then parses with it too.
         epochs: Passes of the parser over the treebank. By default it depends on the size.
         seed: The same seed gives the same pack on the same machine.
         stages: Train only these, between commas, and keep the others. The stages are tokenizer,
@@ -72,7 +79,14 @@ def training_order(
 
     if base_model and Path(base_model).is_dir():
         base_model = str(_path(base_model))
-    flags = _given(encoder=encoder, system=system, oracle=oracle, seed=seed) | {
+    flags = _given(
+        encoder=encoder,
+        system=system,
+        oracle=oracle,
+        nonprojective=nonprojective,
+        beam=beam,
+        seed=seed,
+    ) | {
         "parser": _given(epochs=epochs),
         "transformer": _given(base_model=base_model, adapters=adapters or None),
     }

@@ -35,7 +35,7 @@ def evidence(joined: Array, parted: Array) -> Array:
 class NativeTokenizer:
     def __init__(self, layers: Layers, divisions: Divisions) -> None:
         self.divisions = divisions
-        self.types = TypeCache(Speller(layers.tensors, layers.dense_class))
+        self.types = TypeCache(Speller(layers))
         self.pairs = features.KeyIndex(layers.tensors["pairs.keys"])
         self.pair_evidence = np.concatenate([[0, 0], layers.tensors["pairs.evidence"]])
         self.contexts = activations(np.tanh(layers.floats("contexts")))

@@ -8,11 +8,14 @@
 #define TILE_COLUMNS 64
 #define GATE_UNITS (TILE_COLUMNS / 4)
 #define ROW_GROUP 48
+#define GROUP_INPUTS 16
 
-/* A layer reads two inputs side by side. `weight` is [column block][input / 4][64][4]. */
+/* A layer reads two inputs side by side. `weight` is [column block][input / 4][64][4], with blocks
+   of 8 columns in place of 64 for AVX2. */
 typedef struct {
     const int8_t *weight;
     const int32_t *zero_point; /* -128 times the sum of each column's weights */
+    const int16_t *offsets;    /* the same for each of AVX2's 16-bit sums */
     const float *scale, *bias;
     int columns, widths[2];
 } Layer;
@@ -49,29 +52,34 @@ static void tile_portable(const Layer *layer, int column, Rows rows, Sums sums) 
 }
 
 #ifdef HAS_X86_KERNELS
-#define AVX2 __attribute__((target("avx2")))
 #define VNNI __attribute__((target("avx512f,avx512bw,avx512vl,avx512vnni")))
 
+/* Four multiplications are added in 16 bits before they are widened. Such a sum may wrap around,
+   but with its `offsets` it is right again, since `Dense` keeps the weights small enough. */
 AVX2 static void tile_avx2(const Layer *layer, int column, Rows rows, Sums sums) {
-    const __m256i ones = _mm256_set1_epi16(1), high_bits = _mm256_set1_epi8(-128);
-    for (int row = 0; row < TILE_ROWS; row++) {
-        const __m256i *w = (const __m256i *)block_weights(layer, column);
-        __m256i totals[8];
-        for (int n = 0; n < 8; n++) totals[n] = _mm256_setzero_si256();
+    const __m256i ones = _mm256_set1_epi16(1);
+    const size_t groups = (layer->widths[0] + layer->widths[1]) / GROUP_INPUTS;
+    for (int n = 0; n < TILE_COLUMNS / 8; n++) {
+        const __m256i *w = (const __m256i *)block_weights(layer, column) + n * 4 * groups;
+        const __m256i *offsets = (const __m256i *)layer->offsets + (column / 8 + n) * groups;
+        __m256i totals[TILE_ROWS] = {{0}};
         for (int side = 0; side < 2; side++)
-            for (int k = 0; k < layer->widths[side]; k += 4, w += 8) {
-                __m256i x = _mm256_set1_epi32(four_bytes(rows[side][row] + k));
-                x = _mm256_xor_si256(x, high_bits);
-                /* With the sign moved onto the weight, the 16-bit sums cannot saturate. */
-                __m256i size = _mm256_abs_epi8(x);
-#pragma GCC unroll 8
-                for (int n = 0; n < 8; n++) {
-                    __m256i weights = _mm256_sign_epi8(_mm256_loadu_si256(w + n), x);
-                    __m256i pairs = _mm256_maddubs_epi16(size, weights);
-                    totals[n] = _mm256_add_epi32(totals[n], _mm256_madd_epi16(pairs, ones));
+            for (ptrdiff_t k = 0, width = layer->widths[side]; k < width; k += GROUP_INPUTS) {
+                const __m256i weights[4] = {w[0], w[1], w[2], w[3]}, offset = *offsets++;
+                w += 4;
+#pragma GCC unroll 6
+                for (int r = 0; r < TILE_ROWS; r++) {
+                    __m256i part = offset;
+#pragma GCC unroll 4
+                    for (int quad = 0; quad < 4; quad++) {
+                        __m256i x = _mm256_set1_epi32(four_bytes(rows[side][r] + k + 4 * quad));
+                        part = _mm256_add_epi16(part, _mm256_maddubs_epi16(x, weights[quad]));
+                    }
+                    ADD_TO(totals[r], _mm256_madd_epi16(part, ones));
                 }
             }
-        for (int n = 0; n < 8; n++) _mm256_storeu_si256((__m256i *)sums[row] + n, totals[n]);
+#pragma GCC unroll 6
+        for (int r = 0; r < TILE_ROWS; r++) _mm256_storeu_si256((__m256i *)sums[r] + n, totals[r]);
     }
 }
 

@@ -1,6 +1,6 @@
 """Trained layers run in 8-bit integers. Activations are bytes: see int8.h."""
 
-from libc.stdint cimport int8_t, int32_t, uint8_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
 
 import os
 
@@ -8,11 +8,12 @@ import numpy as np
 
 
 cdef extern from "int8.h" nogil:
-    enum: TILE_COLUMNS, GATE_UNITS, ROW_GROUP
+    enum: TILE_COLUMNS, GATE_UNITS, ROW_GROUP, GROUP_INPUTS
 
     ctypedef struct Layer:
         const int8_t *weight
         const int32_t *zero_point
+        const int16_t *offsets
         const float *scale
         const float *bias
         int columns
@@ -44,6 +45,42 @@ def activations(values):
     return (np.nan_to_num(values, copy=False) * 127 + 128.5).astype(np.uint8)
 
 
+def _aligned(words):
+    """A flat copy that starts a cache line, as vector loads need."""
+    room = np.empty(words.size + 16, np.int32)
+    copy = room[(64 - room.ctypes.data % 64) // 4 :][: words.size]
+    copy.reshape(words.shape)[:] = words
+    return copy
+
+
+def _round_weights(const float[:, ::1] weight):
+    """Levels, each row's step, and the sum of the levels in each of AVX2's 16-bit lanes.
+
+    The step is the finest at which no input can overflow a pair's sum, or a lane's of four pairs.
+    """
+    cdef Py_ssize_t rows = weight.shape[0], inputs = weight.shape[1], row, group, place
+    cdef int8_t[:, ::1] levels = np.empty((rows, inputs), np.int8)
+    cdef int32_t[:, ::1] sums = np.zeros((rows, 2 * inputs // GROUP_INPUTS), np.int32)
+    cdef float[::1] steps = np.empty(rows, np.float32)
+    cdef float[2] lanes
+    cdef float step, first, second
+    for row in range(rows):
+        step = 1e-12
+        for group in range(0, inputs, GROUP_INPUTS):
+            lanes[0] = lanes[1] = 0
+            for place in range(GROUP_INPUTS // 2):
+                first, second = weight[row, group + 2 * place], weight[row, group + 2 * place + 1]
+                lanes[place % 2] += abs(first) + abs(second)
+                step = max(step, max(abs(first), abs(second), abs(first + second)) * <float> (1.0 / 127))
+            # 254 and the rounding of eight weights, times 127, stay under 2 ** 15.
+            step = max(step, max(lanes[0], lanes[1]) * <float> (1.0 / 254))
+        steps[row], step = step, 1 / step
+        for place in range(inputs):
+            levels[row, place] = <int> (weight[row, place] * step + <float> 128.5) - 128
+            sums[row, place // GROUP_INPUTS * 2 + place // 2 % 2] += levels[row, place]
+    return np.asarray(levels), np.asarray(steps), np.asarray(sums)
+
+
 cdef class Dense:
     """`weight` is (outputs, inputs). The inputs may come as two arrays, split at `first_width`."""
 
@@ -54,29 +91,29 @@ cdef class Dense:
     def __init__(self, weight, bias, first_width=None):
         outputs, inputs = weight.shape
         first_width = inputs if first_width is None else first_width
-        if inputs % 4 or first_width % 4 or not 0 < first_width <= inputs or len(bias) != outputs:
-            raise ValueError("a layer's inputs must come in fours, and match its bias")
+        if (
+            inputs % GROUP_INPUTS or first_width % GROUP_INPUTS or not 0 < first_width <= inputs
+            or len(bias) != outputs
+        ):
+            raise ValueError("a layer's inputs must come in sixteens, and match its bias")
         wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
-        usable = INSTRUCTION_SETS
-        self.kernels = &KERNELS[<int> (usable.index(wanted) if wanted in usable else len(usable) - 1)]
+        wanted = wanted if wanted in INSTRUCTION_SETS else INSTRUCTION_SETS[len(INSTRUCTION_SETS) - 1]
+        self.kernels = &KERNELS[<int> INSTRUCTION_SETS.index(wanted)]
 
         padded = np.zeros((outputs + -outputs % TILE_COLUMNS, inputs), np.float32)
         padded[:outputs] = weight
-        steps = np.maximum(np.abs(padded).max(axis=1), 1e-12) / 127
-        padded /= steps[:, None]
-        levels = np.rint(padded, out=padded).astype(np.int8)
-        # Vector loads are quickest from the start of a cache line.
-        room = np.empty(levels.size + 64, np.int8)
-        packed = room[(64 - room.ctypes.data % 64) :][: levels.size]
-        blocks = levels.view(np.int32).reshape(-1, TILE_COLUMNS, inputs // 4)
-        packed.view(np.int32)[:] = blocks.transpose(0, 2, 1).ravel()
+        levels, steps, lane_sums = _round_weights(padded)
+        blocks = levels.view(np.int32).reshape(-1, 8 if wanted == "avx2" else TILE_COLUMNS, inputs // 4)
+        lanes = (-ZERO * lane_sums).astype(np.int16).view(np.int32).reshape(-1, 8, inputs // GROUP_INPUTS)
 
-        cdef int8_t[::1] weights = packed
+        cdef int8_t[::1] weights = _aligned(blocks.transpose(0, 2, 1)).view(np.int8)
+        cdef int16_t[::1] offsets = _aligned(lanes.transpose(0, 2, 1)).view(np.int16)
         cdef int32_t[::1] zero_points = -ZERO * levels.sum(axis=1, dtype=np.int32)
         cdef float[::1] scales = (steps / 127).astype(np.float32)
         cdef float[::1] biases = np.zeros(len(padded), np.float32)
         np.asarray(biases)[:outputs] = bias
-        self.arrays = (weights, zero_points, scales, biases)
+        self.arrays = (weights, offsets, zero_points, scales, biases)
+        self.layer.offsets = &offsets[0]
         self.layer.weight, self.layer.zero_point = &weights[0], &zero_points[0]
         self.layer.scale, self.layer.bias, self.layer.columns = &scales[0], &biases[0], outputs
         self.layer.widths[0], self.layer.widths[1] = first_width, inputs - first_width

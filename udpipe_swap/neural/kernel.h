@@ -6,6 +6,9 @@
 #if defined(__x86_64__) && defined(__GNUC__)
 #define HAS_X86_KERNELS 1
 #include <immintrin.h>
+#define AVX2 __attribute__((target("avx2")))
+/* As assembly, because GCC copies every accumulator around the intrinsic. */
+#define ADD_TO(total, value) __asm__("vpaddd %1, %0, %0" : "+x"(total) : "x"(value))
 #endif
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))

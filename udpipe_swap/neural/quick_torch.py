@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from udpipe_swap.neural import recurrence
+from udpipe_swap.neural import int16, recurrence
 from udpipe_swap.neural.arrays import Array
 
 _ROW_STEP = 32
@@ -46,14 +46,67 @@ class _HalvedProduct(torch.autograd.Function):
         )
 
 
+@cache
+def _prefers_integers(device: str) -> bool:
+    """With AVX-512, floats are as quick."""
+    return device == "cpu" and int16.IS_USABLE and torch.backends.cpu.get_cpu_capability() == "AVX2"
+
+
+def _factor(matrix: Tensor, transposed: bool = False) -> int16.Factor:
+    kept: dict[bool, int16.Factor] = getattr(matrix, "factors", {})
+    if transposed not in kept:
+        values = matrix.detach().numpy()
+        kept[transposed] = int16.Factor(values.T if transposed else values)
+    return kept[transposed]
+
+
+def _times(left: int16.Factor, right: int16.Factor) -> Tensor:
+    return torch.from_numpy(left.times(right, torch.get_num_threads())).contiguous()
+
+
+class _IntegerProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: Tensor, weight: Tensor) -> Tensor:
+        context.saved = rows.detach() if context.needs_input_grad[1] else None, weight
+        return _times(_factor(rows), _factor(weight))
+
+    @staticmethod
+    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        (rows, weight), (needs_rows, needs_weight) = context.saved, context.needs_input_grad
+        return (
+            _times(_factor(by_outputs[0]), _factor(weight, True)) if needs_rows else None,
+            _weight_gradient(by_outputs[0], rows) if needs_weight else None,
+        )
+
+
+def _weight_gradient(by_output: Tensor, inputs: Tensor) -> Tensor:
+    if _prefers_integers("cpu"):
+        return _times(_factor(by_output, True), _factor(inputs, True))
+    if has_bfloat16("cpu"):
+        return (_halved(by_output).T @ _halved(inputs)).float()
+    return by_output.T @ inputs
+
+
 def quick_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    """A linear layer in floats, whose product is in bfloat16 where the device has it."""
-    if weight.numel() < _SMALLEST_HALVED_WEIGHT or not has_bfloat16(inputs.device.type):
+    """A linear layer in floats, whose product is in 16 bits where the device gains by it."""
+    device, is_large = inputs.device.type, weight.numel() >= _SMALLEST_HALVED_WEIGHT
+    if is_large and has_bfloat16(device):
+        outputs: Tensor = _HalvedProduct.apply(inputs.flatten(0, -2), weight)
+    elif is_large and _prefers_integers(device) and min(weight.shape) >= 64 and inputs.numel():
+        outputs = _IntegerProduct.apply(inputs.flatten(0, -2), weight)
+    else:
         return nn.functional.linear(inputs, weight.float(), bias)
-    outputs: Tensor = _HalvedProduct.apply(inputs.flatten(0, -2), weight)
     if bias is not None:
         outputs += bias
     return outputs.view(*inputs.shape[:-1], len(weight))
+
+
+def halve_once(weight: Tensor, device: str) -> None:
+    """Spare a weight that will never change its conversion at each call."""
+    if has_bfloat16(device):
+        weight.data = weight.data.bfloat16()
+    else:
+        vars(weight)["factors"] = {}
 
 
 class QuickLinear(nn.Linear):
@@ -119,9 +172,11 @@ class _Recurrence(torch.autograd.Function):
                 *by_start[:, side].numpy(),
                 gradient=True,
             )
-        convert = _halved if has_bfloat16("cpu") else torch.clone
-        by_weights = [convert(gates[:, s]).T @ convert(earlier[s, 0]) for s in range(len(weights))]
-        return gates.flatten(1), torch.stack(by_weights).float(), by_start, None
+        by_weights = [
+            _weight_gradient(gates[:, side].contiguous(), earlier[side, 0])
+            for side in range(len(weights))
+        ]
+        return gates.flatten(1), torch.stack(by_weights), by_start, None
 
 
 class QuickLstm(nn.LSTM):

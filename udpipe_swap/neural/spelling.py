@@ -1,12 +1,11 @@
 """A word type's vector, from its spelling alone, as it is computed when parsing."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from udpipe_swap.neural import features
-from udpipe_swap.neural.arrays import Array, Tensors
-from udpipe_swap.neural.int8 import Dense, activations
+from udpipe_swap.neural.arrays import Array, Tensors, offsets_of
+from udpipe_swap.neural.int8 import activations
+from udpipe_swap.neural.layers import Layers
 
 WINDOW = 3
 # The cache starts afresh at this size, so memory stays flat on text of any length.
@@ -40,29 +39,40 @@ EDGE_CHARACTERS = 8
 class Speller:
     """Computes what `TrainableSpeller` does."""
 
-    def __init__(self, tensors: Tensors, dense: Callable[..., Dense] = Dense) -> None:
+    def __init__(self, layers: Layers) -> None:
+        tensors = layers.tensors
         self.words = Table(tensors, "speller.words")
         self.pieces = Table(tensors, "speller.pieces")
-        self.width = self.words.levels.shape[1] + self.pieces.levels.shape[1]
-        self.filters = None
-        if "speller.filters.weight" in tensors:
+        self.has_characters = "speller.characters.keys" in tensors
+        if self.has_characters:
             characters = Table(tensors, "speller.characters")
             self.character_index = characters.index
             self.characters = activations(np.tanh(characters.levels * characters.steps[:, None]))
-            self.filters = dense(tensors["speller.filters.weight"], tensors["speller.filters.bias"])
-            self.width += len(tensors["speller.filters.bias"])
+            self.lstms = layers.lstms("speller.lstms")
+            if not self.lstms:
+                self.filters = layers.dense("speller.filters")
+        self.width = self(["a"])[0].shape[1]
 
     def __call__(self, forms: list[str]) -> tuple[Array, Array]:
         """Each form's vector, and the key of its word."""
         words, pieces, characters = features.spell(forms)
         blocks = [self.words.pooled(words[:, None]), self.pieces.pooled(pieces)]
-        if self.filters is not None:
-            rows = self.character_index.rows(characters)
-            windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
-            real = windows[:, :, -1] > 0
-            letters = self.characters.take(windows[real], axis=0).reshape(real.sum(), -1)
-            blocks.append(features.run_maxima(self.filters.tanh(letters), real.sum(axis=1)))
+        if self.has_characters:
+            read = self._read_through if self.lstms else self._convolve
+            blocks.append(read(self.character_index.rows(characters)))
         return np.hstack(blocks), words
+
+    def _convolve(self, rows: Array) -> Array:
+        windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
+        real = windows[:, :, -1] > 0
+        letters = self.characters.take(windows[real], axis=0).reshape(real.sum(), -1)
+        return features.run_maxima(self.filters.tanh(letters), real.sum(axis=1))
+
+    def _read_through(self, rows: Array) -> Array:
+        offsets = offsets_of((rows > 0).sum(axis=1))
+        states = self.lstms[0](self.characters.take(rows[rows > 0], axis=0), offsets)
+        forwards, backwards = np.hsplit(states, 2)
+        return np.hstack([forwards[offsets[1:] - 1], backwards[offsets[:-1]]])
 
     def edges(self, forms: list[str]) -> Array:
         rows = edge_characters(self.character_index.rows(features.spell(forms)[2]))

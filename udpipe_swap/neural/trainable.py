@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from udpipe_swap.neural import features
-from udpipe_swap.neural.arrays import Array, Tensors
-from udpipe_swap.neural.quick_torch import QuickDropout, QuickLstm
+from udpipe_swap.neural.arrays import Array, Tensors, offsets_of
+from udpipe_swap.neural.quick_torch import Packing, QuickDropout, QuickLstm
 from udpipe_swap.neural.spelling import WINDOW, edge_characters
 
 UNKNOWN_ROW = 1
@@ -90,7 +90,7 @@ class SpeltTypes:
 
 
 class TrainableSpeller(nn.Module):
-    """A word's own vector, its pieces' and a convolution over its characters, side by side."""
+    """A word's own vector, its pieces' and one from its characters, side by side."""
 
     def __init__(
         self,
@@ -99,6 +99,7 @@ class TrainableSpeller(nn.Module):
         piece_width: int,
         filters: int = 0,
         character_width: int = 0,
+        has_lstm: bool = False,
     ) -> None:
         super().__init__()
         self.words = KeyedEmbedding(keys.words, word_width, 0.05, sparse=True)
@@ -107,7 +108,11 @@ class TrainableSpeller(nn.Module):
         self.has_filters = filters > 0
         if self.has_filters:
             self.characters = KeyedEmbedding(keys.characters, character_width, 0.5, sparse=False)
-            self.filters = nn.Linear(WINDOW * character_width, filters)
+            self.has_lstm = has_lstm
+            if has_lstm:
+                self.lstms = nn.ModuleList([bidirectional_lstm(character_width, filters // 2)])
+            else:
+                self.filters = nn.Linear(WINDOW * character_width, filters)
             self.dropout = QuickDropout(0.1)
             self.widths.append(filters)
         # Rows that start from pretrained vectors, of words too rare to improve on them.
@@ -140,10 +145,18 @@ class TrainableSpeller(nn.Module):
             mode="sum",
             sparse=True,
         ) * torch.as_tensor(sizes[:, None] ** -0.5).to(words)
-        blocks = [torch.where(fixed, words.detach(), words), pieces]
+        blocks = [torch.where(fixed, words.detach(), words).tanh(), pieces.tanh()]
         if self.has_filters:
-            blocks.append(self._convolve(types.characters))
-        return torch.cat(blocks, 1).tanh()
+            blocks.append(
+                (self._read_through if self.has_lstm else self._convolve)(types.characters)
+            )
+        return torch.cat(blocks, 1)
+
+    def _read_through(self, rows: Array) -> Tensor:
+        offsets = offsets_of((rows > 0).sum(axis=1))
+        letters = self.dropout(self._letters(rows[rows > 0, None]))
+        forwards, backwards = Packing(offsets).run(self.lstms[0], letters).chunk(2, dim=1)
+        return torch.cat([forwards[offsets[1:] - 1], backwards[offsets[:-1]]], 1)
 
     def _convolve(self, rows: Array) -> Tensor:
         windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
@@ -153,7 +166,7 @@ class TrainableSpeller(nn.Module):
         sizes = real.sum(axis=1, keepdims=True)
         places = np.cumsum(sizes)[:, None] - sizes + np.minimum(np.arange(sizes.max()), sizes - 1)
         index = torch.as_tensor(places, device=outputs.device)
-        return functional.embedding_bag(index, outputs, mode="max")
+        return functional.embedding_bag(index, outputs, mode="max").tanh()
 
     def _letters(self, rows: Array) -> Tensor:
         table = self.characters.weight

@@ -1,29 +1,28 @@
 """A trained parser: fills in the tags, lemmas and tree of tokenized sentences."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, with_misc
+from udpipe_swap.errors import UsageError
 from udpipe_swap.neural.arrays import Array, batches_by_length
 from udpipe_swap.neural.layers import Layers
 from udpipe_swap.parser import confidence
 from udpipe_swap.parser.arcs import ArcScorer
 from udpipe_swap.parser.encoder import ContextModel, Encoded, Encoder
+from udpipe_swap.parser.graph import GRAPH_SYSTEMS, GraphDecoder
 from udpipe_swap.parser.labeller import Labeller
+from udpipe_swap.parser.moves import TransitionDecoder
 from udpipe_swap.parser.shape import Shape
 from udpipe_swap.parser.tagger import Lemmatizer, Tagger
 from udpipe_swap.parser.vocabulary import ROOT, Vocabulary
-from udpipe_swap.transitions import SYSTEMS, greedy
-from udpipe_swap.trees.completion import complete_tree
+from udpipe_swap.trees.spanning import complete_tree
 
 BATCH_WORDS = 2000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
-# What each arc that the arc scorer expects a move to lose takes off its score.
-FORESIGHT = 4.0
 _CACHED_LEMMAS = 150_000
 
 
@@ -34,6 +33,8 @@ class Request:
     read_tags: bool = False
     keep: bool = False
     confidence: bool = False
+    # 0 is the width that the parser trained with.
+    beam: int = 0
 
 
 @dataclass
@@ -60,17 +61,19 @@ class Annotator:
         system: str,
         treebank: int = 0,
         transformer: ContextModel | None = None,
+        beam: int = 1,
     ) -> None:
-        self.layers, self.vocabulary, self.system = layers, vocabulary, SYSTEMS[system]()
+        self.layers, self.vocabulary, self.system = layers, vocabulary, system
         self.encoder = Encoder(layers, shape, vocabulary, treebank, transformer)
         self.tagger = Tagger(layers, shape, vocabulary)
         self.lemmatizer = Lemmatizer(layers, shape, vocabulary, self.encoder.types)
         self.labeller = Labeller(layers, shape, vocabulary)
-        self.slots = layers.dense("slots")
-        names = ("placeholders", "move_output.weight", "move_output.bias")
-        self.move_weights = [layers.floats(name) for name in names]
         self.arcs = ArcScorer(layers)
-        self.foresight = float(layers.tensors.get("foresight", [FORESIGHT])[0])
+        self.decoder: GraphDecoder | TransitionDecoder = (
+            GRAPH_SYSTEMS[system](layers)
+            if system in GRAPH_SYSTEMS
+            else TransitionDecoder(layers, shape, system, beam)
+        )
 
     def annotate(
         self, sentences: list[Sentence], request: Request, batch_words: int = BATCH_WORDS
@@ -79,7 +82,8 @@ class Annotator:
         for chosen in batches_by_length(lengths, batch_words):
             group = [sentences[index] for index in chosen.tolist()]
             batch = self.encode(group, request.read_tags)
-            self.fill_in(group, batch, self.parse(batch, group if request.keep else None), request)
+            tree = self.parse(batch, group if request.keep else None, request.beam)
+            self.fill_in(group, batch, tree, request)
 
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
         forgot = self.encoder.types.make_room(sum([len(s.forms) for s in sentences]))
@@ -87,30 +91,33 @@ class Annotator:
             self.lemmatizer.cache = {}
         return self.encoder(sentences, read_tags)
 
-    def parse(self, batch: Encoded, given: list[Sentence] | None = None) -> Tree:
-        scorer = greedy.MoveScorer(self.slots.scores(batch.states), *self.move_weights)
-        chances = self.arcs.nearby(batch.states, batch.offsets)
-        parse = partial(
-            greedy.parse,
-            self.system,
-            scorer,
-            batch.offsets,
-            chances=chances,
-            foresight=self.foresight,
-        )
-        heads, margins = parse()
-        if given is not None:
-            wanted = np.array([head for s in given for head in given_heads(s)], np.int32)
-            self._keep_heads(batch, given, wanted, parse(given=wanted)[0], heads)
+    def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
+        chances, offsets = self.arcs.nearby(batch.states, batch.offsets), batch.offsets
+        wanted = np.array([head for s in given or () for head in given_heads(s)], np.int32)
+        if isinstance(self.decoder, GraphDecoder):
+            heads, margins = self.decoder(batch)
+            steered = heads
+        else:
+            scorer = self.decoder.scorer(batch, chances)
+            heads, margins = self.decoder.parse(scorer, offsets, beam)
+            steered = self.decoder.steer(scorer, offsets, wanted) if given else heads
         scores = self.labeller.scores(batch, heads)
-        names = None if given is None else _column(given, "deprels")
-        return Tree(
-            heads,
-            margins,
-            chances,
-            self.labeller.choose(scores, batch.offsets, heads, names),
-            scores,
-        )
+        relations = self.labeller.choose(scores, offsets, heads, None)
+        self.labeller.lower(offsets, heads, relations)
+        if given:
+            self._keep_heads(batch, given, wanted, steered, heads)
+            scores = self.labeller.scores(batch, heads)
+            relations = self.labeller.choose(scores, offsets, heads, _column(given, "deprels"))
+        return Tree(heads, margins, chances, relations, scores)
+
+    def moves(self, sentence: Sentence, request: Request) -> list[str]:
+        """The names of the moves that parse a sentence."""
+        if isinstance(self.decoder, GraphDecoder):
+            raise UsageError(f"the pack's parser is {self.system}, which makes no moves")
+        batch, log = self.encode([sentence], request.read_tags), list[int]()
+        scorer = self.decoder.scorer(batch, self.arcs.nearby(batch.states, batch.offsets))
+        self.decoder.parse(scorer, batch.offsets, request.beam, log)
+        return [self.decoder.system.name_of(move) for move in log]
 
     def signs_of_doubt(self, batch: Encoded, tree: Tree) -> Array:
         return confidence.signs(

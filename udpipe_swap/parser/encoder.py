@@ -60,8 +60,8 @@ class Encoder:
         transformer: ContextModel | None,
     ) -> None:
         self.shape, self.transformer, self.treebank = shape, transformer, treebank
-        self.types = TypeCache(Speller(layers.tensors, layers.dense_class))
-        self.lstms = layers.lstms("lstms")
+        self.types = TypeCache(Speller(layers))
+        self.lstms, self.unread_columns = layers.lstms("lstms"), shape.unread_columns
         self.treebank_vector = activations(np.tanh(layers.floats("treebank_vectors")[treebank]))
         self.traits = TraitVectors(vocabulary, layers.floats("trait_vectors"))
         if transformer is not None:
@@ -80,15 +80,18 @@ class Encoder:
             context = [activations(np.tanh(vectors @ self.context[0] + self.context[1]))]
         treebank = np.broadcast_to(self.treebank_vector, (len(forms), self.shape.treebank_width))
         states = np.hstack([spellings, *context, treebank])
-        for lstm in self.lstms:
-            if self.shape.reads_tags and lstm is self.lstms[-1]:
+        if self.unread_columns:
+            states[:, self.unread_columns] = ZERO
+        for layer in range(len(self.lstms) + 1):
+            if layer == self.shape.tag_layer:
                 traits = np.full((len(forms), self.shape.trait_width), ZERO, np.uint8)
                 if read_tags:
                     traits = self.traits(
                         [tag for s in sentences for tag in zip(s.upos, s.feats, strict=True)]
                     )
                 states = np.hstack([states, traits])
-            states = lstm(states, offsets)
+            if layer < len(self.lstms):
+                states = self.lstms[layer](states, offsets)
         if context:
             states = np.hstack([states, *context])
         return Encoded(offsets, forms, types, spellings, states)

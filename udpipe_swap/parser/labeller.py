@@ -4,10 +4,13 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.neural.arrays import Array, as_objects
+from udpipe_swap.neural.int8 import activations
 from udpipe_swap.neural.layers import Layers
 from udpipe_swap.parser.encoder import Encoded
-from udpipe_swap.parser.shape import Shape
+from udpipe_swap.parser.graph import with_one
+from udpipe_swap.parser.shape import DISTANCE_WIDTH, Shape
 from udpipe_swap.parser.vocabulary import ROOT, Vocabulary
+from udpipe_swap.trees.lifting import LIFT_MARK, lower
 
 _FREE, _SUBJECT, _OBJECT = 0, 1, 2
 
@@ -26,16 +29,46 @@ def head_rows(offsets: Array, heads: Array) -> Array:
     return rows
 
 
+def distance_columns(rows: Array) -> Array:
+    """One-hot, for how far to which side each word's head is."""
+    half = DISTANCE_WIDTH // 2
+    steps = (rows - np.arange(len(rows))).clip(-half, half - 1)
+    return np.asarray(np.eye(DISTANCE_WIDTH, dtype=np.float32)[half + steps])
+
+
 class Labeller:
+    """`labels` may mark a lifted word; `names` are the same without their marks."""
+
     def __init__(self, layers: Layers, shape: Shape, vocabulary: Vocabulary) -> None:
-        self.hidden = layers.dense("relation_hidden", shape.output_width)
-        self.output = layers.dense("relation_output")
-        self.names = as_objects([*vocabulary.relations, ROOT])
+        self.is_biaffine, self.has_lstm = "biaffine_labels.weight" in layers.tensors, shape.layers
+        if self.is_biaffine:
+            self.ends = [layers.dense(f"biaffine_labels.{end}") for end in ("dependents", "heads")]
+            self.forms = layers.floats("biaffine_labels.weight")
+        else:
+            self.hidden = layers.dense("relation_hidden", shape.output_width)
+            self.output = layers.dense("relation_output")
+        self.labels = as_objects([*vocabulary.relations, ROOT])
+        self.names = as_objects([label.partition(LIFT_MARK)[0] for label in self.labels])
         self.roles = np.array([_role(name) for name in self.names])
+        self.is_lifted = self.labels != self.names
 
     def scores(self, batch: Encoded, heads: Array) -> Array:
-        governors = batch.states.take(head_rows(batch.offsets, heads), axis=0)
+        rows = head_rows(batch.offsets, heads)
+        governors = batch.states.take(rows, axis=0)
+        if self.is_biaffine:
+            inputs = zip(self.ends, (batch.states, governors), strict=True)
+            below, above = (with_one(layer.scores(states).clip(0)) for layer, states in inputs)
+            return np.asarray(((below @ self.forms) * above).sum(axis=2).T)
+        if not self.has_lstm:
+            governors = np.hstack([governors, activations(distance_columns(rows))])
         return self.output.scores(self.hidden.tanh(batch.states, governors))
+
+    def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
+        """Give the words that were labelled as lifted their real heads."""
+        lifted = np.flatnonzero(self.is_lifted[choices])
+        for sentence in set(np.searchsorted(offsets, lifted, "right").tolist()):
+            span = slice(offsets[sentence - 1], offsets[sentence])
+            heads[span] = lower(heads[span].tolist(), self.labels[choices[span]].tolist())
 
     def choose(self, scores: Array, offsets: Array, heads: Array, given: list[str] | None) -> Array:
         """Numbers in `names`: the best ones that give no head two subjects or two objects."""

@@ -14,8 +14,10 @@ from udpipe_swap.neural.trainable import (
     bidirectional_lstm,
     export,
 )
-from udpipe_swap.parser.shape import MAX_DISTANCE, Shape
+from udpipe_swap.parser.graph_network import GRAPH_NETWORKS, BiaffineLabels
+from udpipe_swap.parser.shape import DISTANCE_WIDTH, MAX_DISTANCE, Shape
 from udpipe_swap.parser.vocabulary import Vocabulary, traits_of
+from udpipe_swap.transitions import SYSTEMS
 
 
 def _small(*shape: int) -> nn.Parameter:
@@ -31,25 +33,33 @@ class Network(nn.Module):
         shape: Shape,
         vocabulary: Vocabulary,
         keys: SpellingKeys,
-        moves: int,
+        system: str,
         transformer_width: int = 0,
     ) -> None:
         super().__init__()
         self.shape = shape
         self.speller = TrainableSpeller(
-            keys, shape.word_width, shape.piece_width, shape.filters, shape.character_width
+            keys,
+            shape.word_width,
+            shape.piece_width,
+            shape.filters,
+            shape.character_width,
+            shape.character_encoder == "lstm",
         )
         if shape.context_width:
             self.context = QuickLinear(transformer_width, shape.context_width)
         self.treebank_vectors = _small(len(vocabulary.treebanks), shape.treebank_width)
-        inputs = [shape.input_width] + [2 * shape.units] * (shape.layers - 1)
-        inputs[-1] += shape.trait_width * shape.reads_tags
-        self.lstms = nn.ModuleList(bidirectional_lstm(width, shape.units) for width in inputs)
+        self.lstms = nn.ModuleList(
+            bidirectional_lstm(shape.width_into(layer), shape.units)
+            for layer in range(shape.layers)
+        )
 
         self._describe_tags(vocabulary)
         traits, width = self.tag_traits.shape[1], shape.output_width
         self.trait_vectors = _small(traits, shape.trait_width)
-        self.early_traits = QuickLinear(2 * shape.units, traits)
+        self.early_traits = QuickLinear(
+            2 * shape.units if shape.tag_layer else shape.input_width, traits
+        )
         self.tag_hidden = QuickLinear(shape.spelling_width + width, shape.tag_hidden)
         self.tag_output = QuickLinear(shape.tag_hidden, len(vocabulary.tags))
         nn.init.zeros_(self.tag_output.weight)
@@ -62,11 +72,18 @@ class Network(nn.Module):
         self.lemma_hidden = QuickLinear(lemma_inputs + shape.trait_width, shape.lemma_hidden)
         self.lemma_output = QuickLinear(shape.lemma_hidden, len(vocabulary.scripts))
 
-        self.slots = QuickLinear(width, shape.slots * shape.move_hidden)
-        self.placeholders = _small(2, shape.slots * shape.move_hidden)
-        self.move_output = QuickLinear(shape.move_hidden, moves)
-        self.relation_hidden = QuickLinear(2 * width, shape.relation_hidden)
-        self.relation_output = QuickLinear(shape.relation_hidden, len(vocabulary.relations))
+        if system in GRAPH_NETWORKS:
+            self.graph = GRAPH_NETWORKS[system](shape)
+        else:
+            self.slots = QuickLinear(width, shape.slots * shape.move_hidden)
+            self.placeholders = _small(2, shape.slots * shape.move_hidden)
+            self.move_output = QuickLinear(shape.move_hidden, len(SYSTEMS[system]().moves))
+        relations = len(vocabulary.relations)
+        self.biaffine_labels = BiaffineLabels(shape, relations) if system == "biaffine" else None
+        if self.biaffine_labels is None:
+            both_ends = 2 * width + DISTANCE_WIDTH * (not shape.layers)
+            self.relation_hidden = QuickLinear(both_ends, shape.relation_hidden)
+            self.relation_output = QuickLinear(shape.relation_hidden, relations)
         # Choosing each word's head directly aids training, and gives parsing a second opinion.
         self.arc_ends = QuickLinear(width, 2 * shape.arc_width)
         self.arc_root = _small(shape.arc_width)

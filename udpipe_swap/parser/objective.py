@@ -11,12 +11,13 @@ from udpipe_swap.neural.arrays import Array
 from udpipe_swap.neural.quick_torch import Packing, QuickDropout, keep_mask, quick_linear
 from udpipe_swap.neural.trainable import SpeltTypes
 from udpipe_swap.parser.examples import NOT_GIVEN, Batch, Targets
+from udpipe_swap.parser.graph_network import by_sentence, by_word
+from udpipe_swap.parser.labeller import distance_columns, head_rows
+from udpipe_swap.parser.method import Method
+from udpipe_swap.parser.move_loss import MoveLoss
 from udpipe_swap.parser.network import Network
 from udpipe_swap.parser.shape import MAX_DISTANCE
-from udpipe_swap.transitions import greedy
-from udpipe_swap.transitions.system import System
-
-_IMPOSSIBLE = -1e4
+from udpipe_swap.transitions import SYSTEMS
 
 
 @dataclass(frozen=True)
@@ -34,20 +35,34 @@ class Noise:
     label_smoothing: float = 0.06
 
 
+@dataclass(frozen=True)
+class Losses:
+    moves: str = "likelihood"
+    # Whether the tag, lemma and head-choosing heads also teach the encoder, or only read it.
+    shared: bool = True
+
+
 class Objective(nn.Module):
     def __init__(
         self,
         network: Network,
-        system: System,
+        method: Method,
         types: SpeltTypes,
         noise: Noise,
+        losses: Losses,
         transformer: nn.Module | None = None,
     ) -> None:
         super().__init__()
-        self.network, self.system, self.types, self.noise = network, system, types, noise
+        self.network, self.types, self.noise, self.losses = network, types, noise, losses
         self.transformer = transformer
         self.dropout = QuickDropout(noise.dropout)
         self.light_dropout = QuickDropout(noise.dropout / 2)
+        self.move_loss = None
+        if method.system in SYSTEMS:
+            system = SYSTEMS[method.system](method.oracle)
+            self.move_loss = MoveLoss(
+                network, system, losses.moves, method.beam, self.light_dropout
+            )
 
     def forward(self, batch: Batch, random: np.random.Generator, progress: float) -> Tensor:
         network, lengths = self.network, np.diff(batch.offsets)
@@ -63,40 +78,47 @@ class Objective(nn.Module):
             context = [network.context(self.transformer(words, batch.treebanks)).tanh()]
         states = torch.cat([spellings, *context, treebanks[sentence_of_word]], 1)
 
-        packing = Packing(batch.offsets)
-        loss = states.new_zeros(())
-        untagged = np.ones(len(states), np.float32)
-        for depth, lstm in enumerate(network.lstms):
-            if self.training:
-                rate = self.noise.dropout if depth else self.noise.input_dropout
-                states = (
-                    states
-                    * keep_mask((len(lengths), states.shape[1]), rate, states)[sentence_of_word]
-                )
-            if depth and depth == len(network.lstms) - 1:
-                early = network.early_traits(states) @ network.tag_traits.T
+        if unread := network.shape.unread_columns:
+            states = states.index_fill(1, self._tensor(np.array(unread)), 0)
+
+        packing, loss = Packing(batch.offsets), states.new_zeros(())
+        tagged = np.zeros(len(states), bool)
+        for layer in range(len(network.lstms) + 1):
+            if self.training and layer < len(network.lstms):
+                rate = self.noise.dropout if layer else self.noise.input_dropout
+                mask = keep_mask((len(lengths), states.shape[1]), rate, states)
+                states = states * mask[sentence_of_word]
+            if layer == network.shape.tag_layer:
+                below = states if layer else self._aside(states)
+                early = network.early_traits(below) @ network.tag_traits.T
                 loss = loss + 0.5 * self._soft_loss(early, batch.tags)
                 tagged = np.repeat(random.random(len(lengths)) < self.noise.tagged_share, lengths)
-                untagged = untagged - tagged
                 given = self._noisy_tags(early.detach(), batch.tags, tagged, random)
                 states = torch.cat([states, given.to(states)], 1)
-            states = packing.run(lstm, states)
+            if layer < len(network.lstms):
+                states = packing.run(network.lstms[layer], states)
         states = self.dropout(torch.cat([states, *context], 1))
 
-        hidden = network.tag_hidden(torch.cat([spellings, states], 1)).tanh()
+        hidden = network.tag_hidden(self._aside(torch.cat([spellings, states], 1))).tanh()
         tag_scores = quick_linear(
             self.light_dropout(hidden), network.tag_weights(), network.tag_output.bias
         )
-        tags = Targets(batch.tags.classes, batch.tags.shares * untagged[:, None])
+        tags = Targets(batch.tags.classes, batch.tags.shares * ~tagged[:, None])
         loss = loss + 1.5 * self._soft_loss(tag_scores, tags, self.noise.label_smoothing)
-        loss = loss + self._lemma_loss(batch, type_vectors, spelt, type_of_word)
-        exploration = self.noise.exploration if progress > 0.03 else 0.0
-        loss = loss + self._move_loss(batch, states, exploration, int(random.integers(2**63)))
-        loss = loss + self._relation_loss(batch, states) + self._arc_loss(batch, states)
-        return loss / len(states)
+        loss = loss + self._lemma_loss(batch, self._aside(type_vectors), spelt, type_of_word)
+        if self.move_loss is None:
+            loss = loss + network.graph(states, batch.offsets, batch.heads, self.light_dropout)
+        else:
+            exploration = self.noise.exploration if progress > 0.03 else 0.0
+            loss = loss + self.move_loss(batch, states, exploration, int(random.integers(2**63)))
+        loss = loss + self._relation_loss(batch, states)
+        return (loss + self._arc_loss(batch, self._aside(states))) / len(states)
+
+    def _aside(self, vectors: Tensor) -> Tensor:
+        return vectors if self.losses.shared else vectors.detach()
 
     def _tensor(self, values: Array) -> Tensor:
-        return torch.as_tensor(values, device=self.network.placeholders.device)
+        return torch.as_tensor(values, device=self.network.arc_root.device)
 
     def _drop_blocks(self, spellings: Tensor) -> Tensor:
         """Hide a word's own vector, its pieces or its characters, so that each can stand alone."""
@@ -109,11 +131,13 @@ class Objective(nn.Module):
     def _noisy_tags(
         self, scores: Tensor, gold: Targets, tagged: Array, random: np.random.Generator
     ) -> Tensor:
-        """Tags with a tagger's kind of errors: half are drawn from the lower layer's guesses."""
+        """Tags with a tagger's kind of errors: some are drawn from the lower layer's guesses."""
         words = np.flatnonzero(tagged)
         guesses = scores[self._tensor(words)].cpu().numpy()
         drawn = (guesses / 1.2 + random.gumbel(size=guesses.shape)).argmax(axis=1)
-        is_gold = (random.random(len(words)) < 0.5) & (gold.shares[words, 0] > 0)
+        # Guesses with no LSTM under them are much worse than a tagger's.
+        share = 0.5 if self.network.shape.tag_layer else 0.75
+        is_gold = (random.random(len(words)) < share) & (gold.shares[words, 0] > 0)
         tags = np.zeros(len(tagged), np.int64)
         tags[words] = np.where(is_gold, gold.classes[words, 0], drawn)
         vectors = (self.network.tag_traits @ self.network.trait_vectors).tanh()
@@ -149,49 +173,24 @@ class Objective(nn.Module):
         scores = network.lemma_output(self.light_dropout(hidden))
         return functional.cross_entropy(scores, self._tensor(batch.scripts[words]), reduction="sum")
 
-    def _move_loss(self, batch: Batch, states: Tensor, exploration: float, seed: int) -> Tensor:
-        """Roll out on detached scores, then raise the cheapest moves of each step."""
-        network = self.network
-        words, output = network.slots(states), network.move_output
-        parts = (words, network.placeholders, output.weight, output.bias)
-        scorer = greedy.MoveScorer(*(part.detach().cpu().numpy() for part in parts))
-        rows, legal, cheapest = greedy.roll_out(
-            self.system, scorer, batch.offsets, batch.heads, batch.order, exploration, seed
-        )
-        open_steps = (legal != cheapest).any(axis=1)
-        slots = rows[open_steps].astype(np.int64) * rows.shape[1] + np.arange(rows.shape[1])
-        table = torch.cat([words, network.placeholders]).view(-1, network.shape.move_hidden)
-        picked = table.index_select(0, self._tensor(slots.ravel()))
-        hidden = picked.view(*slots.shape, table.shape[1]).sum(1).relu()
-        scores = output(self.light_dropout(hidden))
-        any_move, right_move = (
-            scores.masked_fill(self._tensor(~allowed[open_steps]), _IMPOSSIBLE).logsumexp(1)
-            for allowed in (legal, cheapest)
-        )
-        return (any_move - right_move).sum()
-
     def _relation_loss(self, batch: Batch, states: Tensor) -> Tensor:
-        starts = np.repeat(batch.offsets[:-1], np.diff(batch.offsets))
-        heads = states.index_select(0, self._tensor(starts + (batch.heads - 1).clip(0)))
-        hidden = self.network.relation_hidden(torch.cat([states, heads], 1)).tanh()
-        scores = self.network.relation_output(self.light_dropout(hidden))
+        network, rows = self.network, head_rows(batch.offsets, batch.heads)
+        ends = [states, states.index_select(0, self._tensor(rows))]
+        if network.biaffine_labels is not None:
+            scores = network.biaffine_labels(*ends, self.light_dropout)
+        else:
+            if not network.shape.layers:
+                ends.append(self._tensor(distance_columns(rows)))
+            hidden = network.relation_hidden(torch.cat(ends, 1)).tanh()
+            scores = network.relation_output(self.light_dropout(hidden))
         return self._soft_loss(scores, batch.relations, self.noise.label_smoothing)
 
     def _arc_loss(self, batch: Batch, states: Tensor) -> Tensor:
-        network, lengths = self.network, np.diff(batch.offsets)
-        places = np.arange(lengths.max())
-        real = places < lengths[:, None]
-        rows = batch.offsets[:-1, None] + np.minimum(places, lengths[:, None] - 1)
-        ends = network.arc_ends(states).index_select(0, self._tensor(rows.ravel()))
-        dependents, heads = ends.view(*rows.shape, -1).chunk(2, dim=2)
+        network = self.network
+        ends, real = by_sentence(network.arc_ends(states), batch.offsets)
+        dependents, heads = ends.chunk(2, dim=2)
+        places, scale = np.arange(real.shape[1]), network.shape.arc_width**-0.5
         distances = (places - places[:, None]).clip(-MAX_DISTANCE, MAX_DISTANCE) + MAX_DISTANCE
-        scale = network.shape.arc_width**-0.5
         arcs = (dependents @ heads.mT) * scale + network.arc_distances[self._tensor(distances)]
-        arcs = arcs.masked_fill(
-            self._tensor(~real[:, None] | np.eye(len(places), dtype=bool)), _IMPOSSIBLE
-        )
         roots = dependents @ network.arc_root
-        scores = torch.cat([roots[..., None], arcs], 2).flatten(0, 1)
-        return self._soft_loss(
-            scores.index_select(0, self._tensor(np.flatnonzero(real))), batch.arcs
-        )
+        return self._soft_loss(by_word(torch.cat([roots[..., None], arcs], 2), real), batch.arcs)

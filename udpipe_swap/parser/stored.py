@@ -20,11 +20,13 @@ class StoredParser:
     treebank: int
     vocabulary: Vocabulary
     tensors: Tensors
+    beam: int = 1
 
     def to_json(self) -> dict[str, Any]:
         return {
             "shape": asdict(self.shape),
             "system": self.system,
+            "beam": self.beam,
             "treebank": self.treebank,
             "vocabulary": vars(self.vocabulary),
         }
@@ -32,7 +34,8 @@ class StoredParser:
     @classmethod
     def from_json(cls, data: dict[str, Any], tensors: Tensors) -> "StoredParser":
         vocabulary = Vocabulary.from_json(data["vocabulary"])
-        return cls(Shape(**data["shape"]), data["system"], data["treebank"], vocabulary, tensors)
+        shape, beam = Shape(**data["shape"]), data.get("beam", 1)
+        return cls(shape, data["system"], data["treebank"], vocabulary, tensors, beam)
 
     def annotator(
         self, transformer: ContextModel | None = None, layers: type[Layers] = Layers
@@ -44,4 +47,5 @@ class StoredParser:
             self.system,
             self.treebank,
             transformer,
+            self.beam,
         )

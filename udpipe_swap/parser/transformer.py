@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from udpipe_swap.errors import PackError
 from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length, windows_over
-from udpipe_swap.neural.quick_torch import QuickDropout, QuickLinear, has_bfloat16
+from udpipe_swap.neural.quick_torch import QuickDropout, QuickLinear, halve_once
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
@@ -164,14 +164,9 @@ class Transformer(nn.Module):
         self.tokenizer.save_pretrained(folder)
 
     def halve_fixed_weights(self, device: str) -> None:
-        """Convert to bfloat16 once, and not at each call."""
         for module in self.model.modules():
-            if (
-                isinstance(module, QuickLinear)
-                and not module.weight.requires_grad
-                and has_bfloat16(device)
-            ):
-                module.weight.data = module.weight.data.bfloat16()
+            if isinstance(module, QuickLinear) and not module.weight.requires_grad:
+                halve_once(module.weight, device)
 
     def for_parsing(self, device: str) -> "Transformer":
         for module in self.model.modules():

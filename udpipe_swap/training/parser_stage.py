@@ -1,17 +1,15 @@
 """Training the parser, with its tag and lemma heads."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
+from udpipe_swap.errors import InputError
 from udpipe_swap.neural.trainable import SpellingKeys, restore
-from udpipe_swap.parser import confidence
-from udpipe_swap.parser.annotator import BATCH_WORDS, FORESIGHT, Annotator, Request
 from udpipe_swap.parser.examples import Batch
 from udpipe_swap.parser.network import Network
 from udpipe_swap.parser.objective import Objective
@@ -19,14 +17,15 @@ from udpipe_swap.parser.stored import StoredParser
 from udpipe_swap.parser.transformer import Transformer
 from udpipe_swap.parser.vocabulary import Vocabulary
 from udpipe_swap.training import vectors
+from udpipe_swap.training.checking import calibrate, report
 from udpipe_swap.training.data import TrainingData
 from udpipe_swap.training.loop import Run, fit, shuffled_batches
 from udpipe_swap.training.settings import Recipe
 from udpipe_swap.training.silver import SOFT_CHOICES, Silver
-from udpipe_swap.transitions import SYSTEMS
 
 # The last part of a student's training leans on the gold trees.
 _GOLD_FINISH = 0.12
+_QUICK_REPORT_SENTENCES = 150
 
 
 @dataclass
@@ -41,16 +40,25 @@ class Aids:
 
 class ParserTraining:
     def __init__(self, data: TrainingData, recipe: Recipe, aids: Aids) -> None:
-        self.data, self.recipe, self.aids = data, recipe, aids
+        trees = {name: recipe.method.teachable(part) for name, part in data.treebanks.items()}
+        if not trees[data.name]:
+            raise InputError("every tree is non-projective, so --nonprojective discard leaves none")
+        self.data, self.recipe, self.aids = replace(data, treebanks=trees), recipe, aids
+        # A network that mostly trains with tags is judged with them.
+        self.reads_tags = recipe.noise.tagged_share > 0.5 and recipe.encoder != "xlmr"
         torch.manual_seed(recipe.seed)
         self.vocabulary, treebanks = self._vocabulary()
         self.treebank = self.vocabulary.treebanks.index(treebanks[0][0])
         self.gold_count = sum(len(sentences) for _, sentences in treebanks)
         if aids.silver:
-            treebanks.append((treebanks[0][0], aids.silver.sentences))
+            treebanks.append((treebanks[0][0], recipe.method.teachable(aids.silver.sentences)))
         distinct = {id(s): s for _, sentences in treebanks for s in sentences}.values()
         forms = Counter(form for sentence in distinct for form in sentence.forms)
-        is_soft = aids.silver is not None and recipe.distillation.soft_targets
+        is_soft = (
+            bool(aids.silver)
+            and recipe.distillation.soft_targets
+            and recipe.nonprojective == "keep"
+        )
         self.examples = Batch.of(treebanks, self.vocabulary, forms, SOFT_CHOICES if is_soft else 1)
         if aids.silver and is_soft:
             aids.silver.soften(self.examples, self.vocabulary)
@@ -98,16 +106,17 @@ class ParserTraining:
             keys.words = np.union1d(keys.words, pretrained[0])
         if aids.start:
             keys = keys.with_those_of(aids.start.tensors)
-        system = SYSTEMS[recipe.system]()
         width = self.transformer.width if self.transformer else 0
-        network = Network(shape, self.vocabulary, keys, len(system.moves), width)
+        network = Network(shape, self.vocabulary, keys, recipe.system, width)
         types = network.speller.spell(forms)
         if pretrained:
             counts = np.bincount(types.words, list(forms.values()), len(keys.words) + 2)
             vectors.start_from(network.speller, *pretrained, counts)
         if aids.start:
             restore(network, aids.start.tensors)
-        return Objective(network, system, types, recipe.noise, self.transformer)
+        return Objective(
+            network, recipe.method, types, recipe.noise, recipe.losses, self.transformer
+        )
 
     def run(self, checkpoint: Path, device: str) -> StoredParser:
         recipe, lengths = self.recipe, np.diff(self.examples.offsets)
@@ -143,66 +152,23 @@ class ParserTraining:
             self.transformer.halve_fixed_weights(device)
         fit(self.objective, batches, run)
         stored = self._stored()
-        stored.tensors |= _calibration(stored.annotator(self.transformer), self.data.dev)
+        stored.tensors |= calibrate(
+            stored.annotator(self.transformer), self.data.dev, self.reads_tags, recipe.foresight
+        )
         return stored
 
     def _stored(self) -> StoredParser:
         network = self.objective.network
         return StoredParser(
-            network.shape, self.recipe.system, self.treebank, self.vocabulary, network.export()
+            network.shape,
+            self.recipe.system,
+            self.treebank,
+            self.vocabulary,
+            network.export(),
+            self.recipe.beam,
         )
 
     def _report(self) -> str:
-        gold = self.data.dev
-        parsed = [sentence.unannotated() for sentence in gold]
-        self._stored().annotator(self.transformer).annotate(parsed, Request())
-        pairs = [
-            pair
-            for a, b in zip(gold, parsed, strict=True)
-            for pair in zip(a.words, b.words, strict=True)
-        ]
-        shares = {
-            "UPOS": [a.upos == b.upos for a, b in pairs],
-            "Lemmas": [a.lemma in (None, b.lemma) for a, b in pairs],
-            "UAS": [a.head == b.head for a, b in pairs],
-            "LAS": _rightly_attached(
-                gold, [b.head or 0 for _, b in pairs], [b.deprel or "" for _, b in pairs]
-            ),
-        }
-        scores = ", ".join(f"{name} {100 * np.mean(hits):.2f}" for name, hits in shares.items())
-        return f"{scores} (gold tokens)"
-
-
-def _rightly_attached(gold: list[Sentence], heads: list[int], relations: list[str]) -> list[bool]:
-    """As the scorer counts it: a relation's subtype does not matter."""
-    arcs = [arc for sentence in gold for arc in zip(sentence.heads, sentence.deprels, strict=True)]
-    return [
-        head == gold_head and name.split(":")[0] == gold_name.split(":")[0]
-        for head, name, (gold_head, gold_name) in zip(heads, relations, arcs, strict=True)
-    ]
-
-
-def _calibration(annotator: Annotator, dev: list[Sentence]) -> Tensors:
-    """Foresight expects projective trees, so dev decides whether it helps this treebank."""
-    trials = {}
-    for weight in (FORESIGHT, 0.0):
-        annotator.foresight = weight
-        trials[weight] = _signs_and_outcomes(annotator, dev)
-    foresight = max(trials, key=lambda weight: trials[weight][1].sum())
-    return {
-        "foresight": np.array([foresight], np.float32),
-        "confidence": confidence.calibrate(*trials[foresight]),
-    }
-
-
-def _signs_and_outcomes(annotator: Annotator, dev: list[Sentence]) -> tuple[Array, Array]:
-    signs: list[Array] = []
-    is_right: list[bool] = []
-    for chosen in batches_by_length(np.array([len(s) for s in dev]), BATCH_WORDS):
-        sentences = [dev[index] for index in chosen]
-        batch = annotator.encode(sentences, read_tags=False)
-        tree = annotator.parse(batch)
-        signs.append(annotator.signs_of_doubt(batch, tree))
-        names = annotator.labeller.names[tree.relations].tolist()
-        is_right += _rightly_attached(sentences, tree.heads.tolist(), names)
-    return np.vstack(signs), np.array(is_right)
+        # A transformer would spend much of its time on these reports.
+        dev = self.data.dev[:_QUICK_REPORT_SENTENCES] if self.transformer else self.data.dev
+        return report(self._stored().annotator(self.transformer), dev, self.reads_tags)

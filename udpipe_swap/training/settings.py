@@ -5,9 +5,13 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from udpipe_swap.errors import UsageError
-from udpipe_swap.parser.objective import Noise
-from udpipe_swap.parser.shape import Shape
+from udpipe_swap.errors import UsageError, require_choice
+from udpipe_swap.parser.method import DEFAULT_SYSTEM, Method
+from udpipe_swap.parser.move_loss import MOVE_LOSSES
+from udpipe_swap.parser.objective import Losses, Noise
+from udpipe_swap.parser.shape import CHARACTER_ENCODERS, SPELLINGS, Shape
+from udpipe_swap.pipeline.options import ENCODERS
+from udpipe_swap.transitions.scorer import ACTIVATIONS, SLOT_COUNTS
 
 Settings = TypeVar("Settings")
 # The treebank size at which the default amounts of training are stated.
@@ -69,16 +73,26 @@ class StanzaSettings:
 @dataclass(frozen=True)
 class Recipe:
     encoder: str = "tags"
-    system: str = "arc-hybrid-swap"
-    oracle: str = "static-dynamic"
+    system: str = DEFAULT_SYSTEM
+    # Empty means the system's own default.
+    oracle: str = ""
+    nonprojective: str = ""
+    beam: int = 1
+    # Whether arc-hybrid may look ahead with the arc scorer, where dev shows that it helps.
+    foresight: bool = True
     seed: int = 1
     network: Shape = field(default_factory=Shape)
     noise: Noise = field(default_factory=Noise)
+    losses: Losses = field(default_factory=Losses)
     parser: Schedule = field(default_factory=Schedule)
     segmenter: Schedule = Schedule(words=1_200_000, batch_words=1000, learning_rate=0.005)
     transformer: TransformerSettings = field(default_factory=TransformerSettings)
     distillation: Distillation = field(default_factory=Distillation)
     stanza: StanzaSettings = field(default_factory=StanzaSettings)
+
+    @property
+    def method(self) -> Method:
+        return Method(self.system, self.oracle, self.nonprojective, self.beam)
 
 
 _FOR_TRANSFORMER = {
@@ -120,20 +134,33 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
     for choice in (*(defaults for applies, defaults in kinds if applies), *choices):
         recipe = updated(recipe, choice)
     _check(recipe)
-    return recipe
+    return replace(recipe, **vars(recipe.method.completed()))
+
+
+def _check_network(network: Shape, encoder: str) -> None:
+    require_choice("network.activation", network.activation, ACTIVATIONS)
+    require_choice("network.character_encoder", network.character_encoder, CHARACTER_ENCODERS)
+    for name in network.inputs.split():
+        require_choice("part of network.inputs", name, SPELLINGS)
+    if network.slots not in SLOT_COUNTS:
+        raise UsageError(f"network.slots must be from 4 to {SLOT_COUNTS[-1]}, not {network.slots}")
+    if network.layers_over_tags < 1:
+        raise UsageError("network.layers_over_tags must be at least 1")
+    if network.context_width and encoder != "xlmr":
+        raise UsageError("network.context_width is only for the xlmr encoder")
+    for name, width in vars(network).items():
+        is_width = name.endswith(("width", "hidden", "units", "filters"))
+        step = 32 if name == "filters" and network.character_encoder == "lstm" else 16
+        if is_width and (
+            width % step or not (width or name == "context_width" and encoder != "xlmr")
+        ):
+            raise UsageError(f"network.{name} must be a positive multiple of {step}, not {width}")
 
 
 def _check(recipe: Recipe) -> None:
-    for name, width in vars(recipe.network).items():
-        if name == "context_width" and recipe.encoder != "xlmr":
-            if width:
-                raise UsageError("network.context_width is only for the xlmr encoder")
-        elif name == "slots":
-            if width not in (4, 5):
-                raise UsageError(f"network.slots must be 4 or 5, not {width}")
-        elif width < 1 or (name != "layers" and width % 16):
-            kind = "number" if name == "layers" else "multiple of 16"
-            raise UsageError(f"network.{name} must be a positive {kind}, not {width}")
+    require_choice("encoder", recipe.encoder, ENCODERS)
+    _check_network(recipe.network, recipe.encoder)
+    require_choice("losses.moves", recipe.losses.moves, MOVE_LOSSES)
     if max(recipe.noise.dropout, recipe.noise.input_dropout) > 0.95:
         raise UsageError("a dropout must be at most 0.95")
     if min(recipe.parser.batch_words, recipe.segmenter.batch_words) < 1:

@@ -20,6 +20,7 @@ from udpipe_swap.neural.arrays import Array
 from udpipe_swap.neural.layers import Layers
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.method import Method
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.loop import Run, fit, shuffled_batches
 from udpipe_swap.training.parser_stage import Aids, ParserTraining
@@ -148,7 +149,11 @@ class Stage:
         return chosen
 
 
-_PARSER = Stage(train_parser, ("system", "oracle", "network", "noise", "parser"), reads_silver=True)
+_PARSER = Stage(
+    train_parser,
+    (*vars(Method()), "foresight", "network", "noise", "losses", "parser"),
+    reads_silver=True,
+)
 # The slowest first, so that the cores finish together.
 STAGES = {
     "xlmr-parser": replace(_PARSER, settings=(*_PARSER.settings, "transformer")),

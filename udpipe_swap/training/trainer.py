@@ -15,7 +15,7 @@ from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.pack import MANIFEST, STAGE_OF_PART, Pack, sha256_of
 from udpipe_swap.packs.parts import parser_part
-from udpipe_swap.pipeline.options import DEVICES, ENCODERS, check_device
+from udpipe_swap.pipeline.options import DEVICES, check_device
 from udpipe_swap.process import usable_cores
 from udpipe_swap.training import provenance
 from udpipe_swap.training.data import load_data
@@ -24,7 +24,6 @@ from udpipe_swap.training.runner import SILVER, Runner, result_folder
 from udpipe_swap.training.scores import DEV_SCORES, score_pack
 from udpipe_swap.training.settings import Recipe, build_recipe
 from udpipe_swap.training.stages import STAGES
-from udpipe_swap.transitions import ORACLES, SYSTEMS
 
 log = logging.getLogger(__name__)
 
@@ -56,10 +55,12 @@ class Order:
 
     def recipe(self) -> Recipe:
         """The whole recipe, once everything that can be checked without the data has been."""
-        recipe = build_recipe(*self.settings, student=bool(self.teacher), init=bool(self.init))
-        require_choice("encoder", recipe.encoder, ENCODERS)
-        require_choice("system", recipe.system, list(SYSTEMS))
-        require_choice(f"oracle for {recipe.system}:", recipe.oracle, ORACLES[recipe.system])
+        inherited = [self._inherited()] if self.init else []
+        recipe = build_recipe(
+            *inherited, *self.settings, student=bool(self.teacher), init=bool(self.init)
+        )
+        if inherited and inherited[0].get("system", recipe.system) != recipe.system:
+            raise UsageError(f"--init goes on with the pack's own system, {inherited[0]['system']}")
         require_choice("device", self.device, DEVICES)
         for stage in self.stages:
             require_choice("stage", stage, STAGE_NAMES)
@@ -70,6 +71,18 @@ class Order:
         if self.vectors and self.init:
             raise UsageError("--vectors cannot be added to the word table that --init brings")
         return recipe
+
+    def _inherited(self) -> dict[str, Any]:
+        """How the parser of --init was trained. A pack with only xlmr needs no --encoder."""
+        assert self.init is not None
+        pack = Pack.open(self.init)
+        encoder = "tags" if pack.has("char-parser") else "xlmr"
+        for choice in self.settings:
+            encoder = choice.get("encoder", encoder)
+        pack.require(parser_part(encoder))
+        former = pack.manifest["parts"][parser_part(encoder)].get("settings", {})
+        names = ("system", "oracle", "nonprojective", "beam", "foresight", "losses")
+        return {"encoder": encoder} | {name: former[name] for name in names if name in former}
 
 
 def train(order: Order) -> Pack:
@@ -82,8 +95,6 @@ def train(order: Order) -> Pack:
         and (output.is_file() or any(output.iterdir()))
     ):
         raise UsageError(f"{order.output} exists and is not a pack: choose a new --output")
-    if order.init:
-        Pack.open(order.init).require(parser_part(recipe.encoder))
     job = Job(
         load_data(order.sources, order.dev),
         recipe,

@@ -1,26 +1,19 @@
-from numpy import ndarray
-
+from udpipe_swap.transitions.scorer import MoveScorer, _Array
 from udpipe_swap.transitions.system import System
-
-class MoveScorer:
-    def __init__(
-        self, words: ndarray, placeholders: ndarray, weight: ndarray, bias: ndarray
-    ) -> None: ...
 
 def parse(
     system: System,
     scorer: MoveScorer,
-    offsets: ndarray,
-    given: ndarray | None = None,
-    chances: ndarray | None = None,
-    foresight: float = 0,
-) -> tuple[ndarray, ndarray]: ...
+    offsets: _Array,
+    given: _Array | None = None,
+    log: list[int] | None = None,
+) -> tuple[_Array, _Array]: ...
 def roll_out(
     system: System,
     scorer: MoveScorer,
-    offsets: ndarray,
-    gold_heads: ndarray,
-    gold_order: ndarray,
+    offsets: _Array,
+    gold_heads: _Array,
+    gold_order: _Array,
     exploration: float,
     seed: int,
-) -> tuple[ndarray, ndarray, ndarray]: ...
+) -> tuple[_Array, _Array, _Array, _Array]: ...

@@ -1,12 +1,10 @@
-class System:
-    moves: tuple[str, ...]
+from typing import ClassVar
 
-class Machine:
-    is_final: bool
-    heads: list[int]
-    stack: list[int]
-    buffer: list[int]
-    def __init__(self, system: System, size: int, gold: list[int] | None = None) -> None: ...
-    def legal_moves(self) -> list[str]: ...
-    def costs(self) -> dict[str, int]: ...
-    def apply(self, name: str) -> None: ...
+class System:
+    ORACLES: ClassVar[tuple[str, ...]]
+    IS_PROJECTIVE: ClassVar[bool]
+    moves: tuple[str, ...]
+    oracle: str
+    is_static: bool
+    def __init__(self, oracle: str = "") -> None: ...
+    def name_of(self, move: int) -> str: ...

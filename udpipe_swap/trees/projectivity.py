@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 
-def _dependents(heads: Sequence[int]) -> list[list[int]]:
+def dependents_of(heads: Sequence[int]) -> list[list[int]]:
+    """ROOT's, and then each word's."""
     dependents: list[list[int]] = [[] for _ in range(len(heads) + 1)]
     for word, head in enumerate(heads, 1):
         dependents[head].append(word)
@@ -12,7 +13,7 @@ def _dependents(heads: Sequence[int]) -> list[list[int]]:
 
 def projective_order(heads: Sequence[int]) -> list[int]:
     """Each word's place, from 0, in an in-order walk of the tree."""
-    dependents = _dependents(heads)
+    dependents = dependents_of(heads)
     places = [0] * len(heads)
     place = 0
     # A negative entry is a word whose left dependents are done.
@@ -33,7 +34,7 @@ def nonprojective_words(heads: Sequence[int]) -> list[int]:
     places = projective_order(heads)
     # A subtree is an unbroken run of places.
     lowest, highest = places[:], places[:]
-    dependents = _dependents(heads)
+    dependents = dependents_of(heads)
     top_down = dependents[0][:]
     for word in top_down:
         top_down.extend(dependents[word])

@@ -1,4 +1,4 @@
-"""The best tree around heads that are given."""
+"""The best spanning tree with one root, freely or around heads that are given."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +7,17 @@ import numpy as np
 
 # Each word's candidate heads, beside the root word. It bounds the work on long sentences.
 _CANDIDATES = 30
+
+
+def spanning_tree(scores: np.ndarray[Any, Any]) -> list[int]:
+    """Heads for finite `scores` of shape (words, ROOT and words)."""
+    from ufal.chu_liu_edmonds import chu_liu_edmonds
+
+    graph = np.vstack([np.full(len(scores) + 1, np.nan), scores.astype(np.float64)])
+    # A second root would cost more than any tree could gain by it.
+    graph[1:, 0] -= 1 + len(scores) * float(np.ptp(scores))
+    np.fill_diagonal(graph, np.nan)
+    return list(chu_liu_edmonds(graph)[0][1:])
 
 
 def complete_tree(

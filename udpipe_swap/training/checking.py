@@ -1,0 +1,76 @@
+"""Running a parser on dev data: to report on it, and to fit what is chosen there."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
+from udpipe_swap.parser import confidence
+from udpipe_swap.parser.annotator import BATCH_WORDS, Annotator, Request
+from udpipe_swap.parser.encoder import Encoded
+from udpipe_swap.parser.moves import FORESIGHT, TransitionDecoder
+
+
+def report(annotator: Annotator, gold: list[Sentence], read_tags: bool) -> str:
+    parsed = [replace(sentence) for sentence in gold]
+    annotator.annotate(parsed, Request(read_tags))
+    pairs = [
+        pair
+        for a, b in zip(gold, parsed, strict=True)
+        for pair in zip(a.words, b.words, strict=True)
+    ]
+    tags = {
+        "UPOS": [a.upos == b.upos for a, b in pairs],
+        "Lemmas": [a.lemma in (None, b.lemma) for a, b in pairs],
+    }
+    shares = ({} if read_tags else tags) | {
+        "UAS": [a.head == b.head for a, b in pairs],
+        "LAS": _rightly_attached(
+            gold, [b.head or 0 for _, b in pairs], [b.deprel or "" for _, b in pairs]
+        ),
+    }
+    scores = ", ".join(f"{name} {100 * np.mean(hits):.2f}" for name, hits in shares.items())
+    return f"{scores} ({len(gold)} sentences, gold tokens{' and tags' * read_tags})"
+
+
+def _rightly_attached(gold: list[Sentence], heads: list[int], relations: list[str]) -> list[bool]:
+    """As the scorer counts it: a relation's subtype does not matter."""
+    arcs = [arc for sentence in gold for arc in zip(sentence.heads, sentence.deprels, strict=True)]
+    return [
+        head == gold_head and name.split(":")[0] == gold_name.split(":")[0]
+        for head, name, (gold_head, gold_name) in zip(heads, relations, arcs, strict=True)
+    ]
+
+
+def calibrate(
+    annotator: Annotator, dev: list[Sentence], read_tags: bool, may_foresee: bool
+) -> Tensors:
+    """Foresight expects projective trees, so dev decides whether it helps this treebank."""
+    batches = [
+        (sentences, annotator.encode(sentences, read_tags))
+        for chosen in batches_by_length(np.array([len(s) for s in dev]), BATCH_WORDS)
+        for sentences in [[dev[index] for index in chosen]]
+    ]
+    trials = {0.0: _signs_and_outcomes(annotator, batches)}
+    if may_foresee and isinstance(annotator.decoder, TransitionDecoder):
+        annotator.decoder.foresight = FORESIGHT
+        trials[FORESIGHT] = _signs_and_outcomes(annotator, batches)
+    foresight = max(trials, key=lambda weight: (trials[weight][1].sum(), weight))
+    return {
+        "foresight": np.array([foresight], np.float32),
+        "confidence": confidence.calibrate(*trials[foresight]),
+    }
+
+
+def _signs_and_outcomes(
+    annotator: Annotator, batches: list[tuple[list[Sentence], Encoded]]
+) -> tuple[Array, Array]:
+    signs: list[Array] = []
+    is_right: list[bool] = []
+    for sentences, batch in batches:
+        tree = annotator.parse(batch)
+        signs.append(annotator.signs_of_doubt(batch, tree))
+        names = annotator.labeller.names[tree.relations].tolist()
+        is_right += _rightly_attached(sentences, tree.heads.tolist(), names)
+    return np.vstack(signs), np.array(is_right)

@@ -1,0 +1,3 @@
+from udpipe_swap.transitions.system import System
+
+class ArcStandard(System): ...
