@@ -1,0 +1,176 @@
+"""Arc diagrams. Styles are attributes, so that they hold wherever the picture is pasted."""
+
+from dataclasses import dataclass
+from html import escape
+from itertools import accumulate
+
+from udpipe_swap.drawing.diagram import LOW_CONFIDENCE, Diagram, columns_of, printable
+from udpipe_swap.drawing.levels import stack_spans
+
+INK, FAINT, CROSSING, WRONG, GOLD, DOUBT = (
+    "#1c2733", "#55626f", "#7a3db8", "#c62828", "#1b7a3d", "#f2a516",
+)  # fmt: skip
+_FORM_SIZE, _LABEL_SIZE, _LEVEL, _MARGIN, _CORNER = 16, 12, 24, 12, 8
+
+
+@dataclass
+class _Arc:
+    head: int
+    dependent: int
+    label: str
+    colour: str
+
+
+def _width(text: str, size: int) -> float:
+    """Generous, since the font is the reader's."""
+    wide = sum(letter.isupper() or letter in "mw@%" for letter in text)
+    return size * (0.6 * columns_of(text) + 0.2 * wide)
+
+
+def _text(x: float, y: float, text: str, size: int, colour: str) -> str:
+    return (
+        f'<text x="{x:.0f}" y="{y:.0f}" font-size="{size}" fill="{colour}" '
+        f'unicode-bidi="plaintext">{escape(printable(text))}</text>'
+    )
+
+
+def _box(middle: float, top: float, width: float, height: float, paint: str) -> str:
+    return (
+        f'<rect x="{middle - width / 2:.0f}" y="{top:.0f}" width="{width:.0f}" '
+        f'height="{height:.0f}" rx="4" {paint}/>'
+    )
+
+
+class _Picture:
+    def __init__(self, diagram: Diagram) -> None:
+        self.diagram, self.words = diagram, diagram.sentence.words
+        self.arcs = self._arcs()
+        self.spans = [sorted((arc.head or arc.dependent, arc.dependent)) for arc in self.arcs]
+        self.levels = stack_spans([(first, last) for first, last in self.spans])
+        self.top_level = max(self.levels, default=0) + 1
+        self.floor = _MARGIN + self.top_level * _LEVEL + 10
+        self.widths = self._widths()
+        self.width = round(sum(self.widths) + 2 * _MARGIN)
+        has_notes = any(fix.upos for fix in diagram.corrections.values())
+        self.foot = self.floor + 44 + 15 * has_notes
+        self.height = self.foot + _MARGIN + 22 * bool(diagram.sentence.multiwords)
+        ends = accumulate(self.widths)
+        middles = [_MARGIN + end - width / 2 for end, width in zip(ends, self.widths, strict=True)]
+        is_mirrored = diagram.is_right_to_left
+        self.places = [0.0, *(self.width - x if is_mirrored else x for x in middles)]
+
+    def _arcs(self) -> list[_Arc]:
+        arcs, crossing = [], self.diagram.crossing
+        for word in self.words:
+            fix = self.diagram.corrections.get(word.id)
+            is_wrong = fix is not None and (fix.deprel is not None or not fix.is_word)
+            if word.head is not None:
+                colour = WRONG if is_wrong else CROSSING if word.id in crossing else INK
+                arcs.append(_Arc(word.head, word.id, word.deprel or "", colour))
+            if fix and fix.deprel and fix.head is not None:
+                arcs.append(_Arc(fix.head, word.id, fix.deprel, GOLD))
+        return arcs
+
+    def _widths(self) -> list[float]:
+        widths = [
+            max(_width(printable(word.form), _FORM_SIZE), _width(word.upos or "", _LABEL_SIZE), 22) + 14
+            for word in self.words
+        ]
+        for token in self.diagram.sentence.multiwords:
+            share = _width(token.form, _LABEL_SIZE) / (token.last - token.first + 1)
+            for word in range(token.first - 1, token.last):
+                widths[word] = max(widths[word], share)
+        for arc, (first, last) in zip(self.arcs, self.spans, strict=True):
+            if last - first <= 1:
+                lack = _width(arc.label, _LABEL_SIZE) + 26 - (widths[first - 1] + widths[last - 1]) / 2
+                for word in {first, last}:
+                    widths[word - 1] += max(lack, 0)
+        return widths
+
+    def _arc(self, arc: _Arc, level: int) -> tuple[str, str]:
+        """Its line, and its label."""
+        is_gold = arc.colour == GOLD
+        end = self.places[arc.dependent] + 6 * is_gold
+        if arc.head in (0, arc.dependent):
+            top, middle = self.floor - (self.top_level - 0.6 * is_gold) * _LEVEL, end
+            path = f"M{end:.0f} {top:.0f}"
+        else:
+            side = 1 if end > self.places[arc.head] else -1
+            # Longer arcs leave their head nearer its middle, so that they do not cross the shorter.
+            start = self.places[arc.head] + side * (4 + 10 / level)
+            top, middle = self.floor - level * _LEVEL, (start + end) / 2
+            path = (
+                f"M{start:.0f} {self.floor}V{top + _CORNER:.0f}q0 -{_CORNER} {side * _CORNER} -{_CORNER}"
+                f"H{end - side * _CORNER:.0f}q{side * _CORNER} 0 {side * _CORNER} {_CORNER}"
+            )
+        dashes = ' stroke-dasharray="5 3"' * is_gold
+        group = f'<g class="{"gold" if is_gold else "arc"}" data-word="{arc.dependent}">'
+        line = (
+            f'{group}<path d="{path}V{self.floor - 5}" fill="none" stroke="{arc.colour}" '
+            f'stroke-width="{1.2 if arc.colour == INK else 2}"{dashes}/>'
+            f'<path d="M{end:.0f} {self.floor}l-4 -8h8z" fill="{arc.colour}"/></g>'
+        )
+        ground = _box(middle, top - 7, _width(arc.label, _LABEL_SIZE), 14, 'fill="#fff"')
+        return line, f"{group}{ground}{_text(middle, top + 4, arc.label, _LABEL_SIZE, arc.colour)}</g>"
+
+    def _word(self, word_id: int) -> str:
+        word, x = self.words[word_id - 1], self.places[word_id]
+        fix, doubt = self.diagram.corrections.get(word_id), self.diagram.doubt(word_id)
+        facts = [word.lemma, word.xpos, word.feats, self.diagram.remark(word_id)]
+        parts = []
+        if doubt is not None:
+            facts.append(f"confidence {doubt:.2f}")
+            paint = f'fill="{DOUBT}" opacity="{0.2 + 0.6 * (1 - doubt / LOW_CONFIDENCE):.2f}"'
+            parts.append(_box(x, self.floor + 2, self.widths[word_id - 1] - 6, 38, paint))
+        colours = (WRONG if fix and not fix.is_word else INK, WRONG if fix and fix.upos else FAINT)
+        parts.append(_text(x, self.floor + 19, word.form, _FORM_SIZE, colours[0]))
+        parts.append(_text(x, self.floor + 35, word.upos or "", _LABEL_SIZE, colours[1]))
+        if fix and fix.upos:
+            parts.append(_text(x, self.floor + 51, fix.upos, _LABEL_SIZE, GOLD))
+        tip = escape(printable(" · ".join(filter(None, facts))))
+        return f'<g class="word" data-word="{word_id}"><title>{tip}</title>{"".join(parts)}</g>'
+
+    def _multiword(self, first: int, last: int, form: str) -> str:
+        left, right = sorted((self.places[first], self.places[last]))
+        return (
+            f'<path d="M{left - 10:.0f} {self.foot - 2}v5H{right + 10:.0f}v-5" fill="none" '
+            f'stroke="{FAINT}"/>{_text((left + right) / 2, self.foot + 18, form, _LABEL_SIZE + 1, INK)}'
+        )
+
+    def element(self, top: int = 0) -> str:
+        arcs = [self._arc(*pair) for pair in zip(self.arcs, self.levels, strict=True)]
+        parts = [
+            *(line for line, _ in arcs),
+            *(label for _, label in arcs),
+            *(self._word(word.id) for word in self.words),
+            *(self._multiword(t.first, t.last, t.form) for t in self.diagram.sentence.multiwords),
+        ]
+        title = f"<title>{escape(self.diagram.title)}</title>"
+        return _element(self.width, self.height, top, [title, _BACKGROUND, *parts])
+
+
+_BACKGROUND = '<rect width="100%" height="100%" fill="#fff"/>'
+
+
+def _element(width: int, height: int, top: int, parts: list[str]) -> str:
+    opening = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" y="{top}" width="{width}" '
+        f'height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" '
+        'text-anchor="middle">'
+    )
+    return "\n".join([opening, *parts, "</svg>"])
+
+
+def svg_element(diagram: Diagram) -> str:
+    return _Picture(diagram).element()
+
+
+def svg_file(diagrams: list[Diagram]) -> str:
+    """The sentences one under another."""
+    pictures = [_Picture(diagram) for diagram in diagrams]
+    if len(pictures) == 1:
+        return pictures[0].element() + "\n"
+    tops = [0, *accumulate(picture.height for picture in pictures)]
+    parts = [picture.element(top) for picture, top in zip(pictures, tops, strict=False)]
+    width = max(picture.width for picture in pictures)
+    return _element(width, tops[-1], 0, [_BACKGROUND, *parts]) + "\n"

@@ -1,0 +1,80 @@
+"""Making a pack fit to hand out: its model card, its archive and its entry in an index."""
+
+import zipfile
+from pathlib import Path
+
+from udpipe_swap.corpus.tables import as_markdown
+from udpipe_swap.files import atomic_file, write_atomically
+from udpipe_swap.packs.index import INDEX, Entry, index_text, read_index
+from udpipe_swap.packs.pack import MANIFEST, Pack, sha256_of
+
+CARD = "README.md"
+_METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
+
+
+def terms_of(licence: str) -> str:
+    is_restricted = "NC" in licence.upper().replace("-", " ").split()
+    return licence + " (non-commercial use only)" * is_restricted
+
+
+def headline_las(pack: Pack) -> float | None:
+    """From raw text, for the pack's default way to run; on test if that was recorded, else dev."""
+    scores = pack.manifest.get("scores", {})
+    for name in sorted(scores, key=lambda name: not name.startswith("test")):
+        for metrics in scores[name].values():
+            return float(metrics["LAS"])
+    return None
+
+
+def model_card(pack: Pack, name: str) -> str:
+    manifest = pack.manifest
+    parts = []
+    for part, record in manifest["parts"].items():
+        data = record.get("data", {})
+        labelled = ", ".join(data.get("model-labelled text", ()))
+        base = record.get("settings", {}).get("transformer", {}).get("base_model", "")
+        gold = ", ".join(dict.fromkeys(data.get("treebanks", ())))
+        parts.append({"part": part, "treebanks": gold, "model-labelled text": labelled, "base": base})
+    used = [column for column in parts[0] if any(row[column] for row in parts)]
+    sections = [
+        f"# The `{name}` pack\n\nModels for udpipe-swap that follow the annotation of "
+        f"`{manifest['treebank']}`.\n",
+        f"## Licence and credit\n\n{terms_of(manifest['licence'])}\n\n{manifest['credit']}\n",
+        "## What it learnt from\n\n" + as_markdown([{c: row[c] for c in used} for row in parts]),
+    ]
+    if notes := manifest.get("notes"):
+        sections.append(f"{notes}\n")
+    for title, variants in manifest.get("scores", {}).items():
+        rows = [{"variant": v} | {m: scores[m] for m in _METRICS} for v, scores in variants.items()]
+        sections.append(f"## F1 on {title}\n\n{as_markdown(rows)}")
+    if command := manifest.get("command"):
+        sections.append(f"## To rebuild it\n\n    {command}\n")
+    return "\n".join(sections)
+
+
+def files_of(pack: Pack) -> list[Path]:
+    parts = pack.manifest["parts"]
+    models = [path for part in parts for path in pack.files(part).values()]
+    return [pack.folder / MANIFEST, *pack.folder.glob(CARD), *models]
+
+
+def publish(pack: Pack, name: str, folder: Path) -> Entry:
+    """Add the pack to a folder that can serve as a source. The same pack gives the same bytes."""
+    files, path = files_of(pack), folder / f"{name}.zip"
+    with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for member in files:
+            info = zipfile.ZipInfo(member.relative_to(pack.folder).as_posix())
+            archive.writestr(info, member.read_bytes(), zipfile.ZIP_DEFLATED, 9)
+    entry = Entry(
+        name,
+        pack.manifest["treebank"],
+        pack.manifest["licence"],
+        headline_las(pack),
+        sha256_of(path),
+        path.stat().st_size,
+        sum(member.stat().st_size for member in files),
+    )
+    index = folder / INDEX
+    entries = read_index(index.read_bytes(), str(index)) if index.exists() else {}
+    write_atomically(index, index_text(entries | {name: entry}))
+    return entry
