@@ -1,4 +1,4 @@
-"""Compiles the Cython modules, and puts treebanks.tsv into the package."""
+"""Compiles the Cython modules, and puts treebanks.tsv and the index of packs into the package."""
 
 import os
 import sys
@@ -27,7 +27,8 @@ class BuildWithTables(build_py):
     def run(self) -> None:
         super().run()
         if not self.editable_mode:
-            self.copy_file("treebanks.tsv", str(Path(self.build_lib, "udpipe_swap")))
+            for table in ("treebanks.tsv", "resources/models/index.json"):
+                self.copy_file(table, str(Path(self.build_lib, "udpipe_swap")))
 
 
 extensions = [

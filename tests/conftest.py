@@ -4,12 +4,28 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import toy
+from tests.mirror import Mirror
 from tests.support import succeed
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test sees, or changes, the user's own downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("UDPIPE_SWAP_MODEL_SOURCE", raising=False)
+        yield
+
+
+@pytest.fixture
+def mirror():
+    with Mirror() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_sequence
 
-from udpipe_swap.neural import features, int8
+from udpipe_swap.neural import features, int8, int16, quick_torch
 from udpipe_swap.neural.arrays import offsets_of, windows_over
 from udpipe_swap.neural.layers import Layers
 from udpipe_swap.neural.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
@@ -31,8 +31,8 @@ def instructions(request, monkeypatch):
 
 @pytest.mark.parametrize("rows", [1, 7, 101])
 def test_dense_is_close_to_exact(instructions, rows):
-    weight, bias = np.random.default_rng(1).normal(0, 0.1, (70, 44)), np.linspace(-1, 1, 70)
-    first, second = random_activations(rows, 32), random_activations(rows, 12)
+    weight, bias = np.random.default_rng(1).normal(0, 0.1, (70, 48)), np.linspace(-1, 1, 70)
+    first, second = random_activations(rows, 32), random_activations(rows, 16)
     exact = as_floats(np.hstack([first, second])) @ weight.T + bias
     layer = int8.Dense(weight, bias, 32)
     assert np.abs(layer.scores(first, second) - exact).max() < 0.015
@@ -42,9 +42,9 @@ def test_dense_is_close_to_exact(instructions, rows):
 def lstm_outputs(lengths):
     torch.manual_seed(0)
     network = torch.nn.ModuleDict(
-        {"lstms": torch.nn.ModuleList([torch.nn.LSTM(20, 32, bidirectional=True)])}
+        {"lstms": torch.nn.ModuleList([torch.nn.LSTM(16, 32, bidirectional=True)])}
     )
-    words, offsets = random_activations(sum(lengths), 20), offsets_of(lengths)
+    words, offsets = random_activations(sum(lengths), 16), offsets_of(lengths)
     exact = Packing(offsets).run(network["lstms"][0], torch.from_numpy(as_floats(words)))
     return Layers(export(network)).lstms("lstms")[0](words, offsets), exact.detach().numpy()
 
@@ -61,13 +61,18 @@ def test_instruction_sets_and_batches_give_the_same_bits(instructions, monkeypat
 
 
 def test_layers_refuse_input_that_does_not_fit():
-    layer = int8.Dense(np.ones((3, 8)), np.zeros(3))
+    layer = int8.Dense(np.ones((3, 16)), np.zeros(3))
     with pytest.raises(ValueError, match="does not fit"):
-        layer.scores(random_activations(2, 12))
+        layer.scores(random_activations(2, 32))
+
+
+def use_products(monkeypatch, kind):
+    monkeypatch.setattr(quick_torch, "has_bfloat16", lambda device: kind == "bfloat16")
+    monkeypatch.setattr(quick_torch, "_prefers_integers", lambda device: kind == "integers")
 
 
 def test_quick_lstm_has_torchs_outputs_and_gradients(instructions, monkeypatch):
-    monkeypatch.setattr("udpipe_swap.neural.quick_torch.has_bfloat16", lambda device: False)
+    use_products(monkeypatch, "floats")
     plain, quick = torch.nn.LSTM(8, 48, bidirectional=True), QuickLstm(8, 48, bidirectional=True)
     quick.load_state_dict(plain.state_dict())
     words = [torch.randn(size, 8, requires_grad=True) for size in (9, 7, 7, 5, 3, 2, 1, 1)]
@@ -87,8 +92,9 @@ def test_quick_lstm_has_torchs_outputs_and_gradients(instructions, monkeypatch):
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 
-def test_product_in_bfloat16_has_nearly_torchs_gradients(monkeypatch):
-    monkeypatch.setattr("udpipe_swap.neural.quick_torch.has_bfloat16", lambda device: True)
+@pytest.mark.parametrize("kind", ["bfloat16", *["integers"] * int16.IS_USABLE])
+def test_products_in_16_bits_have_nearly_torchs_gradients(monkeypatch, kind):
+    use_products(monkeypatch, kind)
     torch.manual_seed(0)
     layer, inputs = QuickLinear(128, 64), torch.randn(3, 11, 128, requires_grad=True)
     results = [

@@ -91,7 +91,7 @@ def test_wrong_calls():
         with pytest.raises(UsageError):
             Pipeline(**options)
     with pytest.raises(PackError, match="no xlmr-parser: use --encoder tags or --encoder char"):
-        Pipeline("sv", encoder="xlmr")
+        Pipeline(model=FORMAT_1_PACK, encoder="xlmr")
 
 
 def test_conllu_is_recognised_or_refused_but_never_tokenized():

@@ -2,9 +2,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import all_trees
-from udpipe_swap.trees.completion import complete_tree
+from tests.support import SHARED, all_trees, needs_shared
+from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.trees.eisner import eisner
+from udpipe_swap.trees.lifting import lift, lower, projectivize
 from udpipe_swap.trees.projectivity import nonprojective_words
+from udpipe_swap.trees.spanning import complete_tree, spanning_tree
 from udpipe_swap.trees.validity import tree_faults
 
 
@@ -50,3 +53,38 @@ def test_completion_is_the_best_tree_with_the_given_heads(tree, is_given, seed):
 def test_completion_chooses_an_allowed_root_even_from_nan():
     heads = complete_tree(np.full((3, 4), np.nan), [-1, 1, -1], [False, True, True])
     assert heads == [3, 1, 0]
+
+
+@given(st.integers(1, 5), st.integers(0, 9999))
+def test_both_decoders_equal_brute_force_with_one_root(size, seed):
+    scores = np.random.default_rng(seed).normal(size=(size, size + 1))
+    scores[:, 0] += seed % 3
+    ranked = sorted(all_trees(size), key=lambda heads: -scores[range(size), heads].sum())
+    assert spanning_tree(scores) == ranked[0]
+    assert eisner(scores) == next(heads for heads in ranked if not nonprojective_words(heads))
+
+
+def test_projectivize_keeps_as_many_arcs_as_any_projective_tree_with_that_root():
+    trees = np.array([heads for heads in all_trees(5) if not nonprojective_words(heads)])
+    for heads in all_trees(5):
+        found, rivals = projectivize(heads), trees[trees[:, heads.index(0)] == 0]
+        assert found in rivals.tolist()
+        assert np.equal(found, heads).sum() == (rivals == heads).sum(axis=1).max()
+
+
+def test_lifting_is_undone_where_relations_tell_the_words_apart():
+    for heads in all_trees(4):
+        lifted, labels = lift(heads, list("abcd"))
+        assert not nonprojective_words(lifted) and not tree_faults(lower(lifted, labels))
+    assert lower(*lift([0, 3, 1, 2], list("abcd"))) == [0, 3, 1, 2]
+
+
+@needs_shared
+def test_pseudo_projective_decoding_restores_nine_tenths_of_basques_crossing_arcs():
+    (path,) = SHARED.glob("data/ud-1.3/*/eu-ud-train.conllu")
+    restored = [
+        lower(*lift(sentence.heads, sentence.deprels))[word - 1] == sentence.heads[word - 1]
+        for sentence in read_conllu_file(path)
+        for word in nonprojective_words(sentence.heads)
+    ]
+    assert len(restored) > 3000 and np.mean(restored) >= 0.9

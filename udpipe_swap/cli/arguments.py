@@ -91,7 +91,7 @@ def _read(
 
 
 def _help(command: Command, name: str) -> str:
-    """Fire's own help would show underscores, and one-letter flags that a new option could break."""
+    """Fire's own help shows underscores, and one-letter flags that a new option could break."""
     from fire import docstrings
 
     described = docstrings.parse(inspect.getdoc(command))

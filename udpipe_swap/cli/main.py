@@ -18,6 +18,11 @@ COMMANDS = {
     "train": "train a pack of models on a treebank",
     "evaluate": "score a parse with the official CoNLL scorer",
     "compare": "test whether parses differ, and show where each errs",
+    "models": "list the pretrained packs",
+    "download": "fetch a pretrained pack",
+    "draw": "draw trees in the terminal, as SVG or as a page",
+    "trace": "show a parser's moves",
+    "serve": "serve UDPipe's REST API, and a page that shows trees",
     "run-all": "train, parse and score every treebank of a UD release",
 }
 

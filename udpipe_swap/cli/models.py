@@ -27,7 +27,9 @@ def models(*, source: str | None = None, json: bool = False) -> None:
 
     rows: dict[str, dict[str, object]] = {}
 
-    def add(name: str, status: str, treebank: str, size: int, las: float | None, terms: str) -> None:
+    def add(
+        name: str, status: str, treebank: str, size: int, las: float | None, terms: str
+    ) -> None:
         row = {"name": name, "status": status, "treebank": treebank, "MB": round(size / 1e6, 2)}
         rows.setdefault(name, row | {"LAS": las, "licence": publishing.terms_of(terms)})
 

@@ -14,6 +14,9 @@ def parse(
     encoder: str | None = None,
     tokenizer: str | None = None,
     fast: bool = False,
+    stanza: str = "pack",
+    beam: int | None = None,
+    source: str | None = None,
     input_format: str | None = None,
     output_format: str = "conllu",
     split_at_newlines: bool = False,
@@ -35,7 +38,7 @@ def parse(
 
     Args:
         files: The inputs, which may be .gz or .xz. With none, or -, it reads standard input.
-        lang: The language of an installed model, such as sv.
+        lang: A pretrained pack's language, such as sv or Swedish. It is fetched on first use.
         model: The folder of a pack of your own, in place of --lang.
         output: The file to write, in place of standard output. {} in it stands for each input's
             name without its folder and extension.
@@ -43,6 +46,10 @@ def parse(
             xlmr, where tags and lemmas come from the parser's own encoder.
         tokenizer: stanza (the default) or native.
         fast: The same as --tokenizer native --encoder char.
+        stanza: pack (the default) uses the pack's own Stanza models; official uses Stanford's,
+            which Stanza downloads.
+        beam: Keep this many parses going at once. By default as many as the pack trained with.
+        source: Where to fetch a --lang that is not installed, as for download.
         input_format: text, lines (a sentence a line), horizontal, vertical or conllu. By default
             CoNLL-U is recognised, and anything else is text.
         output_format: conllu (the default), json, horizontal, vertical or text.
@@ -71,10 +78,13 @@ def parse(
     options = choose_options(
         lang,
         model,
-        encoder,
-        tokenizer,
-        fast,
-        device,
+        encoder=encoder,
+        tokenizer=tokenizer,
+        fast=fast,
+        device=device,
+        stanza=stanza,
+        beam=beam,
+        source=source,
         split_at_newlines=split_at_newlines,
         expand_mwt=expand_mwt,
         keep=keep,

@@ -26,6 +26,8 @@ def chosen_numbers(choice: str | None, count: int) -> list[int]:
     for part in (choice or f"1-{count}").replace(" ", "").split(","):
         span = re.fullmatch("([0-9]{1,9})(?:-([0-9]{1,9}))?", part)
         if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= count:
-            raise UsageError(f"--sentences takes numbers from 1 to {count}, as in 1,5-8, not {part!r}")
+            raise UsageError(
+                f"--sentences takes numbers from 1 to {count}, as in 1,5-8, not {part!r}"
+            )
         numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
     return numbers

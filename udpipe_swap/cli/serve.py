@@ -45,5 +45,7 @@ def serve(
 
     if quiet:
         logging.getLogger("udpipe_swap").setLevel(logging.ERROR)
-    models = Models(model, lang, threads, encoder=encoder, tokenizer=tokenizer, fast=fast, device=device)
+    models = Models(
+        model, lang, threads, encoder=encoder, tokenizer=tokenizer, fast=fast, device=device
+    )
     listen(create_app(models, Limits(max_bytes, max_queue)), host, port)

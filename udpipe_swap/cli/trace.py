@@ -56,7 +56,11 @@ def trace(
     if not has_model:
         require_trees({Path(file): chosen})
     for sentence in chosen:
-        steps = tracing.by_model(analyser, sentence) if has_model else tracing.by_oracle(teacher, sentence)
+        steps = (
+            tracing.by_model(analyser, sentence)
+            if has_model
+            else tracing.by_oracle(teacher, sentence)
+        )
         if json:
             line = {"forms": sentence.forms, "steps": [asdict(step) for step in steps]}
             print(json_module.dumps(line))

@@ -27,6 +27,11 @@ class Document:
     def to_conllu(self) -> str:
         return "".join(sentence.to_conllu() for sentence in self.sentences)
 
+    def _repr_html_(self) -> str:
+        from udpipe_swap.drawing.page import notebook_cell
+
+        return notebook_cell(self.sentences)
+
     def to_json(self) -> str:
         """A sentence a line."""
         return "".join(map(write_json, self.sentences))

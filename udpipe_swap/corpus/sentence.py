@@ -18,6 +18,16 @@ class Multiword:
     lemma_to_deps: str = "\t".join(BLANK * 7)
 
 
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What a gold file has in a word's place, where it differs. `head` goes with `deprel`."""
+
+    is_word: bool
+    upos: str | None = None
+    deprel: str | None = None
+    head: int | None = None
+
+
 @dataclass(slots=True)
 class Sentence:
     """One sentence. Read it through `words`, `tokens`, `text`, `sent_id` and `comments`."""
@@ -64,6 +74,9 @@ class Sentence:
     @property
     def words(self) -> list["Word"]:
         return [Word(self, index) for index in range(len(self.forms))]
+
+    def word(self, word_id: int) -> "Word":
+        return Word(self, word_id - 1)
 
     @property
     def tokens(self) -> list["Token"]:
@@ -128,6 +141,11 @@ class Sentence:
 
     def to_conllu(self) -> str:
         return "".join(comment + "\n" for comment in self.comments) + self.conllu_rows()
+
+    def _repr_html_(self) -> str:
+        from udpipe_swap.drawing.page import notebook_cell
+
+        return notebook_cell([self])
 
     def conllu_rows(self) -> str:
         """The lines under the comments, and the blank line that ends them."""

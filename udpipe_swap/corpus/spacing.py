@@ -64,6 +64,18 @@ def original_text(sentence: Sentence) -> str:
     return "".join(parts)
 
 
+def normalize_spaces(sentence: Sentence) -> None:
+    """Keep only whether there is a space after each token."""
+
+    def plain(misc: str) -> str:
+        items = (NO_SPACE if item == "SpacesAfter=" else item for item in misc.split("|"))
+        return "|".join(item for item in items if not item.startswith("Spaces")) or BLANK
+
+    sentence.misc = list(map(plain, sentence.misc))
+    for token in sentence.multiwords:
+        token.misc = plain(token.misc)
+
+
 def paragraphs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     paragraph: list[Sentence] = []
     for sentence in sentences:

@@ -57,8 +57,8 @@ def as_markdown(rows: Sequence[Mapping[str, object]]) -> str:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     escapes = str.maketrans({mark: f"\\{mark}" for mark in "|<[`*\\"})
     lines = [
-        [_text(value).translate(escapes) for value in line]
-        for line in (columns, *([row.get(name, "") for name in columns] for row in rows))
+        [_text(row.get(name, "")).translate(escapes) for name in columns]
+        for row in ({name: name for name in columns}, *rows)
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])

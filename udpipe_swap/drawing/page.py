@@ -24,8 +24,8 @@ def html_page(diagrams: list[Diagram]) -> str:
         keys.append(f'<span style="background:{svg.DOUBT}">Shaded</span> words are in doubt.')
     if any(diagram.corrections for diagram in diagrams):
         keys.append(
-            f'<span style="color:{svg.WRONG}">Red</span> differs from the gold file, which has what '
-            f'is <span style="color:{svg.GOLD}">green and dashed</span>.'
+            f'<span style="color:{svg.WRONG}">Red</span> differs from the gold file, which has '
+            f'what is <span style="color:{svg.GOLD}">green and dashed</span>.'
         )
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Dependency trees</title>\n'

@@ -73,7 +73,8 @@ class _Picture:
 
     def _widths(self) -> list[float]:
         widths = [
-            max(_width(printable(word.form), _FORM_SIZE), _width(word.upos or "", _LABEL_SIZE), 22) + 14
+            max(_width(printable(word.form), _FORM_SIZE), _width(word.upos or "", _LABEL_SIZE), 22)
+            + 14
             for word in self.words
         ]
         for token in self.diagram.sentence.multiwords:
@@ -82,7 +83,9 @@ class _Picture:
                 widths[word] = max(widths[word], share)
         for arc, (first, last) in zip(self.arcs, self.spans, strict=True):
             if last - first <= 1:
-                lack = _width(arc.label, _LABEL_SIZE) + 26 - (widths[first - 1] + widths[last - 1]) / 2
+                lack = (
+                    _width(arc.label, _LABEL_SIZE) + 26 - (widths[first - 1] + widths[last - 1]) / 2
+                )
                 for word in {first, last}:
                     widths[word - 1] += max(lack, 0)
         return widths
@@ -100,7 +103,8 @@ class _Picture:
             start = self.places[arc.head] + side * (4 + 10 / level)
             top, middle = self.floor - level * _LEVEL, (start + end) / 2
             path = (
-                f"M{start:.0f} {self.floor}V{top + _CORNER:.0f}q0 -{_CORNER} {side * _CORNER} -{_CORNER}"
+                f"M{start:.0f} {self.floor}V{top + _CORNER:.0f}"
+                f"q0 -{_CORNER} {side * _CORNER} -{_CORNER}"
                 f"H{end - side * _CORNER:.0f}q{side * _CORNER} 0 {side * _CORNER} {_CORNER}"
             )
         dashes = ' stroke-dasharray="5 3"' * is_gold
@@ -111,7 +115,10 @@ class _Picture:
             f'<path d="M{end:.0f} {self.floor}l-4 -8h8z" fill="{arc.colour}"/></g>'
         )
         ground = _box(middle, top - 7, _width(arc.label, _LABEL_SIZE), 14, 'fill="#fff"')
-        return line, f"{group}{ground}{_text(middle, top + 4, arc.label, _LABEL_SIZE, arc.colour)}</g>"
+        return (
+            line,
+            f"{group}{ground}{_text(middle, top + 4, arc.label, _LABEL_SIZE, arc.colour)}</g>",
+        )
 
     def _word(self, word_id: int) -> str:
         word, x = self.words[word_id - 1], self.places[word_id]
@@ -132,9 +139,10 @@ class _Picture:
 
     def _multiword(self, first: int, last: int, form: str) -> str:
         left, right = sorted((self.places[first], self.places[last]))
+        label = _text((left + right) / 2, self.foot + 18, form, _LABEL_SIZE + 1, INK)
         return (
             f'<path d="M{left - 10:.0f} {self.foot - 2}v5H{right + 10:.0f}v-5" fill="none" '
-            f'stroke="{FAINT}"/>{_text((left + right) / 2, self.foot + 18, form, _LABEL_SIZE + 1, INK)}'
+            f'stroke="{FAINT}"/>{label}'
         )
 
     def element(self, top: int = 0) -> str:

@@ -59,6 +59,12 @@ def _tree(diagram: Diagram) -> str:
             diagram.remark(word.id),
         ]
         head = "" if word.head is None else str(word.head)
-        cells = [word.form, word.upos or "", word.deprel or "", head, "; ".join(filter(None, notes))]
+        cells = [
+            word.form,
+            word.upos or "",
+            word.deprel or "",
+            head,
+            "; ".join(filter(None, notes)),
+        ]
         rows.append([f"{branch} {word.id}", *map(printable, cells)])
     return "\n".join([f"# {diagram.title}", *aligned(rows)]) + "\n"

@@ -153,9 +153,9 @@ def _printable(table: Table) -> Table:
 
 def as_report(tables: dict[str, Table]) -> str:
     titles = {"systems": "LAS", "pairs": "Paired bootstrap, with the Bonferroni-Holm correction"}
+    errors = "Gold words with a wrong head or relation, in percent, by "
     return "\n".join(
-        f"## {titles.get(name, f'Gold words with a wrong head or relation, in percent, by {name}')}\n\n"
-        + as_markdown(_printable(table))
+        f"## {titles.get(name, errors + name)}\n\n" + as_markdown(_printable(table))
         for name, table in tables.items()
         if table
     )

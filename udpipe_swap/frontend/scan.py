@@ -94,7 +94,7 @@ class Scan:
         spaces, firsts = np.unique(spaces[inside], return_index=True)
         if len(spaces):
             gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
-        return gaps
+        return np.asarray(gaps)
 
     def _graphemes(self) -> Array:
         """Whether the next character belongs to the same grapheme."""

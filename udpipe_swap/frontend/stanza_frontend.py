@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ _WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
 # The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
 _LONGEST_WORD = 40
 _CACHED_LEMMAS = 100_000
+# Forms, each with its UPOS.
+Pairs = list[tuple[str, str]]
 
 
 def _document(sentences: list[list[dict[str, Any]]]) -> Any:
@@ -42,9 +45,9 @@ def _readable(form: str) -> str:
 
 
 class StanzaFrontend:
-    """`models` gives the file of each processor to load: tokenize, and mwt, pos or lemma."""
+    """`models` are the options of `stanza.Pipeline` that name the processors and their files."""
 
-    def __init__(self, models: dict[str, Path], device: str) -> None:
+    def __init__(self, models: dict[str, Any], device: str) -> None:
         logging.getLogger("stanza").setLevel(logging.ERROR)
         with tempfile.TemporaryDirectory() as folder:
             # An empty index, so that Stanza looks for nothing but the files it is given.
@@ -53,17 +56,19 @@ class StanzaFrontend:
                 LANGUAGE,
                 dir=folder,
                 download_method=None,
-                processors=",".join(models),
                 device=device,
                 logging_level="ERROR",
                 pos_batch_size=200,
                 lemma_batch_size=500,
                 pos_batch_maximum_tokens=2000,
                 lemma_store_results=False,
-                **{f"{name}_model_path": str(path) for name, path in models.items()},
+                # The words may come from the native tokenizer, or from the user.
+                pos_check_requirements=False,
+                lemma_check_requirements=False,
+                **models,
             )
         for processor in self.pipeline.processors.values():
-            model = processor.trainer.model
+            model = getattr(processor.trainer, "model", None)
             for module in model.modules() if model is not None else ():
                 if type(module) is torch.nn.LSTM:
                     module.__class__ = QuickLstm
@@ -116,26 +121,42 @@ class StanzaFrontend:
             _fill(sentence.upos, [word.upos for word in found.words], keep)
             _fill(sentence.xpos, [word.xpos for word in found.words], keep)
             _fill(sentence.feats, [sorted_feats(word.feats or BLANK) for word in found.words], keep)
-        self._learn_lemmas({pair for s in sentences for pair in zip(s.forms, s.upos, strict=True)})
-        for sentence in sentences:
-            pairs = zip(sentence.forms, sentence.upos, strict=True)
-            _fill(sentence.lemmas, [self._lemmas.get(pair, BLANK) for pair in pairs], keep)
+        pairs = [list(zip(sentence.forms, sentence.upos, strict=True)) for sentence in sentences]
+        for sentence, lemmas in zip(sentences, self._lemmas_of(pairs), strict=True):
+            _fill(sentence.lemmas, lemmas, keep)
 
-    def _learn_lemmas(self, pairs: set[tuple[str, str]]) -> None:
+    def _lemmas_of(self, sentences: list[Pairs]) -> list[list[str]]:
+        """Each form and tag is worked out once, unless the lemmatizer reads their context."""
+        if "lemma" not in self.pipeline.processors:
+            return [[BLANK] * len(pairs) for pairs in sentences]
+        trainer = self.pipeline.processors["lemma"].trainer
+        if trainer is not None and trainer.has_contextual_lemmatizers():
+            return self._lemmatize(sentences)
         if len(self._lemmas) > _CACHED_LEMMAS:
             self._lemmas = {}
-        new = sorted(pairs - self._lemmas.keys())
-        if not new or "lemma" not in self.pipeline.processors:
-            return
-        words = [{"text": _readable(form), "upos": upos} for form, upos in new]
-        document = self.pipeline.processors["lemma"].process(_document([words]))
-        for (form, upos), word in zip(new, document.sentences[0].words, strict=True):
-            lemma = " ".join((word.lemma or "").split())
-            is_garbled = len(form) > _LONGEST_WORD or lemma in ("", BLANK) or "<" in lemma
-            self._lemmas[form, upos] = unicodedata.normalize("NFC", form if is_garbled else lemma)
+        if new := sorted({pair for pairs in sentences for pair in pairs} - self._lemmas.keys()):
+            self._lemmas.update(zip(new, self._lemmatize([new])[0], strict=True))
+        return [[self._lemmas[pair] for pair in pairs] for pairs in sentences]
+
+    def _lemmatize(self, sentences: list[Pairs]) -> list[list[str]]:
+        words = [[{"text": _readable(form), "upos": upos} for form, upos in s] for s in sentences]
+        document = self.pipeline.processors["lemma"].process(_document(words))
+        return [
+            [
+                _sound_lemma(form, word.lemma)
+                for (form, _), word in zip(pairs, found.words, strict=True)
+            ]
+            for pairs, found in zip(sentences, document.sentences, strict=True)
+        ]
 
 
-def _fill(column: list[str], values: list[str | None], keep: bool) -> None:
+def _sound_lemma(form: str, found: str | None) -> str:
+    lemma = " ".join((found or "").split())
+    is_garbled = len(form) > _LONGEST_WORD or lemma in ("", BLANK) or "<" in lemma
+    return unicodedata.normalize("NFC", form if is_garbled else lemma)
+
+
+def _fill(column: list[str], values: Sequence[str | None], keep: bool) -> None:
     column[:] = [
         old if keep and old != BLANK else new or BLANK
         for old, new in zip(column, values, strict=True)

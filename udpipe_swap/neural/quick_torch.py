@@ -169,7 +169,8 @@ class _Recurrence(torch.autograd.Function):
                 gates.numpy(),
                 by_states.numpy(),
                 earlier[side].numpy(),
-                *by_start[:, side].numpy(),
+                by_start[0, side].numpy(),
+                by_start[1, side].numpy(),
                 gradient=True,
             )
         by_weights = [

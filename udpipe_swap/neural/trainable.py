@@ -190,7 +190,7 @@ def bidirectional_lstm(inputs: int, units: int) -> QuickLstm:
 
 def export(network: nn.Module, skip: tuple[str, ...] = ()) -> Tensors:
     """The network's weights: tables in 8 bits, the rest in 16."""
-    tensors = {}
+    tensors: Tensors = {}
     for name, module in network.named_modules():
         if name.startswith(skip):
             continue

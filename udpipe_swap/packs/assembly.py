@@ -39,7 +39,7 @@ def write_manifest(pack: Pack) -> None:
 
 
 def install(pack: Pack, target: Path, aside: Path) -> Pack:
-    """Move a pack to `target`. A former one waits at `aside` until the new one is in place."""
+    """`swap_in`, with whatever the user put beside the former pack's own files."""
     if target.exists():
         own = {MANIFEST, *pack.manifest["parts"]}
         if (target / MANIFEST).exists():
@@ -47,6 +47,12 @@ def install(pack: Pack, target: Path, aside: Path) -> Pack:
         for notes in (path for path in target.iterdir() if path.name not in own):
             copy = shutil.copytree if notes.is_dir() else shutil.copy2
             copy(notes, pack.folder / notes.name)
+    return swap_in(pack, target, aside)
+
+
+def swap_in(pack: Pack, target: Path, aside: Path) -> Pack:
+    """Move a pack to `target`. A former one waits at `aside` until the new one is in place."""
+    if target.exists():
         shutil.rmtree(aside, ignore_errors=True)
         target.rename(aside)
     pack.folder.rename(target)
@@ -55,6 +61,6 @@ def install(pack: Pack, target: Path, aside: Path) -> Pack:
 
 
 def recover(target: Path, aside: Path) -> None:
-    """Undo an `install` that was killed between its two moves."""
+    """Undo a `swap_in` that was killed between its two moves."""
     if aside.exists() and not target.exists():
         aside.rename(target)

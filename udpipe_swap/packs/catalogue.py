@@ -63,7 +63,7 @@ def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
 
 def _treebank_of(folder: Path) -> str:
     try:
-        return str(Pack.open(folder).manifest.get("treebank", folder.name))
+        return Pack.open(folder).treebank
     except PackError:
         return folder.name
 

@@ -72,6 +72,15 @@ class Pack:
     def language(self) -> str:
         return str(self.manifest["language"])
 
+    @property
+    def treebank(self) -> str:
+        return str(self.manifest.get("treebank") or self.language)
+
+    def verified(self) -> "Pack":
+        for part in self.manifest["parts"]:
+            self.files(part)
+        return self
+
     def has(self, part: str) -> bool:
         return part in self.manifest["parts"]
 

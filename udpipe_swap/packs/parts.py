@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from safetensors.numpy import load_file, save
 
+from udpipe_swap.corpus.treebanks import Treebank, listed_treebanks
 from udpipe_swap.errors import PackError, UdpipeSwapError
 from udpipe_swap.frontend.divisions import Divisions
 from udpipe_swap.frontend.native import NativeTokenizer
@@ -114,7 +115,21 @@ def load_stanza(pack: Pack, processors: list[str], device: str) -> "StanzaFronte
     """Of `processors`, those that the pack has."""
     present = {name: STANZA_PARTS[name] for name in processors if pack.has(STANZA_PARTS[name])}
     with _loading(pack, "Stanza models"):
-        models = {name: pack.files(part)[STANZA_MODEL] for name, part in present.items()}
+        models = {
+            f"{name}_model_path": str(pack.files(part)[STANZA_MODEL])
+            for name, part in present.items()
+        }
         from udpipe_swap.frontend.stanza_frontend import StanzaFrontend
 
-        return StanzaFrontend(models, device)
+        return StanzaFrontend({"processors": ",".join(present), **models}, device)
+
+
+def load_official_stanza(pack: Pack, processors: list[str], device: str) -> "StanzaFrontend":
+    """Stanford's models for the pack's treebank, or else for its language."""
+    from udpipe_swap.frontend.stanza_frontend import StanzaFrontend
+    from udpipe_swap.frontend.stanza_official import official_models
+
+    listed = listed_treebanks().get(pack.treebank, Treebank(pack.treebank))
+    language = listed.stanza_language or pack.language
+    package = listed.stanza_package or pack.treebank.partition("_")[2]
+    return StanzaFrontend(official_models(language, package, processors), device)

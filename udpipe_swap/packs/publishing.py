@@ -34,7 +34,9 @@ def model_card(pack: Pack, name: str) -> str:
         labelled = ", ".join(data.get("model-labelled text", ()))
         base = record.get("settings", {}).get("transformer", {}).get("base_model", "")
         gold = ", ".join(dict.fromkeys(data.get("treebanks", ())))
-        parts.append({"part": part, "treebanks": gold, "model-labelled text": labelled, "base": base})
+        parts.append(
+            {"part": part, "treebanks": gold, "model-labelled text": labelled, "base": base}
+        )
     used = [column for column in parts[0] if any(row[column] for row in parts)]
     sections = [
         f"# The `{name}` pack\n\nModels for udpipe-swap that follow the annotation of "

@@ -87,7 +87,15 @@ class Git:
             for step in (
                 ["init", "--quiet", "--bare"],
                 ["remote", "add", "--", "origin", self.address],
-                ["fetch", "--quiet", "--depth=1", "--filter=blob:none", "--", "origin", self.commit],
+                [
+                    "fetch",
+                    "--quiet",
+                    "--depth=1",
+                    "--filter=blob:none",
+                    "--",
+                    "origin",
+                    self.commit,
+                ],
                 ["cat-file", "blob", f"FETCH_HEAD:{MODELS_FOLDER}/{name}"],
             ):
                 command = ["git", f"--git-dir={folder}", *step]
@@ -126,7 +134,9 @@ def _origin() -> Source:
     if (_CHECKOUT / MODELS_FOLDER / INDEX).exists():
         return Folder(_CHECKOUT / MODELS_FOLDER)
     try:
-        origin = json.loads(metadata.distribution("udpipe-swap").read_text("direct_url.json") or "{}")
+        origin = json.loads(
+            metadata.distribution("udpipe-swap").read_text("direct_url.json") or "{}"
+        )
     except metadata.PackageNotFoundError:
         origin = {}
     if origin.get("vcs_info", {}).get("vcs") == "git":
@@ -134,6 +144,6 @@ def _origin() -> Source:
     if "dir_info" in origin and (folder := _local_path(origin["url"]) / MODELS_FOLDER).is_dir():
         return Folder(folder)
     raise PackError(
-        f"this installation does not know where its packs are: give --source, or {SOURCE_VARIABLE}, "
+        f"this installation has no source of packs: give --source, or {SOURCE_VARIABLE}, "
         f"the project's {MODELS_FOLDER} folder or an address that serves it"
     )

@@ -52,7 +52,7 @@ def signs(
     )
     distances = np.log(abs(steps).clip(1, REACH))
     extras = np.column_stack([typical, distances / 2, is_root, np.ones(len(heads))])
-    return np.nan_to_num(np.hstack([odds / 6, np.tanh(odds / 3), extras]))
+    return np.asarray(np.nan_to_num(np.hstack([odds / 6, np.tanh(odds / 3), extras])))
 
 
 def probabilities(signs: Array, weights: Array) -> Array:

@@ -65,7 +65,8 @@ class Batch:
 
         @cache
         def script_of(form: str, lemma: str) -> int:
-            return NOT_GIVEN if lemma == BLANK else scripts.get(find_script(form, lemma), NOT_GIVEN)
+            script = None if lemma == BLANK else find_script(form, lemma)
+            return scripts.get(script, NOT_GIVEN) if script else NOT_GIVEN
 
         heads = [head for sentence in sentences for head in sentence.heads]
         names = [name for sentence in sentences for name in sentence.deprels]

@@ -38,7 +38,7 @@ class GraphDecoder:
             )
             scores = np.nan_to_num(scores, copy=False).clip(-1e6, 1e6)
             heads[start:end] = found = (
-                type(self).best_tree(scores)
+                self.best_tree(scores)
                 if size <= _LONGEST_EXACT
                 else complete_tree(scores, [-1] * size, [True] * size)
             )
@@ -51,7 +51,7 @@ class GraphDecoder:
 class Biaffine(GraphDecoder):
     """Dozat and Manning (2017)."""
 
-    best_tree = spanning_tree
+    best_tree = staticmethod(spanning_tree)
 
     def arc_scores(self, dependents: Array, heads: Array) -> Array:
         return np.asarray(with_one(dependents.clip(0)) @ self.weight @ heads.clip(0).T)

@@ -67,7 +67,8 @@ class Lemmatizer:
         seen, inventory = self.vocabulary.lemmas, self.vocabulary.tags
         if not seen:
             return [BLANK] * len(tags)
-        lemmas, unseen, traits = [], [], []
+        lemmas: list[str] = []
+        unseen, traits = [], []
         for word, tag in zip(words.tolist(), tags, strict=True):
             form, (upos, _, feats) = batch.forms[word], inventory[tag]
             lemma = seen.get(f"{form}\t{upos}\t{feats}") or seen.get(f"{form}\t{upos}")
@@ -92,6 +93,6 @@ class Lemmatizer:
 
     def _next_best(self, form: str, scores: Array) -> str:
         for script in np.argsort(-scores)[:_SCRIPTS_TRIED].tolist():
-            if lemma := self.vocabulary.scripts[script].apply(form):
+            if lemma := self.vocabulary.scripts[int(script)].apply(form):
                 return lemma
         return unicodedata.normalize("NFC", form)

@@ -1,8 +1,9 @@
 """The loaded models, and what they do with one piece of input. Not for two threads at once."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, sorted_feats
 from udpipe_swap.corpus.spacing import NO_SPACE
@@ -12,6 +13,7 @@ from udpipe_swap.frontend.tokenizer import Tokenizer
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.parser.annotator import Annotator, Request, given_heads
+from udpipe_swap.parser.method import check_beam
 from udpipe_swap.parser.vocabulary import ROOT
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.trees.validity import tree_faults
@@ -33,26 +35,43 @@ class Piece:
 
 
 CUT_SENTENCE, STALE_DEPS = "cut", "deps"
+_TAG_COLUMNS, _TREE_COLUMNS = ("lemmas", "upos", "xpos", "feats"), ("heads", "deprels")
 
 
 class Analyser:
     def __init__(self, options: Options) -> None:
         self.options, self.pack = options, Pack.open(options.model)
-        self.request = Request(options.encoder == "tags", options.keep, options.confidence)
 
-    def load(self) -> None:
+    def load(self, tokenizer: bool = False) -> None:
         """Load the models now, so that a damaged pack is reported before any output."""
         _ = self.annotator, self.options.encoder == "tags" and self.stanza
+        _ = tokenizer and self.tokenizer
+
+    def variant(self, **switches: Any) -> "Analyser":
+        """The same loaded models, under other switches of `Options`."""
+        other = copy(self)
+        other.options = replace(self.options, **switches)
+        return other
+
+    @property
+    def request(self) -> Request:
+        options = self.options
+        return Request(options.encoder == "tags", options.keep, options.confidence, options.beam)
 
     @cached_property
     def annotator(self) -> Annotator:
-        return parts.load_annotator(self.pack, self.options.encoder, self.options.device)
+        annotator = parts.load_annotator(self.pack, self.options.encoder, self.options.device)
+        check_beam(self.options.beam or 1, annotator.system)
+        return annotator
 
     @cached_property
     def stanza(self) -> "StanzaFrontend":
         processors = ["tokenize", "mwt"] * (self.options.tokenizer == "stanza")
         processors += ["pos", "lemma"] * (self.options.encoder == "tags")
-        return parts.load_stanza(self.pack, processors, self.options.device)
+        load = (
+            parts.load_official_stanza if self.options.stanza == "official" else parts.load_stanza
+        )
+        return load(self.pack, processors, self.options.device)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -105,9 +124,18 @@ class Analyser:
                 raise input_error(source, sentence.line_of(word), f"no tree can keep this: {cause}")
 
     def _annotate(self, sentences: list[Sentence]) -> None:
-        if sentences and self.request.read_tags:
-            self.stanza.tag(sentences, self.options.keep)
-        self.annotator.annotate(sentences, self.request)
+        options, request = self.options, self.request
+        if not sentences or not (options.tags or options.parses):
+            return
+        spared = _TAG_COLUMNS * (not options.tags) + _TREE_COLUMNS * (not options.parses)
+        given = [(s, name, getattr(s, name)[:]) for name in spared for s in sentences]
+        if request.read_tags:
+            # Tags that the user brought for the parser are read, and only their gaps are filled.
+            self.stanza.tag(sentences, options.keep or not options.tags)
+        if options.parses or not request.read_tags:
+            self.annotator.annotate(sentences, request)
+        for sentence, name, column in given:
+            setattr(sentence, name, column)
 
 
 def _impossible(sentence: Sentence) -> list[tuple[int, str]]:

@@ -4,6 +4,7 @@ import io
 import os
 import threading
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -14,8 +15,9 @@ from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import UsageError, require_choice
 from udpipe_swap.packs.catalogue import find_pack
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.parser.method import check_beam
 from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.options import Options, check_device, choose_variant
+from udpipe_swap.pipeline.options import STANZA_MODELS, Options, check_device, choose_variant
 from udpipe_swap.pipeline.reading import read_pieces
 from udpipe_swap.pipeline.results import Sequence, process
 from udpipe_swap.pipeline.workers import set_torch_threads
@@ -26,18 +28,28 @@ _TEXT_BLOCK = 1 << 16
 def choose_options(
     lang: str | None,
     model: str | os.PathLike[str] | None,
-    encoder: str | None,
-    tokenizer: str | None,
-    fast: bool,
-    device: str,
+    *,
+    encoder: str | None = None,
+    tokenizer: str | None = None,
+    fast: bool = False,
+    device: str = "cpu",
+    stanza: str = "pack",
+    beam: int | None = None,
+    source: str | None = None,
     **switches: bool,
 ) -> Options:
     if (lang is None) == (model is None):
         raise UsageError("give either a language (--lang sv) or a pack of your own (--model DIR)")
     encoder, tokenizer = choose_variant(encoder, tokenizer, fast)
+    require_choice("--stanza", stanza, STANZA_MODELS)
+    if beam is not None:
+        check_beam(beam)
     check_device(device)
-    pack = find_pack(lang) if lang is not None else Pack.open(Path(model or ""))
-    return Options(pack.folder.absolute(), encoder, tokenizer, device, **switches).completed(pack)
+    pack = Pack.open(Path(model or "")) if lang is None else find_pack(lang, encoder, source)
+    folder = pack.folder.absolute()
+    return Options(folder, encoder, tokenizer, device, stanza, beam or 0, **switches).completed(
+        pack
+    )
 
 
 class Pipeline:
@@ -54,6 +66,9 @@ class Pipeline:
         encoder: str | None = None,
         tokenizer: str | None = None,
         fast: bool = False,
+        stanza: str = "pack",
+        beam: int | None = None,
+        source: str | None = None,
         device: str = "cpu",
         threads: int | None = None,
         input_format: str | None = None,
@@ -68,10 +83,13 @@ class Pipeline:
         options = choose_options(
             lang,
             model,
-            encoder,
-            tokenizer,
-            fast,
-            device,
+            encoder=encoder,
+            tokenizer=tokenizer,
+            fast=fast,
+            device=device,
+            stanza=stanza,
+            beam=beam,
+            source=source,
             split_at_newlines=split_at_newlines,
             expand_mwt=expand_mwt,
             keep=keep,
@@ -128,5 +146,5 @@ def _blocks(source: Any, encoding: str | None) -> tuple[Iterable[str], str]:
     if isinstance(source, io.RawIOBase | io.BufferedIOBase):
         return decode(cast(IO[bytes], source), name, encoding), name
     if isinstance(source, io.TextIOBase):
-        source = iter(lambda read=source.read: read(_TEXT_BLOCK), "")
+        source = iter(partial(source.read, _TEXT_BLOCK), "")
     return whole_line_ends(source), name

@@ -108,9 +108,8 @@ class Batch:
             title = as_form(os.fsencode(source).decode(errors="replace"), verbatim=False)
             newdoc = f"# newdoc id = {title.replace(' ', '_')}" if len(inputs) > 1 else "# newdoc"
             with _reading(name) as stream:
-                blocks = decode(
-                    stream if bar is None else _Counted(stream, bar), source, self.encoding
-                )
+                counted: Any = stream if bar is None else _Counted(stream, bar)
+                blocks = decode(counted, source, self.encoding)
                 yield from read_pieces(
                     blocks, source, self.input_format, analyser, newdoc, number < len(inputs)
                 )

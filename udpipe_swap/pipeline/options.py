@@ -9,6 +9,7 @@ from udpipe_swap.packs.pack import Pack
 ENCODERS = ("tags", "char", "xlmr")
 TOKENIZERS = ("stanza", "native")
 DEVICES = ("cpu", "cuda")
+STANZA_MODELS = ("pack", "official")
 
 
 def check_device(device: str) -> None:
@@ -28,27 +29,36 @@ class Options:
     encoder: str = ""
     tokenizer: str = ""
     device: str = "cpu"
+    stanza: str = "pack"
+    # 0 is the width that the parser trained with.
+    beam: int = 0
     split_at_newlines: bool = False
     expand_mwt: bool = False
     keep: bool = False
     confidence: bool = False
     ranges: bool = False
     verbatim: bool = False
+    # The server's clients may turn off either stage. Its columns then stay as they came.
+    tags: bool = True
+    parses: bool = True
 
     def completed(self, pack: Pack) -> "Options":
-        has_char = pack.has("char-parser")
+        has_char, is_official = pack.has("char-parser"), self.stanza == "official"
         usable = {
-            "tags": has_char and pack.has("stanza-tagger"),
+            "tags": has_char and (is_official or pack.has("stanza-tagger")),
             "char": has_char,
             "xlmr": pack.has("xlmr-parser"),
         }
         encoder = self.encoder or next((name for name in ENCODERS if usable[name]), "tags")
-        tokenizer = self.tokenizer or ("stanza" if pack.has("stanza-tokenizer") else "native")
+        has_stanza = is_official or pack.has("stanza-tokenizer")
+        tokenizer = self.tokenizer or ("stanza" if has_stanza else "native")
+        if is_official and tokenizer == "native" and encoder != "tags":
+            raise UsageError(f"the native tokenizer with {encoder} uses no Stanza: drop --stanza")
         instead = " or ".join(f"--encoder {name}" for name in ENCODERS if usable[name])
         pack.require("xlmr-parser" if encoder == "xlmr" else "char-parser", instead)
-        if encoder == "tags":
+        if encoder == "tags" and not is_official:
             pack.require("stanza-tagger", instead)
-        if self.tokenizer:
+        if self.tokenizer and not (is_official and tokenizer == "stanza"):
             other = next(name for name in TOKENIZERS if name != tokenizer)
             pack.require(
                 f"{tokenizer}-tokenizer", f"--tokenizer {other}" * pack.has(f"{other}-tokenizer")

@@ -52,15 +52,15 @@ def process(analyser: Analyser, piece: Piece, output_format: str | None) -> Resu
 class Sequence:
     """The results that go to one output, in order."""
 
-    def __init__(self, output_format: str | None = None) -> None:
-        self.count = 0
+    def __init__(self, output_format: str | None = None, warns: bool = True) -> None:
+        self.count, self.warns = 0, warns
         self.warned: set[tuple[str, str]] = set()
         # JSON gives the id twice: by name, and among the comments.
         self.marks_a_sentence = 2 if output_format == "json" else 1
 
     def _warn(self, result: Result) -> None:
         for kind, line in result.warnings.items():
-            if (result.source, kind) not in self.warned:
+            if self.warns and (result.source, kind) not in self.warned:
                 self.warned.add((result.source, kind))
                 log.warning("%s:%d: %s", result.source, line, _WARNINGS[kind])
 

@@ -110,12 +110,13 @@ def create_app(models: Models, limits: Limits) -> FastAPI:
         app.get(path)(_constant((_PAGE / name).read_bytes(), kind))
     stages = {m.name: ["tokenizer"] * m.can_tokenize + ["tagger", "parser"] for m in models}
     listing = json.dumps({"models": stages, "default_model": models.default.name}).encode()
-    for path, endpoint in {
+    endpoints: dict[str, Callable[..., Awaitable[Response]]] = {
         "/models": _constant(listing, "application/json"),
         "/process": queue.route(answers.udpipe_process),
         "/trees": queue.route(answers.trees),
         "/moves": queue.route(answers.moves),
-    }.items():
+    }
+    for path, endpoint in endpoints.items():
         app.add_api_route(path, endpoint, methods=["GET", "POST"])
 
     @app.get("/health")

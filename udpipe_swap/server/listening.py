@@ -19,7 +19,7 @@ def listen(app: FastAPI, host: str, port: int) -> None:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         raise UdpipeSwapError(
-            f"cannot listen on {host}, port {port} ({error.strerror}): choose another --port or --host"
+            f"cannot listen on {host}, port {port} ({error.strerror}): change --port or --host"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # The access log would hold the texts of GET requests.

@@ -63,7 +63,9 @@ class Models:
                     raise UsageError(f"two packs have the name {folder.name}: rename a folder")
                 continue
             # No pretrained pack has both kinds of parser, so each takes what suits it.
-            is_suited = pack.has("xlmr-parser" if choices.get("encoder") == "xlmr" else "char-parser")
+            is_suited = pack.has(
+                "xlmr-parser" if choices.get("encoder") == "xlmr" else "char-parser"
+            )
             suited = choices if is_suited else {"device": choices.get("device", "cpu")}
             suffix = catalogue.XLMR_SUFFIX * folder.name.endswith(catalogue.XLMR_SUFFIX)
             name = folder.name if is_own else catalogue.names_of(pack.treebank)[0] + suffix

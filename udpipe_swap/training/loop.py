@@ -57,7 +57,8 @@ def _optimizers(objective: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
         for module in objective.modules()
         if isinstance(module, nn.Embedding) and module.sparse
     ]
-    own, pretrained = [], []
+    own: list[nn.Parameter] = []
+    pretrained: list[nn.Parameter] = []
     for name, parameter in objective.named_parameters():
         if parameter.requires_grad and not any(parameter is table for table in tables):
             (pretrained if name.startswith("transformer.") else own).append(parameter)

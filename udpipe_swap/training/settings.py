@@ -152,7 +152,7 @@ def _check_network(network: Shape, encoder: str) -> None:
         is_width = name.endswith(("width", "hidden", "units", "filters"))
         step = 32 if name == "filters" and network.character_encoder == "lstm" else 16
         if is_width and (
-            width % step or not (width or name == "context_width" and encoder != "xlmr")
+            width % step or not (width or (name == "context_width" and encoder != "xlmr"))
         ):
             raise UsageError(f"network.{name} must be a positive multiple of {step}, not {width}")
 

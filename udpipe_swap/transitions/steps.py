@@ -33,8 +33,16 @@ def oracle_moves(system: System, heads: list[int]) -> Iterator[str]:
 
 def replay(system: System, size: int, moves: Iterable[str]) -> list[Step]:
     machine, steps = Machine(system, size), []
+    heads = machine.heads
     for move in moves:
         state = machine.stack[-SHOWN_WORDS:], machine.buffer[:SHOWN_WORDS]
         choices = len(machine.legal_moves())
-        steps.append(Step(*state, move, choices, *machine.apply(move)))
+        machine.apply(move)
+        before, heads = heads, machine.heads
+        arcs = [
+            (new, n)
+            for n, (old, new) in enumerate(zip(before, heads, strict=True), 1)
+            if old != new
+        ]
+        steps.append(Step(*state, move, choices, *(arcs[0] if arcs else ())))
     return steps

@@ -1,0 +1,63 @@
+"""`--stanza official`, through a loopback mirror of Stanza's layout that holds the toy's models."""
+
+import hashlib
+import json
+
+import pytest
+
+from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, run, succeed
+from udpipe_swap.corpus.treebanks import listed_treebanks
+from udpipe_swap.packs.parts import STANZA_PARTS
+
+TEXT = "We don't like dogs!"
+PARSE = ("parse", "--model", FORMAT_1_PACK, "--stanza", "official")
+
+
+@pytest.fixture
+def stanford(mirror, monkeypatch, tmp_path):
+    english = {"packages": {"default": dict.fromkeys([*STANZA_PARTS, "depparse"], "other")}}
+    english["packages"]["toy"] = dict.fromkeys([*STANZA_PARTS, "depparse"], "toy")
+    for processor, part in STANZA_PARTS.items():
+        model = mirror.files[f"en/{processor}/toy.pt"] = (
+            FORMAT_1_PACK / part / "model.pt"
+        ).read_bytes()
+        english[processor] = {"toy": {"md5": hashlib.md5(model).hexdigest()}}
+    mirror.files["resources_1.15.0.json"] = json.dumps({"en": english}).encode()
+    monkeypatch.setenv("STANZA_RESOURCES_URL", mirror.address)
+    monkeypatch.setenv("STANZA_MODEL_URL", mirror.address + "/{lang}/{filename}")
+    monkeypatch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
+    return mirror
+
+
+def test_it_fetches_only_what_is_needed_and_missing(stanford):
+    expected = pipeline("tags", FORMAT_1_PACK)(TEXT).to_conllu()
+    succeed(*PARSE, "--encoder", "char", stdin=TEXT.encode())
+    assert stanford.asked == ["resources_1.15.0.json", "en/tokenize/toy.pt", "en/mwt/toy.pt"]
+    for _ in range(2):
+        assert succeed(*PARSE, stdin=TEXT.encode()).stdout == expected
+        assert stanford.asked[3:] == ["en/pos/toy.pt", "en/lemma/toy.pt"]
+
+
+def test_an_error_page_is_not_kept_as_a_model(stanford, tmp_path):
+    stanford.faults["en/pos/toy.pt"] = [b"<html>Not found</html>"]
+    done = run(*PARSE, stdin=TEXT.encode())
+    assert (done.returncode, done.stdout) == (1, "") and "use --stanza pack" in done.stderr
+    assert "Traceback" not in done.stderr and not (tmp_path / "en/pos/toy.pt").exists()
+
+
+def test_the_parser_reads_no_xpos():
+    (tagged,) = pipeline("tags", FORMAT_1_PACK)(TEXT)
+    tagged.heads, tagged.deprels = [-1] * 6, ["_"] * 6
+    nlp = pipeline("tags", FORMAT_1_PACK, keep=True, confidence=True)
+    before = nlp(tagged.to_conllu()).sentences[0]
+    tagged.xpos = ["other"] * 6
+    after = nlp(tagged.to_conllu()).sentences[0]
+    assert (after.heads, after.deprels, after.misc) == (before.heads, before.deprels, before.misc)
+
+
+@needs_shared
+def test_every_package_in_the_table_is_in_stanzas_index():
+    index = json.loads((SHARED / "reference/stanza-resources_1.15.0.json").read_bytes())
+    named = [treebank for treebank in listed_treebanks().values() if treebank.stanza_package]
+    assert len(named) > 60
+    assert all(t.stanza_package in index[t.stanza_language]["packages"] for t in named)

@@ -1,0 +1,162 @@
+import gzip
+import json
+import re
+import shutil
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.serving import ask, serving
+from tests.support import FORMAT_1_PACK, REPOSITORY, conllu, pipeline, read, run
+
+SAMPLE = REPOSITORY / "resources" / "sample-sv.txt"
+ALL = {"tokenizer": "", "tagger": "", "parser": ""}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving("--lang", "sv", "--model", FORMAT_1_PACK, "--max-bytes", 100_000) as process:
+        yield process
+
+
+def result(server, **form):
+    status, answer = ask(server, "/process", **form)
+    assert status == 200, answer
+    return answer["result"]
+
+
+def test_models_and_health(server):
+    listing = ask(server, "/models")[1]
+    assert listing["default_model"] == "swedish-talbanken"
+    assert listing["models"]["swedish-talbanken"] == ["tokenizer", "tagger", "parser"]
+    assert ask(server, "/health") == (200, {"status": "ok", "queue": 0})
+
+
+@pytest.mark.parametrize("name", ["", "swedish", "swedish-talbanken", "sv_talbanken", "sv", "swe"])
+def test_a_model_by_any_name_in_the_query(server, name):
+    answer = ask(server, f"/process?model={name}&tokenizer&tagger&parser&data=Hon+l%C3%A4ser.")[1]
+    assert answer["model"] == "swedish-talbanken" and answer["acknowledgements"]
+    assert answer["result"] == pipeline("tags")("Hon läser.").to_conllu()
+
+
+def test_udapis_own_client(server):
+    from udapi.core.root import Root
+    from udapi.tool.udpipeonline import UDPipeOnline
+
+    client, tree = UDPipeOnline(model="swedish", server=server.address), Root()
+    tree.text = "Hon läser en bok."
+    client.tokenize_tag_parse_tree(tree)
+    given = Root()
+    for node in tree.descendants:
+        given.create_child(form=node.form)
+    client.tag_parse_tree(given)
+    for root in (tree, given):
+        assert [(n.lemma, n.upos, n.parent.ord) for n in root.descendants[:4]] == [
+            ("hon", "PRON", 2), ("läsa", "VERB", 0), ("en", "DET", 4), ("bok", "NOUN", 2),
+        ]  # fmt: skip
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
+def test_a_multipart_upload_by_curl(server):
+    fields = [f"-F{field}" for field in (f"data=@{SAMPLE}", "tokenizer=", "tagger=", "parser=")]
+    output = subprocess.check_output(
+        ["curl", "-sS", "--noproxy", "*", *fields, f"{server.address}/process"]
+    )
+    assert json.loads(output)["result"] == pipeline("tags")(SAMPLE.read_text("utf-8")).to_conllu()
+
+
+def test_multipart_with_a_quoted_boundary_and_input_beside_tokenizer(server):
+    parts = [
+        f'--a=b\r\nContent-Disposition: form-data; name="{name}"\r\n'
+        f"Content-Transfer-Encoding: 8bit\r\n\r\n{value}\r\n"
+        for name, value in (ALL | {"input": "conllu", "data": "Två ord"}).items()
+    ]
+    headers = {"Content-Type": 'multipart/form-data; boundary="a=b"'}
+    answer = ask(server, "/process", "".join([*parts, "--a=b--\r\n"]).encode(), headers)[1]
+    assert read(answer["result"])[0].forms == ["Två", "ord"]
+    assert ask(server, "/process", "".join(parts).encode(), headers)[0] == 400
+
+
+def test_a_stage_that_is_off_leaves_its_columns(server):
+    given = conllu("Hon 0 root X", "sover 1 dep VERB")
+    (neither,), (tagged,), (parsed,) = (
+        read(result(server, data=given, **stages))
+        for stages in ({}, {"tagger": "", "parser": "none"}, {"parser": ""})
+    )
+    assert neither.conllu_rows() == given
+    assert (tagged.upos, tagged.heads) == (["PRON", "VERB"], [0, 1])
+    assert (parsed.upos, parsed.lemmas, parsed.heads) == (["X", "VERB"], ["_", "_"], [2, 0])
+
+
+def test_formats_and_tokenizer_options(server):
+    text = "Hon  sover. Ja\nnej"
+    assert result(server, data=text, tokenizer="", output="plaintext") == text
+    assert (
+        result(server, data=text, tokenizer="presegmented", output="horizontal")
+        == "Hon sover . Ja\nnej\n"
+    )
+    options = {"input": "generic_tokenizer=ranges;normalized_spaces"}
+    assert read(result(server, data=text, **options))[0].misc[0] == "TokenRange=0:3"
+    options = {"model": FORMAT_1_PACK.name, "input": "horizontal", "output": "vertical"}
+    assert result(server, data="We don't", tagger="", **options) == "We\ndon't\n\n"
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        ({"tokenizer": ""}, "data is missing"),
+        ({"data": "Hej"}, "data:1: .*10 columns"),
+        ({"data": b"tv\xe5 ord", "tokenizer": ""}, "not UTF-8"),
+        ({"data": "", "output": "xml"}, "unknown output format"),
+        ({"data": "", "input": "xml"}, "unknown input format"),
+        ({"data": "", "model": str(FORMAT_1_PACK)}, "unknown model"),
+        ({"data": "", "model": "../bundled/sv"}, "unknown model"),
+        ({"data": "", "model": "sv-xlmr"}, "unknown model"),
+    ],
+)
+def test_bad_requests_get_400_and_the_cause(server, form, message):
+    status, answer = ask(server, "/process", **form)
+    assert status == 400 and re.search(message, answer)
+
+
+def half_sent(server, size, body=b""):
+    connection = socket.create_connection(("127.0.0.1", int(server.address.split(":")[-1])), 60)
+    connection.sendall(
+        b"POST /process HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%s" % (size, body)
+    )
+    return connection
+
+
+def test_too_large_a_request_is_refused_before_it_is_sent(server):
+    with half_sent(server, 100_001) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
+    assert ask(server, "/process", data=gzip.compress(b"a " * 60_000), tokenizer="")[0] == 413
+
+
+def test_many_clients_get_their_own_answers(server):
+    texts = [f"Tåget gick klockan {number}." for number in range(32)]
+    with ThreadPoolExecutor(16) as pool:
+        answers = list(pool.map(lambda text: result(server, data=text, **ALL), texts))
+    assert answers == [pipeline("tags")(text).to_conllu() for text in texts]
+
+
+def test_a_full_queue_gets_503_and_sigterm_lets_a_request_finish():
+    with (
+        serving("--fast", "--max-queue", 1) as server,
+        half_sent(server, 18, b"tokenizer") as waiting,
+    ):
+        while ask(server, "/health")[1]["queue"] == 0:
+            time.sleep(0.01)
+        assert ask(server, "/process", data="Hej", **ALL)[0] == 503
+        assert (
+            "cannot listen"
+            in run("serve", "--fast", "--port", server.address.split(":")[-1]).stderr
+        )
+        server.terminate()
+        with pytest.raises(subprocess.TimeoutExpired):
+            server.wait(0.5)
+        waiting.sendall(b"&data=Hej")
+        assert waiting.recv(12) == b"HTTP/1.1 200" and server.wait() == 0
