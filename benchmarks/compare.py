@@ -86,6 +86,7 @@ def main() -> None:
     options.add_argument("treebank", type=Path, help="a UD folder with train, dev and test")
     options.add_argument("text", type=Path, help="text in its language, a sentence a line")
     options.add_argument("--words", type=int, default=200_000, help="how much of the text to use")
+    options.add_argument("--slow-words", type=int, default=20_000, help="for Stanza and xlmr")
     options.add_argument("--work", type=Path, default=HERE / "work", help="keeps trained models")
     options.add_argument("--results", type=Path, default=HERE.parent / "resources" / "results")
     options.add_argument("--distilled", type=Path, help="a distilled pack to run with --fast")
@@ -109,11 +110,16 @@ def main() -> None:
     systems += ours(Pack.open(arguments.xlmr), ["xlmr"]) if arguments.xlmr else []
     systems += peers(work, train, dev)
 
-    gold, (text, words) = read_conllu_file(test), running_text(arguments.text, arguments.words)
-    for name, content in {"long": text, "test": raw_text(gold), "short": gold[0].text}.items():
+    gold = read_conllu_file(test)
+    for name, content in {"test": raw_text(gold), "short": gold[0].text}.items():
         (work / f"{name}.txt").write_text(content, encoding="utf-8")
     rows: list[dict[str, object]] = []
     for system in systems:
+        # These two cache next to nothing, so a shorter text does not change their rate.
+        is_slow = system.name in ("Stanza", "xlmr")
+        size = arguments.slow_words if is_slow else arguments.words
+        text, words = running_text(arguments.text, size)
+        (work / "long.txt").write_text(text, encoding="utf-8")
         start_up = measure([*system.command, work / "short.txt"], output, runs=3)
         runs = 5 if system.name.endswith("--fast") else 1
         whole = measure([*system.command, work / "long.txt"], output, runs=runs)
@@ -125,6 +131,7 @@ def main() -> None:
         rows.append(
             {
                 "system": system.name,
+                "words": words,
                 "words/s": round(words / (whole.seconds - start_up.seconds)),
                 "words/s with start-up": round(words / whole.seconds),
                 "LAS": las,

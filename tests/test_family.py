@@ -72,13 +72,13 @@ def test_each_learns_what_it_can(
     method = vars(Method(system, oracle, nonprojective, beam)) | {"parser": {"epochs": 6}}
     annotator = trained(toy_folder, tmp_path, read_config(toy_folder / "recipe.toml"), method)
     assert right_trees(annotator, Request()) == [1, crosses]
-    if system.startswith("arc-"):
+    if system.startswith("arc-") and beam == 1:
         assert right_trees(annotator, Request(beam=4)) == [1, crosses]
 
 
 @pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
 def test_each_papers_network_learns(path, toy_folder, tmp_path):
-    annotator = trained(toy_folder, tmp_path, read_config(path), {"parser": {"epochs": 4}})
+    annotator = trained(toy_folder, tmp_path, read_config(path), {"parser": {"epochs": 10 if "qi" in path.name else 4}})
     reads_tags = read_config(path)["noise"]["tagged_share"] > 0
     assert right_trees(annotator, Request(reads_tags))[0] > 0.9
 

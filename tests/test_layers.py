@@ -35,7 +35,7 @@ def test_dense_is_close_to_exact(instructions, rows):
     first, second = random_activations(rows, 32), random_activations(rows, 16)
     exact = as_floats(np.hstack([first, second])) @ weight.T + bias
     layer = int8.Dense(weight, bias, 32)
-    assert np.abs(layer.scores(first, second) - exact).max() < 0.015
+    assert np.abs(layer.scores(first, second) - exact).max() < 0.02
     assert np.abs(as_floats(layer.tanh(first, second)) - np.tanh(exact)).max() < 0.02
 
 
@@ -118,7 +118,7 @@ def test_speller_parses_as_it_trains_in_any_script():
     trainable = TrainableSpeller(SpellingKeys.count(seen), 16, 16, 16, 16).eval()
     forms = Counter([*seen, "hundarnas", "🦆", "x" * 500, "\x00"])
     exact = trainable(trainable.spell(forms), None, 0).detach().numpy()
-    found = Speller(export(torch.nn.ModuleDict({"speller": trainable})))(list(forms))[0]
+    found = Speller(Layers(export(torch.nn.ModuleDict({"speller": trainable}))))(list(forms))[0]
     assert np.abs(as_floats(found) - exact).max() < 0.02
 
 

@@ -1,5 +1,6 @@
 """The server's page, in headless Chromium."""
 
+import os
 import shutil
 
 import pytest
@@ -25,7 +26,14 @@ def server():
 def page(server, tmp_path):
     options = webdriver.ChromeOptions()
     options.binary_location = BROWSER
-    for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "no-proxy-server"):
+    flags = [
+        "headless",
+        "disable-dev-shm-usage",
+        "no-proxy-server",
+        "disable-background-networking",
+    ]
+    # Chromium will not start as root with its sandbox.
+    for flag in flags + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})

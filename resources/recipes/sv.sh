@@ -14,9 +14,9 @@ train() {
 mkdir -p "$work"
 python "$(dirname "$0")/talbanken2015.py" "$old_talbanken" "$old"
 
-train "$old" --encoder xlmr --adapters --epochs 1 --stages tokenizer,segmenter,parser \
-    --output "$work/first"
-train --init "$work/first" --encoder xlmr --adapters --epochs 4 --output "$work/sv-xlmr"
 train "$old" --stages tokenizer,segmenter --output "$work/sv"
+[ -d "$work/first" ] || cp -R "$work/sv" "$work/first"
+train "$old" --encoder xlmr --adapters --epochs 1 --stages parser --output "$work/first"
+train --init "$work/first" --encoder xlmr --adapters --epochs 4 --output "$work/sv-xlmr"
 train --teacher "$work/sv-xlmr" --unlabelled "$old" --unlabelled "$europarl" \
     --config "$(dirname "$0")/sv.toml" --stages parser,tagger,lemmatizer --output "$work/sv"

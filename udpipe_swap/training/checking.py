@@ -56,7 +56,11 @@ def calibrate(
     if may_foresee and isinstance(annotator.decoder, TransitionDecoder):
         annotator.decoder.foresight = FORESIGHT
         trials[FORESIGHT] = _signs_and_outcomes(annotator, batches)
-    foresight = max(trials, key=lambda weight: (trials[weight][1].sum(), weight))
+    foresight = max(trials)
+    changes = trials[foresight][1].astype(int) - trials[0.0][1]
+    # It helps most treebanks, so a loss must be larger than its own standard error to count.
+    if changes.sum() < -np.sqrt(np.abs(changes).sum()):
+        foresight = 0.0
     return {
         "foresight": np.array([foresight], np.float32),
         "confidence": confidence.calibrate(*trials[foresight]),
