@@ -1,6 +1,5 @@
 """What many tests need."""
 
-import contextlib
 import io
 import itertools
 import subprocess
@@ -63,14 +62,19 @@ def conllu(*rows):
     return "".join(lines) + "\n"
 
 
-def assert_valid(text, level=2):
+@cache
+def _validator():
     from udtools.validator import Validator
 
     report = io.StringIO()
-    validator = Validator(lang="ud", level=level, output=report)
-    with contextlib.redirect_stderr(report):
-        state = validator.validate_file_handle(io.StringIO(text, newline=""))
-    assert state.passed(), report.getvalue()
+    return Validator(lang="ud", level=2, output=report), report
+
+
+def assert_valid(text):
+    validator, report = _validator()
+    start = report.tell()
+    state = validator.validate_file_handle(io.StringIO(text, newline=""))
+    assert state.passed(), report.getvalue()[start:]
 
 
 def assert_tree(sentence):

@@ -78,7 +78,12 @@ def test_each_learns_what_it_can(
 
 @pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
 def test_each_papers_network_learns(path, toy_folder, tmp_path):
-    annotator = trained(toy_folder, tmp_path, read_config(path), {"parser": {"epochs": 10 if "qi" in path.name else 4}})
+    annotator = trained(
+        toy_folder,
+        tmp_path,
+        read_config(path),
+        {"parser": {"epochs": 10 if "qi" in path.name else 4}},
+    )
     reads_tags = read_config(path)["noise"]["tagged_share"] > 0
     assert right_trees(annotator, Request(reads_tags))[0] > 0.9
 

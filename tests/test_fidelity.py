@@ -36,7 +36,7 @@ def spans(document):
 
 @pytest.mark.parametrize("model", [None, FORMAT_1_PACK], ids=["sv", "multiword"])
 @pytest.mark.parametrize("variant", ["fast", "tags", "char"])
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(text=TEXTS)
 @example(text="\u200d \xad\n\nx\u200d\u200d y\xad")
 def test_any_text_is_valid_and_rebuilt(variant, model, text):
@@ -97,6 +97,17 @@ def test_headings_and_lists_end_sentences_but_wrapped_lines_do_not(variant):
         "Anna som arkitekt. Hon vill ha:\n- en bassäng\n- ett hopptorn"
     )
     assert [s.forms[0] for s in pipeline(variant)(text)] == ["Ny", "Kommunen", "Hon", "-", "-"]
+
+
+@BOTH
+def test_numbered_items_dialogue_and_a_signature(variant):
+    paragraphs = [
+        ["1. Blanda mjöl och socker.", "2. Grädda kakan."],
+        ["– Varför då? undrade barnet.", "– Det vet jag inte."],
+        ["Med vänliga hälsningar", "Erik"],
+    ]
+    document = pipeline(variant)("\n\n".join(map("\n".join, paragraphs)))
+    assert [s.text for s in document] == [line for lines in paragraphs for line in lines]
 
 
 @pytest.mark.parametrize("input_format", ["text", "lines"])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests import toy
-from tests.support import SHARED, conllu, needs_shared, read
+from tests.support import SHARED, assert_valid, conllu, needs_shared, read
 from udpipe_swap import Document, InputError
 from udpipe_swap.corpus import decoding
 from udpipe_swap.corpus.conllu_format import read_conllu_file
@@ -137,6 +137,11 @@ def test_escapes_are_undone(text):
     for escaped in (escape_gap(text), escape_token(text)):
         assert unescape(escaped) == text
         assert "|" not in escaped and escaped.split() == [escaped] * bool(text)
+
+
+def test_the_validator_that_judges_these_tests_can_fail():
+    with pytest.raises(AssertionError, match="sent_id"):
+        assert_valid(conllu("a 0 root X"))
 
 
 def test_raw_text_shows_paragraphs_but_not_sentences():

@@ -12,7 +12,7 @@ from udpipe_swap.neural import features
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.training import loop
-from udpipe_swap.training.data import hold_out, load_data
+from udpipe_swap.training.data import TrainingData, hold_out, load_data
 from udpipe_swap.training.parser_stage import Aids, ParserTraining
 from udpipe_swap.training.settings import build_recipe, read_config
 from udpipe_swap.training.vectors import read_vectors
@@ -191,6 +191,13 @@ def test_a_wrong_recipe_is_named(config, message, tmp_path):
     (tmp_path / "recipe.toml").write_text(config)
     with pytest.raises(UsageError, match=message):
         build_recipe(read_config(tmp_path / "recipe.toml"))
+
+
+def test_stanzas_tagger_is_spared_a_relative_that_contradicts_it():
+    own = read("".join(conllu(f"w{number} 0 root NOUN") for number in range(2000)))
+    other = read(conllu("w1 0 root VERB", "new 1 dep X"))
+    data = TrainingData({"own": own, "alike": own[:9], "other": other}, own, [])
+    assert list(data.alike().treebanks) == ["own", "alike"]
 
 
 def test_a_tenth_is_held_out():

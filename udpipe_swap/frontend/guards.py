@@ -22,8 +22,11 @@ _ADDRESS = re.compile(
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _TRAILING = ".,;:!?'’…*"
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
+_GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12
+# Nor were the lines of a paragraph this narrow, such as a signature or an address.
+_NARROW = 24
 
 
 def guard(scan: Scan, labels: Array, lines: str) -> None:
@@ -38,6 +41,8 @@ def guard(scan: Scan, labels: Array, lines: str) -> None:
         _end_sentence_after(scan, labels, end)
     _keep_graphemes(scan, labels)
 
+    for start in _line_starts(scan):
+        _keep_line_going(scan, labels, start)
     if lines == "only":
         labels &= ~np.uint8(SENTENCE_END)
     breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
@@ -45,6 +50,24 @@ def guard(scan: Scan, labels: Array, lines: str) -> None:
         breaks = _deliberate_breaks(scan, breaks)
     labels[breaks - 1] |= _ENDS
     labels[-1] |= _ENDS
+
+
+def _line_starts(scan: Scan) -> list[int]:
+    """Of the lines that begin with a digit or a dash."""
+    starts = np.append(0, np.flatnonzero(scan.gaps >= LINE_BREAK) + 1)
+    is_dash = (scan.codes[starts] == ord("–")) | (scan.codes[starts] == ord("—"))
+    return list(starts[(scan.kinds[starts] == DIGIT) | is_dash].tolist())
+
+
+def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
+    """No sentence ends at an item's number, or between a line of dialogue and who says it."""
+    match = _GOES_ON.match(scan.text, start)
+    is_opening = start == 0 or scan.gaps[start - 1] == PARAGRAPH_BREAK
+    if match and (is_opening or scan.text[start - 2] in ".:!?"):
+        place = match.end() - 2
+        is_name = scan.text[place] != "." and not scan.text[place + 2].islower()
+        if scan.gaps[place + 1] < LINE_BREAK and not is_name:
+            labels[place] &= ~np.uint8(SENTENCE_END)
 
 
 def _part_pictures(scan: Scan, labels: Array) -> None:
@@ -104,7 +127,9 @@ def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
     is_paragraph = scan.gaps[breaks] == PARAGRAPH_BREAK
     edges = np.concatenate([[-1], breaks, [len(scan.text)]])
     widths = np.diff(edges) - 1
-    chosen = is_paragraph.copy()
+    chosen, paragraphs = is_paragraph.copy(), np.append(0, is_paragraph.cumsum())
+    widest = np.zeros(paragraphs[-1] + 1, int)
+    np.maximum.at(widest, paragraphs, widths)
     for line in np.flatnonzero(~is_paragraph).tolist():
         place, text = edges[line + 1], scan.text
         is_item = _LIST_ITEM.match(text, place + 1)
@@ -114,5 +139,6 @@ def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
             widths[line] <= _SHORT_LINE and text[place + 1].isupper() and text[place - 1].isalnum()
         ):
             next_word = len(text[place + 1 : place + 40].split(" ")[0])
-            chosen[line] = widths[line] + next_word + _ROOM <= min(widths[line + 1], 70)
+            has_room = widths[line] + next_word + _ROOM <= min(widths[line + 1], 70)
+            chosen[line] = has_room or widest[paragraphs[line]] <= _NARROW
     return np.asarray(breaks[chosen])

@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 
 from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, find_surrogate
-from udpipe_swap.corpus.decoding import count_lines
-from udpipe_swap.corpus.limits import MAX_TOKEN_CHARACTERS, token_too_long
+from udpipe_swap.corpus.decoding import LINE_END, count_lines
+from udpipe_swap.corpus.limits import MAX_TOKEN_CHARACTERS, check_sentence, token_too_long
 from udpipe_swap.errors import input_error
 from udpipe_swap.frontend.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.frontend.segmentation import Passage, Segmenter
@@ -45,6 +45,8 @@ class _Cutter:
             return cut
         if len(text) < end:
             return None
+        if self.segmenter.lines == "only":
+            return self.after_long_line(passage, first)
         if cut := self.in_paragraph(text, first, end):
             return cut
         after = self.after_last_token(text[:end])
@@ -52,6 +54,15 @@ class _Cutter:
             raise token_too_long(passage.source, passage.line + count_lines(text[:first]))
         # One token, and then a vast gap.
         token = self.token.search(text, after)
+        return token.start() if token else None
+
+    def after_long_line(self, passage: Passage, first: int) -> int | None:
+        """A line is the user's own sentence, so it is waited for, or refused, but never cut."""
+        text, end = passage.text, LINE_END.search(passage.text, first)
+        words = text[first : end.start() if end else None].split()
+        number = passage.line + count_lines(text[:first])
+        check_sentence(words, passage.source, number)
+        token = end and self.token.search(text, end.end())
         return token.start() if token else None
 
     def after_last_token(self, text: str) -> int:

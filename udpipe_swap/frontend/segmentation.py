@@ -1,6 +1,7 @@
 """From a tokenizer's flags to sentences. Forms and spaces are taken from the text by offset."""
 
 import unicodedata
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -17,7 +18,7 @@ from udpipe_swap.corpus.limits import (
 from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, escape_token, misc_for_gap
 from udpipe_swap.frontend.guards import guard
-from udpipe_swap.frontend.scan import PARAGRAPH_BREAK, Scan
+from udpipe_swap.frontend.scan import LINE_BREAK, PARAGRAPH_BREAK, Scan
 from udpipe_swap.frontend.tokenizer import DIVISIBLE, SENTENCE_END, TOKEN_END, Division, Tokenizer
 from udpipe_swap.neural.arrays import Array, as_objects
 from udpipe_swap.neural.features import slices
@@ -50,7 +51,12 @@ class Segmenter:
     cut_lines: list[int] = field(default_factory=list)
 
     def labels(self, scan: Scan) -> Array:
-        labels = self.tokenizer.label(scan)
+        seen = scan
+        if self.lines != "flow":
+            # A line that stands alone is tokenized alone, as a paragraph is.
+            seen = copy(scan)
+            seen.gaps = np.where(scan.gaps == LINE_BREAK, PARAGRAPH_BREAK, scan.gaps)
+        labels = self.tokenizer.label(seen)
         guard(scan, labels, self.lines)
         return labels
 

@@ -12,15 +12,16 @@ from udpipe_swap.frontend.passages import cut_passages
 from udpipe_swap.pipeline.analyser import Analyser, Piece
 
 _PIECE_WORDS = 8000
-_SNIFFED_CHARACTERS = 200_000
+_SNIFFED_CHARACTERS, _ID_CHARACTERS = 200_000, 20
 
 
 def _sniff(blocks: Iterator[str]) -> tuple[bool, Iterator[str]]:
-    """Whether the text is CoNLL-U, read only until a whole line that is no comment has come."""
+    """Whether the text is CoNLL-U, read only until a line that is no comment settles it."""
     head = ""
     for block in blocks:
         head += block
-        lines = head.replace("\r", "\n").split("\n")[:-1]
+        *lines, unfinished = head.replace("\r", "\n").split("\n")
+        lines += [unfinished] * (len(unfinished) > _ID_CHARACTERS and "\t" not in unfinished)
         if len(head) > _SNIFFED_CHARACTERS or any(
             line.strip("\ufeff \t")[:1] not in "#" for line in lines
         ):

@@ -3,7 +3,8 @@
 import hashlib
 import logging
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 OWN_TREEBANK = "custom"
 _UD_NAME = re.compile(r"([a-z]{2,3}_[a-z0-9]+)-")
 _HELD_OUT_RUN = 10
+_AGREEMENT, _TOO_FEW_TO_STAND_ALONE = 0.75, 1500
 
 
 @dataclass
@@ -41,11 +43,27 @@ class TrainingData:
         repeats = min(max(round((self.words - own) / own / 2), 1), 4)
         return [(self.name, self.treebanks[self.name])] * (repeats - 1) + [*self.treebanks.items()]
 
+    def alike(self) -> "TrainingData":
+        """Without the relatives that tag the same words differently, for models that mix them."""
+        own = {word for sentence in self.treebanks[self.name] for word in _tagged_words(sentence)}
+        forms, treebanks = {word[0] for word in own}, {}
+        for name, sentences in self.treebanks.items():
+            shared = [
+                word in own for s in sentences for word in _tagged_words(s) if word[0] in forms
+            ]
+            if sum(shared) >= _AGREEMENT * len(shared) or len(own) < _TOO_FEW_TO_STAND_ALONE:
+                treebanks[name] = sentences
+        return replace(self, treebanks=treebanks)
+
     def digest(self) -> str:
         digest = hashlib.sha256()
         for name, sentences in (*self.treebanks.items(), ("", self.dev)):
             digest.update(f"{name}\n{''.join(s.to_conllu() for s in sentences)}".encode())
         return digest.hexdigest()
+
+
+def _tagged_words(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
+    return zip(sentence.forms, sentence.upos, sentence.feats, strict=True)
 
 
 def treebank_of(path: Path) -> str:

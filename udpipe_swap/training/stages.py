@@ -94,7 +94,7 @@ def train_parser(job: Job, folder: Path, scratch: Path) -> None:
 
 def _with_silver(job: Job) -> list[Sentence]:
     """Gold, and teacher-labelled sentences up to three times its size or the tagger's appetite."""
-    gold = _gold(job)
+    gold = _gold(replace(job, data=job.data.alike()))
     if not job.teacher:
         return gold
     silver = Silver.load(job.silver_folder).sentences
