@@ -1,5 +1,6 @@
 """Running Stanza's own trainers, at sizes that suit a CPU. Each needs a process of its own."""
 
+import gzip
 import json
 import logging
 import re
@@ -124,6 +125,9 @@ def _compact(checkpoints: list[Path]) -> Path:
     for option, value in result["config"].items():
         if isinstance(value, str) and str(folder) in value:
             result["config"][option] = Path(value).name if value != str(folder) else "."
+    if isinstance(result.get("dicts"), bytes):
+        # The lemmatizer's gzip header would hold the time of day.
+        result["dicts"] = gzip.compress(gzip.decompress(result["dicts"]), mtime=0)
     torch.save(result, folder / "model.pt")
     return folder / "model.pt"
 

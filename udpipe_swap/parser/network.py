@@ -49,6 +49,9 @@ class Network(nn.Module):
         if shape.context_width:
             self.context = QuickLinear(transformer_width, shape.context_width)
         self.treebank_vectors = _small(len(vocabulary.treebanks), shape.treebank_width)
+        if len(vocabulary.treebanks) > 1:
+            # They must stand out from the start, or the largest treebank's habits set first.
+            self.treebank_vectors.data *= 20
         self.lstms = nn.ModuleList(
             bidirectional_lstm(shape.width_into(layer), shape.units)
             for layer in range(shape.layers)

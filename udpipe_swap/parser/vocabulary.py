@@ -68,6 +68,16 @@ class Vocabulary:
         for treebank in reversed(treebanks.values()):
             self.lemmas |= _lemma_dictionary(treebank)
 
+    def fill_gaps(self, labelled: list[Sentence]) -> None:
+        """Take from a teacher only the universal tags and relations that gold has no form of."""
+        known = {upos for upos, _, _ in self.tags}
+        tags = [tag for sentence in labelled for tag in tags_of(sentence) if tag[0] not in known]
+        self.tags = _extended(self.tags, tags)
+        self.traits = _extended(self.traits, (t for a, _, b in tags for t in traits_of(a, b)))
+        known = {ROOT, *(name.split(":")[0] for name in self.relations)}
+        names = (name for s in labelled for name in s.deprels if name.split(":")[0] not in known)
+        self.relations = _extended(self.relations, names)
+
 
 def _lemma_dictionary(sentences: list[Sentence]) -> dict[str, str]:
     counts: dict[str, Counter[str]] = defaultdict(Counter)

@@ -72,6 +72,8 @@ class ParserTraining:
         names = {data.name: vocabulary.treebanks[start.treebank]} if start else {}
         treebanks = [(names.get(name, name), sentences) for name, sentences in data.balanced()]
         vocabulary.learn({names.get(name, name): part for name, part in data.treebanks.items()})
+        if self.aids.silver:
+            vocabulary.fill_gaps(self.aids.silver.sentences)
         return vocabulary, treebanks
 
     def _transformer(self) -> Transformer:
