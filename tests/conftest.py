@@ -1,3 +1,4 @@
+import os
 import string
 
 import pytest
@@ -11,6 +12,16 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+# The tests run in two processes, whose idle threads would spin on each other's cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that need the toy pack share a process, so that it is trained once."""
+    for item in items:
+        if "toy_pack" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("trained"))
 
 
 @pytest.fixture(scope="session", autouse=True)

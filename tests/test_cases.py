@@ -2,13 +2,13 @@
 
 import json
 import operator
-import shutil
 import socket
 import unicodedata
 
 import pytest
 
 from tests.support import (
+    FORMAT_1_PACK,
     SHARED,
     assert_tree,
     assert_valid,
@@ -19,10 +19,11 @@ from tests.support import (
     succeed,
 )
 from udpipe_swap import PackError, Pipeline
-from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import misc_value
 from udpipe_swap.evaluation.scorer import score_sentences
+from udpipe_swap.packs.assembly import assemble
 from udpipe_swap.packs.catalogue import BUNDLED
+from udpipe_swap.packs.pack import Pack
 
 pytestmark = needs_shared
 LINES = (SHARED / "cases/inputs.jsonl").read_text().splitlines() if SHARED.is_dir() else []
@@ -30,25 +31,20 @@ CASES = {case["id"]: case for case in map(json.loads, LINES)}
 
 
 @pytest.fixture(scope="session")
-def packs(xlmr_pack, toy_folder, tmp_path_factory):
-    """Real tokenizers for both languages. The toy parsers stand in where no real one is bundled."""
-    folder = tmp_path_factory.mktemp("cases")
-    english, swedish = (
-        shutil.copytree(xlmr_pack, folder / "en"),
-        shutil.copytree(BUNDLED / "sv", folder / "sv"),
-    )
-    gold = read_conllu_file(SHARED / "data/ud-2.16/UD_English-EWT/en_ewt-ud-train.conllu")
-    (folder / "en.conllu").write_text("".join(s.to_conllu() for s in gold[::4]), "utf-8")
-    (folder / "short.toml").write_text(
-        "[stanza]\ntokenizer_steps = 500\n[segmenter]\nepochs = 12\n"
-    )
-    stages = ("--stages", "tokenizer,mwt,segmenter", "--config", folder / "short.toml")
-    succeed("train", folder / "en.conllu", "--output", english, *stages)
-    shutil.copytree(english / "xlmr-parser", swedish / "xlmr-parser")
-    manifests = [json.loads((pack / "manifest.json").read_bytes()) for pack in (english, swedish)]
-    manifests[1]["parts"]["xlmr-parser"] = manifests[0]["parts"]["xlmr-parser"]
-    (swedish / "manifest.json").write_text(json.dumps(manifests[1]))
-    return {"en": english, "sv": swedish}
+def packs(xlmr_pack, tmp_path_factory):
+    """Real tokenizers for both languages. The toy's parts stand in where no real one is bundled."""
+    folder, packs = tmp_path_factory.mktemp("cases"), {}
+    for language, real in {
+        "en": FORMAT_1_PACK.with_name("english-tokenizers"),
+        "sv": BUNDLED / "sv",
+    }.items():
+        parts = {
+            name: (pack.folder / name, record)
+            for pack in (Pack.open(xlmr_pack), Pack.open(real))
+            for name, record in pack.manifest["parts"].items()
+        }
+        packs[language] = assemble(folder / language, {"language": language}, parts).folder
+    return packs
 
 
 @pytest.fixture(params=["tags", "char", "fast", "native-tags", "xlmr"])
@@ -256,7 +252,7 @@ def test_c37(parse, monkeypatch):
 
 
 def test_c38(tmp_path):
-    source = tmp_path / "any; place" / "my trees.txt"
+    source = tmp_path / "any; 100% place" / "my trees.txt"
     source.parent.mkdir()
     source.write_text(CASES["c38"]["input"], "utf-8")
     succeed("train", source, "--output", source.parent / "pack")

@@ -6,6 +6,7 @@ import logging
 import re
 import shlex
 from collections.abc import Callable
+from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -58,11 +59,18 @@ class StanzaJob:
     ) -> Path:
         options |= {"shorthand": f"{LANGUAGE}_pack", "seed": self.seed, "device": self.device}
         options |= {"save_dir": self.folder, "save_name": "trained.pt"}
-        flags = [text for option, value in options.items() for text in (f"--{option}", str(value))]
+        flags = []
+        for option, value in options.items():
+            # Stanza reads ; and % in a path as its own syntax, so it never sees the folder's.
+            flags += [
+                f"--{option}",
+                str(value.relative_to(self.folder) if isinstance(value, Path) else value),
+            ]
         stanza_log = logging.getLogger("stanza")
         stanza_log.handlers, stanza_log.propagate = [_DevScores(name)], False
         torch.nn.LSTM, torch.nn.Dropout = QuickLstm, QuickDropout  # type: ignore[misc]
-        trainer([*ours.split(), *flags, *shlex.split(self.flags)])
+        with chdir(self.folder):
+            trainer([*ours.split(), *flags, *shlex.split(self.flags)])
         return self.folder / "trained.pt"
 
     def write(self, name: str, sentences: list[Sentence]) -> Path:
@@ -113,7 +121,7 @@ class _DevScores(logging.Handler):
 
 
 def _compact(checkpoints: list[Path]) -> Path:
-    """The mean of the checkpoints' weights, in 16 bits and with no path of this run."""
+    """The mean of the checkpoints' weights, in 16 bits."""
     loaded = [torch.load(path, map_location="cpu", weights_only=True) for path in checkpoints]
     result = loaded[-1]
     for name, weight in (result["model"] or {}).items():
@@ -122,9 +130,6 @@ def _compact(checkpoints: list[Path]) -> Path:
                 torch.stack([each["model"][name] for each in loaded]).mean(0).half()
             )
     folder = checkpoints[0].parent
-    for option, value in result["config"].items():
-        if isinstance(value, str) and str(folder) in value:
-            result["config"][option] = Path(value).name if value != str(folder) else "."
     if isinstance(result.get("dicts"), bytes):
         # The lemmatizer's gzip header would hold the time of day.
         result["dicts"] = gzip.compress(gzip.decompress(result["dicts"]), mtime=0)

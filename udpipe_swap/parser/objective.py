@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from udpipe_swap.neural.arrays import Array
+from udpipe_swap.neural.arrays import Array, Tensors
 from udpipe_swap.neural.quick_torch import Packing, QuickDropout, keep_mask, quick_linear
 from udpipe_swap.neural.trainable import SpeltTypes
 from udpipe_swap.parser.examples import NOT_GIVEN, Batch, Targets
@@ -18,6 +18,9 @@ from udpipe_swap.parser.move_loss import MoveLoss
 from udpipe_swap.parser.network import Network
 from udpipe_swap.parser.shape import MAX_DISTANCE
 from udpipe_swap.transitions import SYSTEMS
+
+# How much faster than the other weights a treebank's habits are learnt.
+_HABIT_PACE = 4.0
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,15 @@ class Objective(nn.Module):
         self.transformer = transformer
         self.dropout = QuickDropout(noise.dropout)
         self.light_dropout = QuickDropout(noise.dropout / 2)
+        # A treebank's vector fades on its way up the LSTMs, so its own labels get a direct lift.
+        count = len(network.treebank_vectors)
+        self.habits = nn.ParameterDict(
+            {
+                name: torch.zeros(count, getattr(network, name).out_features)
+                for name in ("tag_output", "relation_output")
+                if count > 1 and hasattr(network, name)
+            }
+        )
         self.move_loss = None
         if method.system in SYSTEMS:
             system = SYSTEMS[method.system](method.oracle)
@@ -103,6 +115,7 @@ class Objective(nn.Module):
         tag_scores = quick_linear(
             self.light_dropout(hidden), network.tag_weights(), network.tag_output.bias
         )
+        tag_scores = self._with_habits("tag_output", tag_scores, batch)
         tags = Targets(batch.tags.classes, batch.tags.shares * ~tagged[:, None])
         loss = loss + 1.5 * self._soft_loss(tag_scores, tags, self.noise.label_smoothing)
         loss = loss + self._lemma_loss(batch, self._aside(type_vectors), spelt, type_of_word)
@@ -113,6 +126,20 @@ class Objective(nn.Module):
             loss = loss + self.move_loss(batch, states, exploration, int(random.integers(2**63)))
         loss = loss + self._relation_loss(batch, states)
         return (loss + self._arc_loss(batch, self._aside(states))) / len(states)
+
+    def _with_habits(self, name: str, scores: Tensor, batch: Batch) -> Tensor:
+        if name not in self.habits:
+            return scores
+        treebanks = self._tensor(np.repeat(batch.treebanks, np.diff(batch.offsets)))
+        return scores + _HABIT_PACE * torch.index_select(self.habits[name], 0, treebanks)
+
+    def export(self, treebank: int) -> Tensors:
+        """The network's weights, with one treebank's habits in its biases."""
+        tensors = self.network.export()
+        for name, habits in self.habits.items():
+            bias, own = tensors[f"{name}.bias"], habits[treebank].detach().cpu().numpy()
+            tensors[f"{name}.bias"] = (bias + _HABIT_PACE * own).astype(bias.dtype)
+        return tensors
 
     def _aside(self, vectors: Tensor) -> Tensor:
         return vectors if self.losses.shared else vectors.detach()
@@ -183,6 +210,7 @@ class Objective(nn.Module):
                 ends.append(self._tensor(distance_columns(rows)))
             hidden = network.relation_hidden(torch.cat(ends, 1)).tanh()
             scores = network.relation_output(self.light_dropout(hidden))
+            scores = self._with_habits("relation_output", scores, batch)
         return self._soft_loss(scores, batch.relations, self.noise.label_smoothing)
 
     def _arc_loss(self, batch: Batch, states: Tensor) -> Tensor:

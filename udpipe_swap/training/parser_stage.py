@@ -166,7 +166,7 @@ class ParserTraining:
             self.recipe.system,
             self.treebank,
             self.vocabulary,
-            network.export(),
+            self.objective.export(self.treebank),
             self.recipe.beam,
         )
 
