@@ -114,7 +114,8 @@ def main() -> None:
     write_table(arguments.output, rows)
     if arguments.checks:
         checks = {
-            encoder: gold_token_checks(packs[0], gold, encoder) for encoder in ("char", "tags")
+            encoder: gold_token_checks(packs[0], gold, encoder)
+            for encoder in ["char"] + ["tags"] * packs[0].has("stanza-tagger")
         }
         rows = [
             {"from gold tokens": name}

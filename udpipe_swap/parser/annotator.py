@@ -128,6 +128,7 @@ class Annotator:
             tree.relation_scores,
             tree.relations,
             self.tagger.scores(batch),
+            self.labeller.universal,
         )
 
     def fill_in(

@@ -26,8 +26,12 @@ def signs(
     relation_scores: Array,
     relations: Array,
     tag_scores: Array,
+    universal: Array,
 ) -> Array:
-    """(words, signs), each about -1 to 1."""
+    """(words, signs), each about -1 to 1. `universal` numbers the relations without subtypes.
+
+    New signs go at the end: a pack has weights for those that existed when it was trained.
+    """
     words, lengths = np.arange(len(heads)), np.diff(batch.offsets)
     is_root, governors = heads == 0, head_rows(batch.offsets, heads)
     steps = np.where(is_root, 0, governors - words)
@@ -52,11 +56,18 @@ def signs(
     )
     distances = np.log(abs(steps).clip(1, REACH))
     extras = np.column_stack([typical, distances / 2, is_root, np.ones(len(heads))])
-    return np.asarray(np.nan_to_num(np.hstack([odds / 6, np.tanh(odds / 3), extras])))
+    is_kin = universal[:-1] == universal[relations][:, None]
+    kin = _log_odds(
+        np.log((np.exp(log_softmax(relation_scores)) * is_kin).sum(axis=1).clip(1e-6, 1))
+    )
+    kinds = np.eye(universal.max() + 1)[universal[relations]] / 2
+    size = np.log(np.repeat(lengths, lengths)) / 3
+    columns = [odds / 6, np.tanh(odds / 3), extras, kin / 6, np.tanh(kin / 3), size, kinds]
+    return np.asarray(np.nan_to_num(np.column_stack(columns)))
 
 
 def probabilities(signs: Array, weights: Array) -> Array:
-    return np.asarray(0.5 + 0.5 * np.tanh((signs * weights).sum(axis=1) / 2))
+    return np.asarray(0.5 + 0.5 * np.tanh((signs[:, : len(weights)] * weights).sum(axis=1) / 2))
 
 
 def calibrate(signs: Array, is_right: Array) -> Array:

@@ -50,6 +50,7 @@ class Labeller:
         self.labels = as_objects([*vocabulary.relations, ROOT])
         self.names = as_objects([label.partition(LIFT_MARK)[0] for label in self.labels])
         self.roles = np.array([_role(name) for name in self.names])
+        self.universal = np.unique([n.split(":")[0] for n in self.names], return_inverse=True)[1]
         self.is_lifted = self.labels != self.names
 
     def scores(self, batch: Encoded, heads: Array) -> Array:
