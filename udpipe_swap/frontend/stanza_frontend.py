@@ -4,12 +4,14 @@ import logging
 import tempfile
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import stanza
 import torch
+from stanza.models.common.vocab import CompositeVocab
 from stanza.models.tokenization.data import TokenizationDataset
 from stanza.models.tokenization.utils import predict
 
@@ -26,7 +28,7 @@ LANGUAGE = "xx"
 _WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
 # The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
 _LONGEST_WORD = 40
-_CACHED_LEMMAS = 100_000
+_CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
 # Forms, each with its UPOS.
 Pairs = list[tuple[str, str]]
 
@@ -44,6 +46,13 @@ def _readable(form: str) -> str:
     return form if len(form) <= _LONGEST_WORD else form[:half] + form[-half:]
 
 
+def _remember_names(vocabulary: Any) -> None:
+    """Stanza would spell out a tag's parts again for every word, padding included."""
+    if isinstance(vocabulary, CompositeVocab):
+        name_of = lru_cache(_CACHED_TAGS)(vocabulary.id2unit)
+        vocabulary.id2unit = lambda ids: name_of(tuple(ids) if isinstance(ids, list) else ids)
+
+
 class StanzaFrontend:
     """`models` are the options of `stanza.Pipeline` that name the processors and their files."""
 
@@ -59,7 +68,7 @@ class StanzaFrontend:
                 device=device,
                 logging_level="ERROR",
                 pos_batch_size=200,
-                lemma_batch_size=500,
+                lemma_batch_size=100,
                 pos_batch_maximum_tokens=2000,
                 lemma_store_results=False,
                 # The words may come from the native tokenizer, or from the user.
@@ -72,6 +81,9 @@ class StanzaFrontend:
             for module in model.modules() if model is not None else ():
                 if type(module) is torch.nn.LSTM:
                     module.__class__ = QuickLstm
+        if tagger := self.pipeline.processors.get("pos"):
+            for column in ("xpos", "feats"):
+                _remember_names(tagger.trainer.vocab[column])
         self._lemmas: dict[tuple[str, str], str] = {}
 
     def label(self, scan: Scan) -> Array:
@@ -134,7 +146,9 @@ class StanzaFrontend:
             return self._lemmatize(sentences)
         if len(self._lemmas) > _CACHED_LEMMAS:
             self._lemmas = {}
-        if new := sorted({pair for pairs in sentences for pair in pairs} - self._lemmas.keys()):
+        unseen = {pair for pairs in sentences for pair in pairs} - self._lemmas.keys()
+        # A batch is decoded for as long as its longest word takes.
+        if new := sorted(unseen, key=lambda pair: (len(pair[0]), pair)):
             self._lemmas.update(zip(new, self._lemmatize([new])[0], strict=True))
         return [[self._lemmas[pair] for pair in pairs] for pairs in sentences]
 

@@ -91,6 +91,7 @@ class Labeller:
         roles = self.roles[:-1]
         stakes = scores[words].max(axis=1) - scores[words][:, roles == _FREE].max(axis=1)
         for word in words[np.argsort(-stakes, kind="stable")]:
-            allowed = np.flatnonzero((roles == _FREE) | ~np.isin(roles, list(taken)))
+            is_open = np.array([role == _FREE or role not in taken for role in range(3)])
+            allowed = np.flatnonzero(is_open[roles])
             choices[word] = allowed[scores[word, allowed].argmax()]
             taken.add(roles[choices[word]])
