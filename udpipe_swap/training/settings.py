@@ -106,6 +106,8 @@ _FOR_TRANSFORMER = {
         "weight_decay": 0.05,
     },
 }
+# A pack with no Stanza tagger is the quick one to train.
+_FOR_CHARACTERS = {"parser": {"words": 1_620_000}}
 _FOR_STUDENT = {
     "noise": {"dropout": 0.2, "input_dropout": 0.12},
     "parser": {
@@ -128,6 +130,7 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
     is_transformer = recipe.encoder == "xlmr"
     kinds: list[tuple[bool, dict[str, Any]]] = [
         (is_transformer, _FOR_TRANSFORMER),
+        (recipe.encoder == "char", _FOR_CHARACTERS),
         (student and not is_transformer, _FOR_STUDENT),
         (init and not is_transformer, _FOR_FINE_TUNING),
     ]
