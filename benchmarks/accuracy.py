@@ -66,7 +66,8 @@ def is_right(gold: list[Sentence], found: list[Sentence]) -> Array:
     )
 
 
-def gold_token_checks(pack: Pack, gold: list[Sentence], encoder: str) -> dict[str, float]:
+def gold_token_checks(pack: Pack, gold: list[Sentence]) -> dict[str, float]:
+    encoder = "char"
     bare = [sentence.unannotated() for sentence in gold]
     text = Document(bare).to_conllu()
     found = Pipeline(model=pack.folder, encoder=encoder, confidence=True)(text).sentences
@@ -81,9 +82,8 @@ def gold_token_checks(pack: Pack, gold: list[Sentence], encoder: str) -> dict[st
         * (~right[least_sure]).sum()
         / (~right).sum(),
     }
-    if encoder == "char":
-        parts.load_annotator(pack, encoder, "cpu", FloatLayers).annotate(bare, Request())
-        results["LAS in 32-bit floats"] = score_sentences(gold, bare)["LAS"].f1
+    parts.load_annotator(pack, encoder, "cpu", FloatLayers).annotate(bare, Request())
+    results["LAS in 32-bit floats"] = score_sentences(gold, bare)["LAS"].f1
 
     draw, partial = random.Random(1), [sentence.unannotated() for sentence in gold]
     for sentence, whole in zip(partial, gold, strict=True):
@@ -103,7 +103,7 @@ def main() -> None:
     options.add_argument("gold", type=Path)
     options.add_argument("packs", type=Path, nargs="+")
     options.add_argument("--output", type=Path, required=True, help="the table of scores")
-    options.add_argument("--checks", type=Path, help="a table of the first pack's other checks")
+    options.add_argument("--checks", type=Path, help="a table of the char parsers' other checks")
     arguments = options.parse_args()
     gold, packs = read_conllu_file(arguments.gold), [Pack.open(path) for path in arguments.packs]
     rows: list[dict[str, object]] = [
@@ -113,14 +113,10 @@ def main() -> None:
     ]
     write_table(arguments.output, rows)
     if arguments.checks:
-        checks = {
-            encoder: gold_token_checks(packs[0], gold, encoder)
-            for encoder in ["char"] + ["tags"] * packs[0].has("stanza-tagger")
-        }
+        checks = {p.folder.name: gold_token_checks(p, gold) for p in packs if p.has("char-parser")}
         rows = [
-            {"from gold tokens": name}
-            | {e: round(v[name], 3) if name in v else "" for e, v in checks.items()}
-            for name in checks["char"]
+            {"from gold tokens": name} | {pack: round(v[name], 3) for pack, v in checks.items()}
+            for name in next(iter(checks.values()))
         ]
         write_table(arguments.checks, rows)
 

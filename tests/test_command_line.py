@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -144,6 +145,7 @@ def test_output_is_the_same_for_any_workers_and_threads():
         assert succeed(*FAST, *option, stdin=text).stdout == alone
 
 
+@pytest.mark.slow
 def test_stanzas_output_is_the_same_for_any_workers(tmp_path):
     names = [tmp_path / f"{number}.txt" for number in range(6)]
     for number, name in enumerate(names):
@@ -156,7 +158,9 @@ def test_stanzas_output_is_the_same_for_any_workers(tmp_path):
 
 def start(*arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    process = subprocess.Popen([*COMMAND, *FAST, *arguments], **pipes)
+    # Tests that were started in the background would hand down an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen([*COMMAND, *FAST, *arguments], preexec_fn=heed, **pipes)
     # If the test is about to hang, it fails instead.
     watchdog = threading.Timer(120, process.kill)
     watchdog.daemon = True

@@ -148,6 +148,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_the_middle_of_a_job_loses_nothing(cluster, toy_folder, tmp_path):
     (address, workers), out = cluster, tmp_path / "out"
     splits = {"train": toy.treebank(150), "test": toy.treebank(15, seed=2)}

@@ -21,26 +21,19 @@ def test_a_full_pack_has_learnt_and_needs_no_base_model(xlmr_pack, tiny_encoder,
         (tmp_path / "away").rename(tiny_encoder)
 
 
+@pytest.mark.parametrize("goes_on", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_adapters_leave_the_base_model_out_and_can_be_trained_on(
-    train_toy, toy_pack, tiny_encoder, tmp_path
+    train_toy, toy_pack, tiny_encoder, tmp_path, goes_on
 ):
-    pack = shutil.copytree(toy_pack, tmp_path / "pack")
-    train_toy(
-        pack,
-        "--encoder",
-        "xlmr",
-        "--adapters",
-        "--base-model",
-        tiny_encoder,
-        "--epochs",
-        6,
-        "--threads",
-        1,
+    pack, options = (
+        shutil.copytree(toy_pack, tmp_path / "pack"),
+        ("--encoder", "xlmr", "--threads", 1),
     )
-    train_toy(tmp_path / "more", "--encoder", "xlmr", "--init", pack, "--epochs", 1, "--threads", 1)
-    for folder in (pack, tmp_path / "more"):
-        assert not (folder / "xlmr-parser" / "encoder").exists()
-        assert Pack.open(folder).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
+    train_toy(pack, *options, "--adapters", "--base-model", tiny_encoder, "--epochs", 6)
+    if goes_on:
+        train_toy(pack := tmp_path / "more", *options, "--init", tmp_path / "pack", "--epochs", 1)
+    assert not (pack / "xlmr-parser" / "encoder").exists()
+    assert Pack.open(pack).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
 
 
 @pytest.mark.parametrize("encoder", ["tags", "char", "xlmr"])
