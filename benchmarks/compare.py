@@ -127,7 +127,12 @@ def main() -> None:
         if system.name != "Stanza":
             measure([*system.command, work / "test.txt"], output)
             las = f"{score_files(test, output)['LAS'].f1:.2f}"
-        size = sum(path.stat().st_size for model in system.models for path in model.rglob("*.*"))
+        size = sum(
+            path.stat().st_size
+            for model in system.models
+            for path in model.rglob("*")
+            if path.is_file()
+        )
         rows.append(
             {
                 "system": system.name,

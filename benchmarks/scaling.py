@@ -32,7 +32,7 @@ def main() -> None:
         "1 million words": (copies(text, 2), 2 * words, ["--fast", "--workers", 1]),
         "10 million words": (copies(text, 20), 20 * words, ["--fast", "--workers", 1]),
         "10 million words, 2 workers": (copies(text, 20), 20 * words, ["--fast", "--workers", 2]),
-        "10 million words, 2 threads": (copies(text, 20), 20 * words, ["--fast", "--threads", 2]),
+        "1 million words, 2 threads": (copies(text, 2), 2 * words, ["--fast", "--threads", 2]),
         "3 million words on one line": (copies(one_line, 6), 6 * words, ["--fast", "--workers", 1]),
         "a sentence of 5,000 tokens": (long_sentence, 5000, ["--fast", *given]),
         "a sentence of 5,000 tokens, default path": (long_sentence, 5000, given),

@@ -9,7 +9,8 @@ from udpipe_swap.neural.layers import Layers
 
 WINDOW = 3
 # The cache starts afresh at this size, so memory stays flat on text of any length.
-CACHED_TYPES = 100_000
+# A million words fill the cache, so that more take no more memory.
+CACHED_TYPES = 40_000
 _LONGEST_CACHED_TOTAL = 40 * CACHED_TYPES
 
 

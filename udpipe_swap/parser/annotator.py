@@ -23,7 +23,7 @@ from udpipe_swap.trees.spanning import complete_tree
 BATCH_WORDS = 2000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
-_CACHED_LEMMAS = 150_000
+_CACHED_LEMMAS = 50_000
 
 
 @dataclass(frozen=True)
