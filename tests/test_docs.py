@@ -11,7 +11,7 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 def test_links_lead_somewhere_and_python_examples_run(page, monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     text = page.read_text("utf-8")
-    links = re.findall(r"\]\(([^)#]+)", text)
+    links = re.findall(r"\]\((?!https:)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
     for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(example, {})
