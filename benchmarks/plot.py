@@ -8,7 +8,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 # LAS on sv_lines in CoNLL 2018, for peers that compare.py does not train to convergence.
-PUBLISHED = {"Stanza": ("Stanford's 2018 system", 81.56), "UDPipe 1": ("UDPipe 1.2", 74.06)}
+PUBLISHED = {"Stanza": ("Stanford 2018", 81.56), "UDPipe 1": ("UDPipe 1.2", 74.06)}
 OURS, PEERS = "#0b62a4", "#777777"
 
 
@@ -20,7 +20,7 @@ def plot(table: Path, picture: Path) -> None:
             name, colour = row["system"], OURS if row["trained"] == "in full" else PEERS
             if name in PUBLISHED:
                 source, las = PUBLISHED[name]
-                name = f"{name}\n(published LAS: {source})"
+                name = f"{name}\n(published LAS of\n{source})"
             else:
                 las = float(row["LAS"])
             point = int(row["words/s"]), las
