@@ -2,7 +2,6 @@
 
 import json as json_module
 import logging
-import os
 
 from udpipe_swap.errors import PackError
 
@@ -20,10 +19,8 @@ def models(*, source: str | None = None, json: bool = False) -> None:
     """
     from udpipe_swap.corpus.tables import as_markdown
     from udpipe_swap.packs import catalogue, publishing
-    from udpipe_swap.packs.download import fetch_index
-    from udpipe_swap.packs.index import own_index
+    from udpipe_swap.packs.download import offered_packs
     from udpipe_swap.packs.pack import Pack
-    from udpipe_swap.packs.sources import SOURCE_VARIABLE, find_source
 
     rows: dict[str, dict[str, object]] = {}
 
@@ -43,8 +40,7 @@ def models(*, source: str | None = None, json: bool = False) -> None:
         status = "bundled" if folder.parent == catalogue.BUNDLED else "installed"
         treebank, licence = (str(pack.manifest.get(key, "")) for key in ("treebank", "licence"))
         add(name, status, treebank, size, publishing.headline_las(pack), licence)
-    is_chosen = source or os.environ.get(SOURCE_VARIABLE)
-    for entry in (fetch_index(find_source(source)) if is_chosen else own_index()).values():
+    for entry in offered_packs(source).values():
         add(entry.name, "to download", entry.treebank, entry.size, entry.las, entry.licence)
     table = list(rows.values())
     print(json_module.dumps(table, indent=1) if json else as_markdown(table).rstrip("\n"))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.errors import PackError
-from udpipe_swap.packs.index import own_index
 from udpipe_swap.packs.pack import MANIFEST, Pack
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -89,11 +88,10 @@ def find_pack(
     if name and (not refresh or installed[name].parent == BUNDLED):
         return Pack.open(installed[name])
 
-    from udpipe_swap.packs.download import download, fetch_index
-    from udpipe_swap.packs.sources import SOURCE_VARIABLE, find_source
+    from udpipe_swap.packs.download import download, offered_packs
+    from udpipe_swap.packs.sources import find_source
 
-    is_chosen = bool(source or os.environ.get(SOURCE_VARIABLE))
-    index = fetch_index(find_source(source)) if is_chosen else own_index()
+    index = offered_packs(source)
     if name := match_name(wanted, {name: entry.treebank for name, entry in index.items()}):
         return download(index[name], find_source(source), cache_folder())
     raise _no_pack(wanted, installed, index)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import lzma
+import os
 import shutil
 import time
 import zipfile
@@ -16,9 +17,9 @@ from tqdm import tqdm
 
 from udpipe_swap.errors import PackError
 from udpipe_swap.packs import assembly
-from udpipe_swap.packs.index import INDEX, Entry, read_index
+from udpipe_swap.packs.index import INDEX, Entry, own_index, read_index
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.packs.sources import Source, TransferError
+from udpipe_swap.packs.sources import SOURCE_VARIABLE, Source, TransferError, find_source
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +48,12 @@ def fetch_index(source: Source) -> dict[str, Entry]:
             return stream.read(_LARGEST_INDEX)
 
     return read_index(_with_retries(attempt), f"{source}/{INDEX}")
+
+
+def offered_packs(source: str | None) -> dict[str, Entry]:
+    """What a chosen source offers; with none, this release's own list, which is read offline."""
+    is_chosen = source or os.environ.get(SOURCE_VARIABLE)
+    return fetch_index(find_source(source)) if is_chosen else own_index()
 
 
 def _transfer(source: Source, entry: Entry, path: Path) -> None:

@@ -38,7 +38,8 @@ def signs(
     arc_logs = np.log(
         chances[words, REACH + steps.clip(-REACH, REACH)] * (abs(steps) <= REACH) + 1e-6
     )
-    relation_logs = np.where(is_root, 0, log_softmax(relation_scores)[words, relations * ~is_root])
+    logs = log_softmax(relation_scores)
+    relation_logs = np.where(is_root, 0, logs[words, relations * ~is_root])
     tag_odds = _log_odds(log_softmax(tag_scores).max(axis=1))
     both = arc_logs + relation_logs
     typical = np.repeat(np.add.reduceat(np.exp(both), batch.offsets[:-1]) / lengths, lengths)
@@ -57,9 +58,7 @@ def signs(
     distances = np.log(abs(steps).clip(1, REACH))
     extras = np.column_stack([typical, distances / 2, is_root, np.ones(len(heads))])
     is_kin = universal[:-1] == universal[relations][:, None]
-    kin = _log_odds(
-        np.log((np.exp(log_softmax(relation_scores)) * is_kin).sum(axis=1).clip(1e-6, 1))
-    )
+    kin = _log_odds(np.log((np.exp(logs) * is_kin).sum(axis=1).clip(1e-6, 1)))
     kinds = np.eye(universal.max() + 1)[universal[relations]] / 2
     size = np.log(np.repeat(lengths, lengths)) / 3
     columns = [odds / 6, np.tanh(odds / 3), extras, kin / 6, np.tanh(kin / 3), size, kinds]
