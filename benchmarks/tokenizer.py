@@ -9,11 +9,9 @@ from statistics import fmean
 from measure import write_table
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.spacing import raw_text
-from udpipe_swap.evaluation.scorer import score_sentences
-from udpipe_swap.frontend.segmentation import Passage, Segmenter
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.training.segmenter_stage import score_tokenizer
 
 HERE = Path(__file__).parent
 # The official Words and Sentences F1 of the shared task's baseline, UDPipe 1.2.
@@ -34,14 +32,8 @@ def scores_on(test: Path, pack: Path) -> list[float]:
     if not pack.exists():
         command = [sys.executable, "-m", "udpipe_swap", "train", test.parent, "--output", pack]
         subprocess.run([*command, "--stages", "segmenter", "--threads", "1"], check=True)
-    gold = read_conllu_file(test)
-    segmenter = Segmenter(parts.load_native_tokenizer(Pack.open(pack)), verbatim=True)
-    found = segmenter(Passage(raw_text(gold)))
-    for sentence in found:
-        # The scorer wants a tree, though any will do here.
-        sentence.heads = [0] + [1] * (len(sentence) - 1)
-    scores = score_sentences(gold, found)
-    return [scores["Words"].f1, scores["Sentences"].f1]
+    tokenizer = parts.load_native_tokenizer(Pack.open(pack))
+    return list(score_tokenizer(tokenizer, read_conllu_file(test)).values())
 
 
 def main() -> None:

@@ -104,6 +104,6 @@ def xlmr_pack(train_toy, toy_pack, tiny_encoder, tmp_path_factory):
 
     pack = shutil.copytree(toy_pack, tmp_path_factory.mktemp("packs") / "xlmr")
     train_toy(
-        pack, "--encoder", "xlmr", "--base-model", tiny_encoder, "--epochs", 6, "--threads", 1
+        pack, "--encoder", "xlmr", "--base-model", tiny_encoder, "--epochs", 3, "--threads", 1
     )
     return pack

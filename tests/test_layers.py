@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pack_sequence
 
 from udpipe_swap.neural import features, int8, int16, quick_torch
 from udpipe_swap.neural.arrays import offsets_of, windows_over
+from udpipe_swap.neural.fixed_linear import RoundedLinear
 from udpipe_swap.neural.layers import Layers
 from udpipe_swap.neural.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
 from udpipe_swap.neural.spelling import Speller
@@ -103,6 +104,33 @@ def test_products_in_16_bits_have_nearly_torchs_gradients(monkeypatch, kind):
     ]
     for quick, exact in zip(*results, strict=True):
         assert 0 < (quick - exact).norm() < 0.01 * exact.norm()
+
+
+def rounded_layer_and_rows():
+    """As in a transformer, one column is huge; and the rows are of very different sizes."""
+    torch.manual_seed(0)
+    layer, rows = RoundedLinear(96, 80).requires_grad_(False), torch.randn(101, 96)
+    rows[:, 5] = 100 + 10 * rows[:, 5]
+    layer.fit(rows)
+    rows[7] *= 30
+    return layer, rows.requires_grad_()
+
+
+def test_a_rounded_layer_has_nearly_torchs_outputs_and_gradients(instructions):
+    layer, rows = rounded_layer_and_rows()
+    pull = torch.randn(101, 80) * torch.logspace(-8, 0, 101)[:, None]
+    found, exact = layer(rows), torch.nn.Linear.forward(layer, rows)
+    gradients = [torch.autograd.grad(outputs, rows, pull)[0] for outputs in (found, exact)]
+    assert ((found - exact).norm(dim=1) / (exact - exact[8:].mean(0)).norm(dim=1)).max() < 0.06
+    assert ((gradients[0] - gradients[1]).norm(dim=1) / gradients[1].norm(dim=1)).max() < 0.03
+
+
+def test_a_rounded_row_is_the_same_in_any_batch_on_any_threads(instructions, monkeypatch):
+    layer, rows = rounded_layer_and_rows()
+    alone = layer(rows[60:61])
+    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", "portable")
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    assert torch.equal(rounded_layer_and_rows()[0](rows)[60:61], alone)
 
 
 def test_quick_dropout_drops_its_share_and_keeps_the_mean():

@@ -69,20 +69,30 @@ def test_a_killed_run_goes_on_and_ends_exactly_as_an_unbroken_one(
     assert sums(tmp_path / "pack") == sums(toy_pack)
 
 
-def test_the_parser_goes_on_from_its_last_epoch(toy_folder, tmp_path, monkeypatch):
+@pytest.mark.parametrize("encoder", ["char", "xlmr"])
+def test_the_parser_goes_on_from_its_last_epoch(
+    encoder, tiny_encoder, toy_folder, tmp_path, monkeypatch
+):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-    recipe = build_recipe(read_config(toy_folder / "recipe.toml"), {"parser": {"epochs": 3}})
-    data, epochs = load_data([toy_folder], None), []
+    recipe = build_recipe(
+        read_config(toy_folder / "recipe.toml"),
+        {"encoder": encoder, "transformer": {"base_model": str(tiny_encoder)}},
+        {"parser": {"epochs": 2}},
+    )
+    data, steps = load_data([toy_folder], None), []
 
-    def train(name, report):
+    def train(name, watch):
         training = ParserTraining(data, recipe, Aids())
-        training._report = report
+        training.objective.register_forward_pre_hook(lambda _, given: watch(given[2]))
         return training.run(tmp_path / name, "cpu").tensors
 
-    with pytest.raises(ZeroDivisionError):
-        train("broken", lambda: 1 / 0)
-    resumed, unbroken = train("broken", lambda: epochs.append(1)), train("unbroken", str)
-    assert len(epochs) == 2
+    def crash_late(progress):
+        assert progress < 0.6, "crashed"
+
+    with pytest.raises(AssertionError, match="crashed"):
+        train("broken", crash_late)
+    resumed, unbroken = train("broken", steps.append), train("unbroken", lambda _: None)
+    assert 0.5 < steps[0] < 0.6
     assert all(np.array_equal(resumed[name], unbroken[name]) for name in unbroken)
 
 

@@ -5,15 +5,17 @@ import pytest
 
 from tests import toy
 from tests.support import assert_tree, assert_valid, pipeline, read
-from udpipe_swap import PackError, Pipeline
+from udpipe_swap import PackError, Pipeline, UsageError
+from udpipe_swap.frontend.native import atom_vectors
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.parser.transformer import Transformer
+from udpipe_swap.pipeline.api import choose_options
 
 TEXT = "\n\n".join(sentence.text for sentence in read(toy.treebank(12, seed=9)))
 
 
 def test_a_full_pack_has_learnt_and_needs_no_base_model(xlmr_pack, tiny_encoder, tmp_path):
-    assert Pack.open(xlmr_pack).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
+    assert Pack.open(xlmr_pack).manifest["scores"]["dev, from raw text"]["xlmr-xlmr"]["LAS"] > 90
     tiny_encoder.rename(tmp_path / "away")
     try:
         assert_valid(Pipeline(model=xlmr_pack, encoder="xlmr")(TEXT).to_conllu())
@@ -23,16 +25,18 @@ def test_a_full_pack_has_learnt_and_needs_no_base_model(xlmr_pack, tiny_encoder,
 
 @pytest.mark.parametrize("goes_on", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_adapters_leave_the_base_model_out_and_can_be_trained_on(
-    train_toy, toy_pack, tiny_encoder, tmp_path, goes_on
+    train_toy, xlmr_pack, tiny_encoder, tmp_path, goes_on
 ):
     pack, options = (
-        shutil.copytree(toy_pack, tmp_path / "pack"),
-        ("--encoder", "xlmr", "--threads", 1),
+        shutil.copytree(xlmr_pack, tmp_path / "pack"),
+        ("--encoder", "xlmr", "--threads", 1, "--stages", "parser"),
     )
-    train_toy(pack, *options, "--adapters", "--base-model", tiny_encoder, "--epochs", 6)
+    train_toy(pack, *options, "--adapters", "--base-model", tiny_encoder, "--epochs", 3)
     if goes_on:
         train_toy(pack := tmp_path / "more", *options, "--init", tmp_path / "pack", "--epochs", 1)
     assert not (pack / "xlmr-parser" / "encoder").exists()
+    # The tokenizer that read the former transformer has gone with it.
+    assert not Pack.open(pack).has("xlmr-tokenizer")
     assert Pack.open(pack).manifest["scores"]["dev, from raw text"]["xlmr"]["LAS"] > 90
 
 
@@ -76,3 +80,30 @@ def test_the_real_xlm_r_knows_that_dogs_are_like_cats():
     sentences = [["Min", word, "sover", "."] for word in ("hund", "katt", "eftersom")]
     dog, cat, because = transformer.vectors([*sentences, ["ordentligt"] * 700], 0)[1:12:4]
     assert np.linalg.norm(dog - cat) < np.linalg.norm(dog - because)
+
+
+def test_the_xlmr_tokenizer_is_the_default_for_its_encoder_alone(xlmr_pack):
+    chosen = {
+        "xlmr": choose_options(None, xlmr_pack, encoder="xlmr"),
+        "stanza": choose_options(None, xlmr_pack, encoder="char"),
+    }
+    assert all(options.tokenizer == name for name, options in chosen.items())
+    assert choose_options(None, xlmr_pack, tokenizer="xlmr").encoder == "xlmr"
+    with pytest.raises(UsageError, match="goes with --encoder xlmr"):
+        Pipeline(model=xlmr_pack, encoder="char", tokenizer="xlmr")
+
+
+def test_the_xlmr_tokenizer_reads_every_atom_of_a_long_paragraph(xlmr_pack):
+    gold = read(toy.treebank(60, seed=9))
+    found = Pipeline(model=xlmr_pack, encoder="xlmr")(" ".join(s.text for s in gold))
+    assert [s.forms for s in found] == [s.forms for s in gold]
+
+
+def test_atoms_get_their_own_vectors_across_windows():
+    forms, edges = [str(number) for number in range(9000)], np.array([0, 1, 300, 9000])
+
+    def transformer(windows):
+        assert max(map(len, windows)) < 200
+        return np.array([[int(form) % 1000] for window in windows for form in window])
+
+    assert np.array_equal(atom_vectors(transformer, forms, edges)[:, 0], np.arange(9000) % 1000)

@@ -96,9 +96,9 @@ learning_rate = 0.01
 [segmenter]
 epochs = 8
 [stanza]
-tokenizer_steps = 900
-tagger_steps = 800
-lemmatizer_words = 100000
+tokenizer_steps = 300
+tagger_steps = 250
+lemmatizer_words = 30000
 tokenizer_flags = "--hidden_dim 16 --emb_dim 16 --lr0 0.02 --max_seqlen 100"
 mwt_flags = "--hidden_dim 16 --emb_dim 8 --num_epoch 3"
 tagger_flags = '''--hidden_dim 16 --char_hidden_dim 16 --char_emb_dim 8 --transformed_dim 8

@@ -58,7 +58,7 @@ def training_order(
         epochs: Passes of the parser over the treebank. By default it depends on the size.
         seed: The same seed gives the same pack on the same machine.
         stages: Train only these, between commas, and keep the others. The stages are tokenizer,
-            mwt, tagger and lemmatizer (all Stanza's), segmenter (the native tokenizer) and parser.
+            mwt, tagger and lemmatizer (all Stanza's), segmenter (our own tokenizers) and parser.
         config: A TOML file of further settings.
         lang: The language's code. By default from the file's name.
         licence: The data's licence. By default from the treebank's README.

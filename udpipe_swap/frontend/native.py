@@ -4,6 +4,8 @@ An atom is a run of letters, a run of digits or any other grapheme, so there is 
 word, and one for each character of a script without spaces.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from udpipe_swap.frontend.divisions import Divisions
@@ -17,6 +19,10 @@ from udpipe_swap.neural.spelling import Speller, TypeCache
 
 EVIDENCE_KINDS = 7
 _WINDOW, _MARGIN = 256, 14
+_TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN, _WINDOWS_A_CALL = 128, 12, 64
+
+# From sequences of words to a row of floats for each word.
+WordVectors = Callable[[list[list[str]]], Array]
 
 
 def pair_keys(word_keys: Array, has_space: Array) -> Array:
@@ -32,9 +38,26 @@ def evidence(joined: Array, parted: Array) -> Array:
     return np.where(joined > 0, 1 + 3 * (joined > 1) + doubt, 0).astype(np.uint8)
 
 
+def atom_vectors(transformer: WordVectors, forms: list[str], edges: Array) -> Array:
+    """A vector for each atom in its running text, which breaks at `edges`."""
+    windows, kept = windows_over(edges, _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN), []
+    for group in np.array_split(windows, len(windows) // _WINDOWS_A_CALL + 1):
+        start, first, last, end = group.T
+        vectors = transformer([forms[a:b] for a, b in zip(start, end, strict=True)])
+        rows = rows_of_runs(offsets_of((end - start).tolist())[:-1] + first - start, last - first)
+        kept.append(vectors[rows].astype(np.float16))
+    return np.vstack(kept)
+
+
 class NativeTokenizer:
-    def __init__(self, layers: Layers, divisions: Divisions) -> None:
-        self.divisions = divisions
+    """With `transformer`, it also reads that one's vector of each atom."""
+
+    def __init__(
+        self, layers: Layers, divisions: Divisions, transformer: WordVectors | None = None
+    ) -> None:
+        self.divisions, self.transformer = divisions, transformer
+        if transformer:
+            self.projection = layers.floats("projection.weight").T, layers.floats("projection.bias")
         self.types = TypeCache(Speller(layers))
         self.pairs = features.KeyIndex(layers.tensors["pairs.keys"])
         self.pair_evidence = np.concatenate([[0, 0], layers.tensors["pairs.evidence"]])
@@ -46,7 +69,8 @@ class NativeTokenizer:
     def label(self, scan: Scan) -> Array:
         starts, ends = scan.atoms()
         self.types.make_room(len(starts))
-        types = self.types.number(features.slices(scan.text, starts, ends))
+        forms = features.slices(scan.text, starts, ends)
+        types = self.types.number(forms)
         gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
         pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0))
         contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
@@ -54,12 +78,14 @@ class NativeTokenizer:
         edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
         start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
         rows, offsets = rows_of_runs(start, end - start), offsets_of((end - start).tolist())
-        states = np.hstack(
-            [
-                self.types.vectors.take(types[rows], axis=0),
-                self.contexts.take(contexts[rows], axis=0),
-            ]
-        )
+        inputs = [
+            self.types.vectors.take(types[rows], axis=0),
+            self.contexts.take(contexts[rows], axis=0),
+        ]
+        if self.transformer:
+            vectors, (weight, bias) = atom_vectors(self.transformer, forms, edges), self.projection
+            inputs.append(activations(np.tanh(vectors @ weight + bias))[rows])
+        states = np.hstack(inputs)
         for lstm in self.lstms:
             states = lstm(states, offsets)
         read = rows_of_runs(offsets[:-1] + first - start, last - first)

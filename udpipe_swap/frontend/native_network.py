@@ -22,6 +22,7 @@ from udpipe_swap.neural.trainable import SpellingKeys, TrainableSpeller, bidirec
 
 _JOINED, _TOKEN, _SENTENCE, _DIVIDED = 0, 1, 2, 2
 _WIDTH, _CONTEXT_WIDTH, _UNITS, _LAYERS = 32, 16, 48, 2
+_PROJECTED_WIDTH = 96
 _PASSAGE_ATOMS = 50
 
 
@@ -39,6 +40,9 @@ class Atoms:
                 sizes.append(self._add(sentence, sentence is paragraph[-1]))
                 ends_paragraph.append(sentence is paragraph[-1])
         self.offsets, self.ends_paragraph = offsets_of(sizes), np.array(ends_paragraph)
+        # Where nearly every sentence is a paragraph, there would be no boundary to learn.
+        self.is_break = self.ends_paragraph & (self.ends_paragraph.mean() < 0.8)
+        self.is_break[-1] = True
         self.outcomes, self.has_space, self.tags = np.array(self._rows).T
         self.divisions = Divisions.learn(self.examples)
 
@@ -70,6 +74,10 @@ class Atoms:
         self._rows += zip(outcomes, has_space, tags, strict=True)
         return len(ends)
 
+    def vectors(self, transformer: native.WordVectors) -> Array:
+        edges = np.append(0, self.offsets[1:][self.is_break])
+        return native.atom_vectors(transformer, self.forms, edges)
+
     def passages(self, random: np.random.Generator) -> list[Array]:
         """The sentences in short runs. Half the time a sentence gets a new successor."""
         sizes, count = np.diff(self.offsets), len(self.ends_paragraph)
@@ -81,9 +89,7 @@ class Atoms:
         goal = random.uniform(0.3, 1.7, count) * _PASSAGE_ATOMS
         for place, sentence in enumerate(order):
             atoms += sizes[sentence]
-            # Where nearly every sentence is a paragraph, there would be no boundary to learn.
-            is_break = self.ends_paragraph[sentence] and len(followers) > count / 5
-            if is_break or atoms >= goal[first] or place == count - 1:
+            if self.is_break[sentence] or atoms >= goal[first] or place == count - 1:
                 chosen = order[first : place + 1]
                 passages.append(rows_of_runs(self.offsets[chosen], sizes[chosen]))
                 first, atoms = place + 1, 0
@@ -100,7 +106,9 @@ class _Pairs:
 
 
 class SegmenterNetwork(nn.Module):
-    def __init__(self, atoms: Atoms) -> None:
+    """`vectors` are a transformer's, one for each atom."""
+
+    def __init__(self, atoms: Atoms, vectors: Array | None = None) -> None:
         super().__init__()
         self.atoms, forms = atoms, Counter(atoms.forms)
         self.speller = TrainableSpeller(SpellingKeys.count(forms, share=0.3), _WIDTH, _WIDTH)
@@ -120,6 +128,12 @@ class SegmenterNetwork(nn.Module):
 
         self.contexts = nn.Parameter(torch.randn(2 * native.EVIDENCE_KINDS, _CONTEXT_WIDTH) * 0.5)
         inputs = [2 * _WIDTH + _CONTEXT_WIDTH] + [2 * _UNITS] * (_LAYERS - 1)
+        self.vectors = vectors
+        if vectors is not None:
+            self.projection = QuickLinear(vectors.shape[1], _PROJECTED_WIDTH)
+            sample = vectors[:: len(vectors) // 5000 + 1].astype(np.float32)
+            self.centres, self.gains = sample.mean(axis=0), 0.5 / sample.std(axis=0).clip(1e-2)
+            inputs[0] += _PROJECTED_WIDTH
         self.lstms = nn.ModuleList(bidirectional_lstm(width, _UNITS) for width in inputs)
         self.hidden, self.output = QuickLinear(4 * _UNITS, 64), nn.Linear(64, len(OUTCOMES))
         # Learning the parts of speech as well shows it where a clause is complete.
@@ -138,7 +152,13 @@ class SegmenterNetwork(nn.Module):
             0, tensor(type_of_atom)
         )
         contexts = self.contexts.tanh().index_select(0, tensor(self.context_of_atom[rows]))
-        states, packing = torch.cat([self.dropout(spellings), contexts], 1), Packing(offsets)
+        inputs = [self.dropout(spellings), contexts]
+        if self.vectors is not None:
+            vectors = torch.from_numpy((self.vectors[rows] - self.centres) * self.gains).to(
+                contexts
+            )
+            inputs.append(self.dropout(self.projection(self.dropout(vectors)).tanh()))
+        states, packing = torch.cat(inputs, 1), Packing(offsets)
         for lstm in self.lstms:
             states = self.dropout(packing.run(lstm, states))
         following = np.arange(1, len(rows) + 1)
@@ -152,7 +172,12 @@ class SegmenterNetwork(nn.Module):
 
     def export(self) -> Tensors:
         pairs, is_stored = self.pairs, self.pairs.joined > 0
-        return export(self, skip=("upos_output",)) | {
+        tensors = export(self, skip=("upos_output",))
+        if self.vectors is not None:
+            weight = tensors["projection.weight"] * self.gains
+            tensors["projection.weight"] = weight
+            tensors["projection.bias"] = tensors["projection.bias"] - weight @ self.centres
+        return tensors | {
             "pairs.keys": pairs.keys[is_stored],
             "pairs.evidence": native.evidence(pairs.joined, pairs.parted)[is_stored],
         }

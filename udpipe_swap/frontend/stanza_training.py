@@ -17,6 +17,7 @@ from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
 from udpipe_swap.corpus.spacing import paragraphs
 from udpipe_swap.frontend.stanza_frontend import LANGUAGE
+from udpipe_swap.neural.optimiser import Optimiser, Rates
 from udpipe_swap.neural.quick_torch import QuickDropout, QuickLstm
 
 log = logging.getLogger(__name__)
@@ -31,15 +32,17 @@ _TAGGER = (
     "--char_emb_dim 32 --transformed_dim 96 --word_emb_dim 64 --word_cutoff 2 "
     "--deep_biaff_hidden_dim 128 --composite_deep_biaff_hidden_dim 32 --batch_size 24 "
     "--dropout 0.15 --word_dropout 0.1 --augment_nopunct 0.1 --lr 0.005 --no_second_optim "
-    "--fix_eval_interval --save_each"
+    "--fix_eval_interval"
 )
+_LEMMAS_A_STEP = 100
 _LEMMATIZER = (
     "--hidden_dim 96 --emb_dim 32 --pos_dim 32 --dropout 0.2 --emb_dropout 0.1 --pos_dropout 0.1 "
-    "--lr 0.003 --skip_blank_lemmas"
+    f"--lr 0.005 --skip_blank_lemmas --batch_size {_LEMMAS_A_STEP}"
 )
-# Stanza scores all of dev at each checkpoint, so it gets this many sentences of it.
-_DEV_SENTENCES = 300
-_TAGGER_CHECKPOINTS, _AVERAGED = 24, 8
+# Stanza scores all of dev at each checkpoint, so it gets only so much of it.
+_DEV_SENTENCES, _DEV_LEMMAS = 300, 1500
+# With these flags, the user has chosen an optimiser, or a run of a length that we do not know.
+_OWN_COURSE = re.compile(r"--(optim|steps|max_steps|num_epoch|batch_size)")
 
 
 @dataclass
@@ -54,9 +57,15 @@ class StanzaJob:
     seed: int
     device: str
 
+    @property
+    def check_interval(self) -> int:
+        """Stanza keeps the model of its best check, which with our falling rate is the last."""
+        return min(self.amount, 50) if _OWN_COURSE.search(self.flags) else self.amount
+
     def run(
-        self, name: str, trainer: Callable[[list[str]], Any], ours: str, **options: Any
+        self, name: str, trainer: Callable[[list[str]], Any], ours: str, length: int, **options: Any
     ) -> Path:
+        """`length` is the number of steps that `options` come to. 0 keeps Stanza's optimiser."""
         options |= {"shorthand": f"{LANGUAGE}_pack", "seed": self.seed, "device": self.device}
         options |= {"save_dir": self.folder, "save_name": "trained.pt"}
         flags = []
@@ -69,9 +78,11 @@ class StanzaJob:
         stanza_log = logging.getLogger("stanza")
         stanza_log.handlers, stanza_log.propagate = [_DevScores(name)], False
         torch.nn.LSTM, torch.nn.Dropout = QuickLstm, QuickDropout  # type: ignore[misc]
+        if length and not _OWN_COURSE.search(self.flags):
+            _CountingOptimiser.offer(length)
         with chdir(self.folder):
             trainer([*ours.split(), *flags, *shlex.split(self.flags)])
-        return self.folder / "trained.pt"
+        return _compact(self.folder / "trained.pt")
 
     def write(self, name: str, sentences: list[Sentence]) -> Path:
         """Stanza reads no more than it needs, so that odd comments or MISC cannot upset it."""
@@ -99,11 +110,36 @@ class StanzaJob:
         path.write_text("".join(sentence.to_conllu() for sentence in bare), encoding="utf-8")
         return path
 
-    def files(self) -> dict[str, Path]:
+    def files(self, dev_sentences: int = _DEV_SENTENCES) -> dict[str, Path]:
         return {
             "train_file": self.write("train.conllu", self.train),
-            "eval_file": self.write("dev.conllu", self.dev[:_DEV_SENTENCES]),
+            "eval_file": self.write("dev.conllu", self.dev[:dev_sentences]),
         }
+
+
+class _CountingOptimiser(Optimiser):
+    """Stanza's Adam keeps one rate throughout, and takes three times the steps to get as far."""
+
+    # Stanza sets rates through these, and must find none to set.
+    param_groups = ()
+
+    def __init__(self, model: torch.nn.Module, rate: float, length: int) -> None:
+        super().__init__(model, Rates(rate, 3 * rate, 10 * rate, 0.05))
+        self.done, self.length = 0, length
+
+    @classmethod
+    def offer(cls, length: int) -> None:
+        from stanza.models.common import utils
+
+        def make(name: str, model: torch.nn.Module, lr: float, **others: Any) -> Optimiser:
+            return cls(model, lr, length)
+
+        utils.get_optimizer = make
+        utils.get_split_optimizer = lambda *given, **named: {"all": make(*given, **named)}
+
+    def step(self, progress: float = 0) -> None:
+        self.done += 1
+        super().step(self.done / self.length)
 
 
 class _DevScores(logging.Handler):
@@ -120,21 +156,17 @@ class _DevScores(logging.Handler):
             log.info("%s: check %d, Stanza's dev score %.2f", self.stage, self.count, score)
 
 
-def _compact(checkpoints: list[Path]) -> Path:
-    """The mean of the checkpoints' weights, in 16 bits."""
-    loaded = [torch.load(path, map_location="cpu", weights_only=True) for path in checkpoints]
-    result = loaded[-1]
+def _compact(checkpoint: Path) -> Path:
+    """With its weights in 16 bits."""
+    result = torch.load(checkpoint, map_location="cpu", weights_only=True)
     for name, weight in (result["model"] or {}).items():
         if weight.is_floating_point():
-            result["model"][name] = (
-                torch.stack([each["model"][name] for each in loaded]).mean(0).half()
-            )
-    folder = checkpoints[0].parent
+            result["model"][name] = weight.half()
     if isinstance(result.get("dicts"), bytes):
         # The lemmatizer's gzip header would hold the time of day.
         result["dicts"] = gzip.compress(gzip.decompress(result["dicts"]), mtime=0)
-    torch.save(result, folder / "model.pt")
-    return folder / "model.pt"
+    torch.save(result, checkpoint.with_name("model.pt"))
+    return checkpoint.with_name("model.pt")
 
 
 def _write_labelled_text(sentences: list[Sentence], stem: Path) -> tuple[Path, Path]:
@@ -168,10 +200,11 @@ def train_tokenizer(job: StanzaJob) -> Path:
         for token in sentence.multiwords
     }
     (job.folder / "mwt.json").write_text(json.dumps([[pair, 1] for pair in expansions.items()]))
-    trained = job.run(
+    return job.run(
         "Stanza's tokenizer",
         tokenizer.main,
         _TOKENIZER,
+        job.amount,
         lang=LANGUAGE,
         txt_file=text,
         label_file=labels,
@@ -179,9 +212,8 @@ def train_tokenizer(job: StanzaJob) -> Path:
         dev_label_file=dev_labels,
         mwt_json_file=job.folder / "mwt.json",
         steps=job.amount,
-        eval_steps=max(job.amount // 8, 1),
+        eval_steps=job.check_interval,
     )
-    return _compact([trained])
 
 
 def train_mwt(job: StanzaJob) -> Path:
@@ -193,10 +225,11 @@ def train_mwt(job: StanzaJob) -> Path:
     files, contracted = job.files(), job.folder / "contracted.conllu"
     contract_mwt(str(files["eval_file"]), str(contracted))
     tokens = sum(len(sentence.multiwords) for sentence in job.train)
-    trained = job.run(
+    return job.run(
         "Stanza's multiword expander",
         mwt_expander.main,
         _MWT,
+        0,
         lang=LANGUAGE,
         train_file=files["train_file"],
         eval_file=contracted,
@@ -204,42 +237,41 @@ def train_mwt(job: StanzaJob) -> Path:
         output_file=job.folder / "predicted.conllu",
         num_epoch=min(max(20_000 // tokens, 2), 20),
     )
-    return _compact([trained])
 
 
 def train_tagger(job: StanzaJob) -> Path:
     from stanza.models import tagger
 
-    interval = max(job.amount // _TAGGER_CHECKPOINTS, min(job.amount, 20))
-    job.run(
+    return job.run(
         "Stanza's tagger",
         tagger.main,
         _TAGGER,
+        job.amount,
         lang=LANGUAGE,
         **job.files(),
         max_steps=job.amount,
-        eval_interval=interval,
+        eval_interval=job.check_interval,
         max_steps_before_stop=job.amount,
     )
-    # Stanza never lowers the learning rate; averaging late checkpoints has the same effect.
-    checkpoints = sorted(job.folder.glob("trained_*.pt"), key=lambda path: int(path.stem[8:]))
-    return _compact(checkpoints[-min(max(len(checkpoints) // 3, 1), _AVERAGED) :])
 
 
 def train_lemmatizer(job: StanzaJob) -> Path:
     from stanza.models import lemmatizer
 
     job.train = _without_frequent_words(job.train)
-    words = sum(map(len, job.train))
-    trained = job.run(
+    # Known words are looked up, so only new ones can tell the epochs apart.
+    known = {word.forms[0] for word in job.train}
+    job.dev = [w for w in _without_frequent_words(job.dev) if w.forms[0] not in known] or job.dev
+    epochs = min(max(round(job.amount / len(job.train)), 1), 15)
+    return job.run(
         "Stanza's lemmatizer",
         lemmatizer.main,
         _LEMMATIZER,
-        **job.files(),
+        epochs * -(-len(job.train) // _LEMMAS_A_STEP),
+        **job.files(_DEV_LEMMAS),
         output_file=job.folder / "predicted.conllu",
-        num_epoch=min(max(job.amount // words, 1), 15),
+        num_epoch=epochs,
     )
-    return _compact([trained])
 
 
 def _without_frequent_words(sentences: list[Sentence]) -> list[Sentence]:

@@ -28,13 +28,6 @@ AVX2 INLINE float step_for(int32_t greatest_bits) {
     return greatest_bits >= 0x7F800000 ? NAN : greatest < 1e-30f ? 1e-30f : greatest / LEVELS;
 }
 
-AVX2 INLINE int32_t greater_size(int32_t bits, const float *value) {
-    int32_t size;
-    memcpy(&size, value, 4);
-    size &= 0x7FFFFFFF;
-    return size > bits ? size : bits;
-}
-
 /* Adding 1.5 * 2^23 rounds a float to the integer that is then its low bits. */
 AVX2 INLINE uint32_t level(float value) {
     uint32_t bits;
@@ -47,7 +40,7 @@ AVX2 INLINE uint32_t level(float value) {
 AVX2 static void pack_rows(const float *source, ptrdiff_t inputs, Panels *to, int32_t *line) {
     for (ptrdiff_t row = 0; row < to->rows; row++, source += inputs) {
         int32_t greatest = 0, *words = to->words + row / PANEL * PANEL * to->pairs + row % PANEL;
-        for (ptrdiff_t k = 0; k < inputs; k++) greatest = greater_size(greatest, source + k);
+        for (ptrdiff_t k = 0; k < inputs; k++) greatest = greater_size(greatest, source[k]);
         const float scale = 1 / (to->steps[row] = step_for(greatest));
         for (ptrdiff_t k = 0; k < inputs / 2; k++)
             line[k] = level(source[2 * k] * scale) | level(source[2 * k + 1] * scale) << 16;
@@ -62,7 +55,7 @@ AVX2 static void pack_columns(const float *source, ptrdiff_t inputs, Panels *to,
     const ptrdiff_t rows = to->rows, pairs = to->pairs;
     for (ptrdiff_t k = 0; k < inputs; k++)
         for (ptrdiff_t row = 0; row < rows; row++)
-            line[row] = greater_size(line[row], source + k * rows + row);
+            line[row] = greater_size(line[row], source[k * rows + row]);
     for (ptrdiff_t row = 0; row < rows; row++) scales[row] = 1 / (to->steps[row] = step_for(line[row]));
     for (ptrdiff_t k = 0; k < pairs; k++) {
         const int is_whole = 2 * k + 1 < inputs;

@@ -1,7 +1,7 @@
 /* Dense and LSTM layers in 8-bit integers, for three instruction sets that give the same bits.
 
    An activation in [-1, 1] is stored as the byte 128 + round(127 * value). That scale is fixed,
-   so a row's result never depends on the rows beside it. */
+   or the row's own, so a row's result never depends on the rows beside it. */
 #include "kernel.h"
 
 #define TILE_ROWS 6
@@ -112,9 +112,24 @@ VNNI static void tile_vnni(const Layer *layer, int column, Rows rows, Sums sums)
 
 INLINE uint8_t to_byte(float value) { return (uint8_t)(int32_t)(value * 127.f + 128.5f); }
 
-/* Row r reads inputs[0][r] and inputs[1][r]. Writes floats, or else the bytes of their tanh. */
-INLINE void dense(Tile tile, const Layer *layer, const uint8_t *const inputs[2], int count,
-                  float *floats, uint8_t *bytes) {
+/* Rows of any size as bytes: each is (value - centre) * gain, over its own greatest, `sizes[r]`. */
+INLINE void round_rows(const float *restrict values, const float *restrict centres,
+                       const float *restrict gains, int count, int width, uint8_t *restrict bytes,
+                       float *restrict sizes) {
+    for (int row = 0; row < count; row++, values += width, bytes += width) {
+        int32_t greatest = 1 << 24; /* The bits of a tiny float. */
+        for (int n = 0; n < width; n++)
+            greatest = greater_size(greatest, (values[n] - centres[n]) * gains[n]);
+        memcpy(sizes + row, &greatest, 4);
+        const float scale = 1 / sizes[row];
+        for (int n = 0; n < width; n++) bytes[n] = to_byte((values[n] - centres[n]) * gains[n] * scale);
+    }
+}
+
+/* Row r reads inputs[0][r] and inputs[1][r], times sizes[r] if there are sizes.
+   Writes floats, or else the bytes of their tanh. */
+INLINE void dense(Tile tile, const Layer *layer, const uint8_t *const inputs[2], const float *sizes,
+                  int count, float *floats, uint8_t *bytes) {
     Rows rows;
     Sums sums;
     for (int group = 0; group < count; group += ROW_GROUP)
@@ -129,8 +144,10 @@ INLINE void dense(Tile tile, const Layer *layer, const uint8_t *const inputs[2],
                 tile(layer, column, rows, sums);
                 for (int r = 0; r < smaller(TILE_ROWS, count - first); r++) {
                     size_t at = (size_t)(first + r) * layer->columns + column;
+                    const float size = sizes ? sizes[first + r] : 1;
                     if (floats)
-                        for (int n = 0; n < columns; n++) floats[at + n] = sums[r][n] * scale[n] + bias[n];
+                        for (int n = 0; n < columns; n++)
+                            floats[at + n] = sums[r][n] * scale[n] * size + bias[n];
                     else
                         for (int n = 0; n < columns; n++)
                             bytes[at + n] = to_byte(quick_tanh(sums[r][n] * scale[n] + bias[n]));
@@ -197,14 +214,19 @@ INLINE void lstm(Tile tile, const Layer *layer, const Sequences *batch) {
 }
 
 typedef struct {
-    void (*dense)(const Layer *, const uint8_t *const[2], int, float *, uint8_t *);
+    void (*round_rows)(const float *, const float *, const float *, int, int, uint8_t *, float *);
+    void (*dense)(const Layer *, const uint8_t *const[2], const float *, int, float *, uint8_t *);
     void (*lstm)(const Layer *, const Sequences *);
 } Kernels;
 
 #define DEFINE_KERNELS(name, target) \
-    target static void dense_##name(const Layer *layer, const uint8_t *const inputs[2], int count, \
-                                    float *floats, uint8_t *bytes) { \
-        dense(tile_##name, layer, inputs, count, floats, bytes); \
+    target static void round_##name(const float *values, const float *centres, const float *gains, \
+                                    int count, int width, uint8_t *bytes, float *sizes) { \
+        round_rows(values, centres, gains, count, width, bytes, sizes); \
+    } \
+    target static void dense_##name(const Layer *layer, const uint8_t *const inputs[2], \
+                                    const float *sizes, int count, float *floats, uint8_t *bytes) { \
+        dense(tile_##name, layer, inputs, sizes, count, floats, bytes); \
     } \
     target static void lstm_##name(const Layer *layer, const Sequences *batch) { \
         lstm(tile_##name, layer, batch); \
@@ -217,10 +239,10 @@ DEFINE_KERNELS(vnni, VNNI)
 #endif
 
 static const Kernels KERNELS[] = {
-    {dense_portable, lstm_portable},
+    {round_portable, dense_portable, lstm_portable},
 #ifdef HAS_X86_KERNELS
-    {dense_avx2, lstm_avx2},
-    {dense_vnni, lstm_vnni},
+    {round_avx2, dense_avx2, lstm_avx2},
+    {round_vnni, dense_vnni, lstm_vnni},
 #endif
 };
 

@@ -29,7 +29,12 @@ cdef extern from "int8.h" nogil:
         float *cells
 
     ctypedef struct Kernels:
-        void (*dense)(const Layer *, const uint8_t **, int, float *, uint8_t *) noexcept nogil
+        void (*round_rows)(
+            const float *, const float *, const float *, int, int, uint8_t *, float *
+        ) noexcept nogil
+        void (*dense)(
+            const Layer *, const uint8_t **, const float *, int, float *, uint8_t *
+        ) noexcept nogil
         void (*lstm)(const Layer *, const Sequences *) noexcept nogil
 
     const Kernels KERNELS[]
@@ -126,6 +131,29 @@ cdef class Dense:
         """The tanh of the outputs, as activations."""
         return self.run(first, second, np.empty((len(first), self.layer.columns), np.uint8))
 
+    def fill(
+        self, const float[:, ::1] rows, const float[::1] centres, const float[::1] gains,
+        float[:, ::1] output,
+    ):
+        """Write the outputs for (rows - centres) * gains, which may be of any size."""
+        cdef int count = rows.shape[0], width = self.layer.widths[0]
+        if (
+            self.layer.widths[1] or not rows.shape[1] == len(centres) == len(gains) == width
+            or (output.shape[0], output.shape[1]) != (count, self.layer.columns)
+        ):
+            raise ValueError("the input does not fit the layer")
+        if not count:
+            return
+        cdef uint8_t[:, ::1] levels = np.empty((count, width), np.uint8)
+        cdef float[::1] sizes = np.empty(count, np.float32)
+        cdef const uint8_t *inputs[2]
+        inputs[0] = inputs[1] = &levels[0, 0]
+        with nogil:
+            self.kernels.round_rows(
+                &rows[0, 0], &centres[0], &gains[0], count, width, &levels[0, 0], &sizes[0]
+            )
+            self.kernels.dense(&self.layer, inputs, &sizes[0], count, &output[0, 0], NULL)
+
     cdef run(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, output):
         cdef const uint8_t *inputs[2]
         cdef int count = first.shape[0]
@@ -143,7 +171,7 @@ cdef class Dense:
             if output.dtype == np.float32:
                 floats = <float *> &memory[0, 0]
             with nogil:
-                self.kernels.dense(&self.layer, inputs, count, floats, &memory[0, 0])
+                self.kernels.dense(&self.layer, inputs, NULL, count, floats, &memory[0, 0])
         return output
 
 

@@ -26,3 +26,11 @@ INLINE float quick_tanh(float x) {
 }
 
 INLINE int smaller(int a, int b) { return a < b ? a : b; }
+
+/* The bits of the greater absolute value. As integers they vectorise, and NaN is the greatest. */
+INLINE int32_t greater_size(int32_t bits, float value) {
+    int32_t size;
+    memcpy(&size, &value, 4);
+    size &= 0x7FFFFFFF;
+    return size > bits ? size : bits;
+}

@@ -53,11 +53,8 @@ def _prefers_integers(device: str) -> bool:
 
 
 def _factor(matrix: Tensor, transposed: bool = False) -> int16.Factor:
-    kept: dict[bool, int16.Factor] = getattr(matrix, "factors", {})
-    if transposed not in kept:
-        values = matrix.detach().numpy()
-        kept[transposed] = int16.Factor(values.T if transposed else values)
-    return kept[transposed]
+    values = matrix.detach().numpy()
+    return int16.Factor(values.T if transposed else values)
 
 
 def _times(left: int16.Factor, right: int16.Factor) -> Tensor:
@@ -99,14 +96,6 @@ def quick_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if bias is not None:
         outputs += bias
     return outputs.view(*inputs.shape[:-1], len(weight))
-
-
-def halve_once(weight: Tensor, device: str) -> None:
-    """Spare a weight that will never change its conversion at each call."""
-    if has_bfloat16(device):
-        weight.data = weight.data.bfloat16()
-    else:
-        vars(weight)["factors"] = {}
 
 
 class QuickLinear(nn.Linear):

@@ -20,8 +20,9 @@ STAGE_OF_PART = {
     "stanza-lemmatizer": "lemmatizer",
     "char-parser": "parser",
     "xlmr-parser": "parser",
+    "xlmr-tokenizer": "segmenter",
 }
-_ENCODER_OF_PART = {"char-parser": "char", "xlmr-parser": "xlmr"}
+_ENCODER_OF_PART = {"char-parser": "char", "xlmr-parser": "xlmr", "xlmr-tokenizer": "xlmr"}
 
 
 def sha256_of(path: Path) -> str:

@@ -73,6 +73,15 @@ def load_native_tokenizer(pack: Pack, layers: type[Layers] = Layers) -> NativeTo
         return NativeTokenizer(layers(tensors), Divisions(**divisions))
 
 
+def load_xlmr_tokenizer(pack: Pack, annotator: Annotator) -> NativeTokenizer:
+    """It shares the transformer of the pack's xlmr parser, which is `annotator`."""
+    with _loading(pack, "xlmr-tokenizer"):
+        divisions, tensors = _load(pack.files("xlmr-tokenizer"), "tokenizer")
+        return NativeTokenizer(
+            Layers(tensors), Divisions(**divisions), annotator.encoder.in_context
+        )
+
+
 def save_parser(folder: Path, parser: StoredParser, transformer: "Transformer | None") -> None:
     _save(folder, "parser", parser.to_json(), parser.tensors)
     if transformer is None:

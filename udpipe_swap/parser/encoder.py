@@ -67,6 +67,11 @@ class Encoder:
         if transformer is not None:
             self.context = layers.floats("context.weight").T, layers.floats("context.bias")
 
+    def in_context(self, sentences: list[list[str]]) -> Array:
+        """The transformer's vector of each word."""
+        assert self.transformer is not None
+        return self.transformer.vectors(sentences, self.treebank)
+
     def __call__(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
         forms: list[str] = []
         for sentence in sentences:
@@ -76,7 +81,7 @@ class Encoder:
         spellings = self.types.vectors.take(types, axis=0)
         context = []
         if self.transformer is not None:
-            vectors = self.transformer.vectors([s.forms for s in sentences], self.treebank)
+            vectors = self.in_context([sentence.forms for sentence in sentences])
             context = [activations(np.tanh(vectors @ self.context[0] + self.context[1]))]
         treebank = np.broadcast_to(self.treebank_vector, (len(forms), self.shape.treebank_width))
         states = np.hstack([spellings, *context, treebank])

@@ -47,6 +47,10 @@ class Batch:
     tags: Targets
     relations: Targets
     arcs: Targets
+    # Each word's place among all the training words.
+    rows: Array
+    # Whether the transformer's vectors are those that it gave when it last read these words.
+    is_replay: bool = False
 
     @classmethod
     def of(
@@ -83,9 +87,10 @@ class Batch:
             ),
             Targets.certain([relations.get(name, NOT_GIVEN) for name in names], choices),
             Targets.certain(heads, choices),
+            np.arange(len(heads)),
         )
 
-    def select(self, chosen: Array) -> "Batch":
+    def select(self, chosen: Array, is_replay: bool = False) -> "Batch":
         lengths = self.offsets[chosen + 1] - self.offsets[chosen]
         words = rows_of_runs(self.offsets[chosen], lengths)
         return Batch(
@@ -99,4 +104,6 @@ class Batch:
             self.tags[words],
             self.relations[words],
             self.arcs[words],
+            self.rows[words],
+            is_replay,
         )

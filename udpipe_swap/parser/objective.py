@@ -46,6 +46,8 @@ class Losses:
 
 
 class Objective(nn.Module):
+    remembered: Tensor | None
+
     def __init__(
         self,
         network: Network,
@@ -58,6 +60,7 @@ class Objective(nn.Module):
         super().__init__()
         self.network, self.types, self.noise, self.losses = network, types, noise, losses
         self.transformer = transformer
+        self.register_buffer("remembered", None)
         self.dropout = QuickDropout(noise.dropout)
         self.light_dropout = QuickDropout(noise.dropout / 2)
         # A treebank's vector fades on its way up the LSTMs, so its own labels get a direct lift.
@@ -86,8 +89,7 @@ class Objective(nn.Module):
         treebanks = network.treebank_vectors[self._tensor(batch.treebanks)].tanh()
         context = []
         if self.transformer is not None:
-            words = [sentence.forms for sentence in batch.sentences]
-            context = [network.context(self.transformer(words, batch.treebanks)).tanh()]
+            context = [network.context(self._transformer_vectors(batch)).tanh()]
         states = torch.cat([spellings, *context, treebanks[sentence_of_word]], 1)
 
         if unread := network.shape.unread_columns:
@@ -126,6 +128,20 @@ class Objective(nn.Module):
             loss = loss + self.move_loss(batch, states, exploration, int(random.integers(2**63)))
         loss = loss + self._relation_loss(batch, states)
         return (loss + self._arc_loss(batch, self._aside(states))) / len(states)
+
+    def remember(self, words: int) -> None:
+        """Keep the transformer's vectors of so many words, for replays."""
+        self.remembered = torch.zeros(words, self.network.context.in_features, dtype=torch.half)
+
+    def _transformer_vectors(self, batch: Batch) -> Tensor:
+        assert self.transformer is not None
+        rows = self._tensor(batch.rows)
+        if batch.is_replay and self.remembered is not None:
+            return self.remembered[rows].float()
+        vectors: Tensor = self.transformer([s.forms for s in batch.sentences], batch.treebanks)
+        if self.remembered is not None:
+            self.remembered[rows] = vectors.detach().half()
+        return vectors
 
     def _with_habits(self, name: str, scores: Tensor, batch: Batch) -> Tensor:
         if name not in self.habits:

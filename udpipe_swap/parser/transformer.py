@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from udpipe_swap.errors import PackError
 from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length, windows_over
-from udpipe_swap.neural.quick_torch import QuickDropout, QuickLinear, halve_once
+from udpipe_swap.neural.fixed_linear import fix_linear_layers
+from udpipe_swap.neural.quick_torch import QuickDropout, QuickLinear
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
@@ -29,8 +30,15 @@ def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, A
         try:
             config = transformers.AutoConfig.from_pretrained(name, **options)
             config.num_hidden_layers = min(config.num_hidden_layers, layers or 1000)
+            # torch's fused attention has no dropout on a CPU.
+            config.attention_probs_dropout_prob = 0.0
+            # Its search for adapters would otherwise go online even for a model that is here.
             model = transformers.AutoModel.from_pretrained(
-                name, config=config, dtype=torch.float32, **options
+                name,
+                config=config,
+                dtype=torch.float32,
+                adapter_kwargs={"local_files_only": offline},
+                **options,
             )
             return model, transformers.AutoTokenizer.from_pretrained(name, **options)
         except (OSError, ValueError) as error:
@@ -163,16 +171,18 @@ class Transformer(nn.Module):
         self.model.half().save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def halve_fixed_weights(self, device: str) -> None:
-        for module in self.model.modules():
-            if isinstance(module, QuickLinear) and not module.weight.requires_grad:
-                halve_once(module.weight, device)
+    def round_fixed_weights(self, device: str) -> None:
+        """Which columns are outliers hardly depends on the text, so any subwords will show them."""
+        windows = np.arange(4, 132).reshape(16, -1).T ** 2 // 8 % len(self.tokenizer)
+        fix_linear_layers(
+            self.model, lambda: self._encode(windows.tolist(), [0] * len(windows)), device
+        )
 
     def for_parsing(self, device: str) -> "Transformer":
         for module in self.model.modules():
             if hasattr(module, "lora_A"):
                 module.merge()
-        self.requires_grad_(False).halve_fixed_weights(device)
+        self.requires_grad_(False).round_fixed_weights(device)
         return self.to(device).eval()
 
     def vectors(self, sentences: list[list[str]], treebank: int) -> Array:

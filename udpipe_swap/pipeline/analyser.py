@@ -75,6 +75,8 @@ class Analyser:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
+        if self.options.tokenizer == "xlmr":
+            return parts.load_xlmr_tokenizer(self.pack, self.annotator)
         is_native = self.options.tokenizer == "native"
         return parts.load_native_tokenizer(self.pack) if is_native else self.stanza
 

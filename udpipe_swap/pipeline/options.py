@@ -7,7 +7,7 @@ from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.packs.pack import Pack
 
 ENCODERS = ("tags", "char", "xlmr")
-TOKENIZERS = ("stanza", "native")
+TOKENIZERS = ("stanza", "native", "xlmr")
 DEVICES = ("cpu", "cuda")
 STANZA_MODELS = ("pack", "official")
 
@@ -50,19 +50,22 @@ class Options:
             "xlmr": pack.has("xlmr-parser"),
         }
         encoder = self.encoder or next((name for name in ENCODERS if usable[name]), "tags")
-        has_stanza = is_official or pack.has("stanza-tokenizer")
-        tokenizer = self.tokenizer or ("stanza" if has_stanza else "native")
-        if is_official and tokenizer == "native" and encoder != "tags":
-            raise UsageError(f"the native tokenizer with {encoder} uses no Stanza: drop --stanza")
+        present = [
+            name
+            for name in ("xlmr",) * (encoder == "xlmr") + ("stanza", "native")
+            if pack.has(f"{name}-tokenizer")
+        ]
+        tokenizer = self.tokenizer or ("stanza" if is_official else next(iter(present), "native"))
+        if is_official and tokenizer != "stanza" and encoder != "tags":
+            raise UsageError(
+                f"the {tokenizer} tokenizer with {encoder} uses no Stanza: drop --stanza"
+            )
         instead = " or ".join(f"--encoder {name}" for name in ENCODERS if usable[name])
         pack.require("xlmr-parser" if encoder == "xlmr" else "char-parser", instead)
         if encoder == "tags" and not is_official:
             pack.require("stanza-tagger", instead)
         if self.tokenizer and not (is_official and tokenizer == "stanza"):
-            other = next(name for name in TOKENIZERS if name != tokenizer)
-            pack.require(
-                f"{tokenizer}-tokenizer", f"--tokenizer {other}" * pack.has(f"{other}-tokenizer")
-            )
+            pack.require(f"{tokenizer}-tokenizer", " or ".join(f"--tokenizer {n}" for n in present))
         return replace(self, encoder=encoder, tokenizer=tokenizer)
 
     @property
@@ -75,6 +78,12 @@ def choose_variant(encoder: str | None, tokenizer: str | None, fast: bool) -> tu
         require_choice("encoder", encoder, ENCODERS)
     if tokenizer is not None:
         require_choice("tokenizer", tokenizer, TOKENIZERS)
+    if tokenizer == "xlmr" and not fast:
+        if encoder not in (None, "xlmr"):
+            raise UsageError(
+                "--tokenizer xlmr goes with --encoder xlmr, whose transformer it reads"
+            )
+        return "xlmr", "xlmr"
     if not fast:
         return encoder or "", tokenizer or ""
     if encoder not in (None, "char") or tokenizer not in (None, "native"):

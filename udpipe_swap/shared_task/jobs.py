@@ -20,7 +20,7 @@ from udpipe_swap.pipeline.files import Batch
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.shared_task.release import Plan
-from udpipe_swap.training.scores import DEV_SCORES
+from udpipe_swap.training.scores import DEV_SCORES, VARIANTS
 from udpipe_swap.training.trainer import Order, train
 from udpipe_swap.trees.validity import tree_faults
 
@@ -157,6 +157,6 @@ def _score(
 def _better_tokenizer(pack: Pack, encoder: str) -> str:
     """By LAS on dev; Stanza's where they tie."""
     dev = pack.manifest.get("scores", {}).get(DEV_SCORES, {})
-    variants = ("xlmr", "xlmr-native") if encoder == "xlmr" else ("char", "fast")
-    stanza, native = (dev.get(name, {}).get("LAS", -1) for name in variants)
-    return "native" if native > stanza else "stanza"
+    own = "xlmr" if encoder == "xlmr" else "char"
+    scores = {VARIANTS[name][1]: dev[name]["LAS"] for name in dev if VARIANTS[name][0] == own}
+    return max(scores, key=scores.__getitem__, default="stanza")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.spacing import NO_SPACE
 from udpipe_swap.errors import InputError
 from udpipe_swap.evaluation.faults import require_trees
 
@@ -42,6 +43,19 @@ class TrainingData:
         own = sum(map(len, self.treebanks[self.name]))
         repeats = min(max(round((self.words - own) / own / 2), 1), 4)
         return [(self.name, self.treebanks[self.name])] * (repeats - 1) + [*self.treebanks.items()]
+
+    def sentences(self) -> list[Sentence]:
+        return [sentence for _, sentences in self.balanced() for sentence in sentences]
+
+    def spaced_sentences(self) -> list[Sentence]:
+        """A treebank that records no spacing would teach that punctuation stands apart."""
+        spaced = [
+            sentence
+            for _, sentences in self.balanced()
+            if any(NO_SPACE in misc for s in sentences for misc in s.misc)
+            for sentence in sentences
+        ]
+        return spaced or self.sentences()
 
     def alike(self) -> "TrainingData":
         """Without the relatives that tag the same words differently, for models that mix them."""

@@ -21,5 +21,10 @@ class Job:
     vectors: Path | None = None
 
     @property
+    def pack_folder(self) -> Path:
+        """The pack as it is so far."""
+        return self.work / "pack"
+
+    @property
     def silver_folder(self) -> Path:
         return self.work / "silver" / "result"

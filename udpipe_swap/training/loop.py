@@ -15,13 +15,12 @@ from tqdm import tqdm
 from udpipe_swap.errors import UdpipeSwapError
 from udpipe_swap.files import atomic_file
 from udpipe_swap.neural.arrays import Array, batches_by_length
+from udpipe_swap.neural.optimiser import Optimiser
 from udpipe_swap.training.settings import Schedule
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT_SECONDS = 20
-_REPORTS = 8
-_WARM_UP = 0.04
+CHECKPOINT, CHECKPOINT_SECONDS = "checkpoint.pt", 20
 
 
 @dataclass
@@ -37,6 +36,7 @@ class Run:
     report: Callable[[], str]
     # The learning rate of the parameters under `transformer.`
     transformer_rate: float = 0.0
+    reports: int = 4
 
 
 def shuffled_batches(
@@ -51,47 +51,22 @@ def shuffled_batches(
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def _optimizers(objective: nn.Module, run: Run) -> list[torch.optim.Optimizer]:
-    tables = [
-        module.weight
-        for module in objective.modules()
-        if isinstance(module, nn.Embedding) and module.sparse
-    ]
-    own: list[nn.Parameter] = []
-    pretrained: list[nn.Parameter] = []
-    for name, parameter in objective.named_parameters():
-        if parameter.requires_grad and not any(parameter is table for table in tables):
-            (pretrained if name.startswith("transformer.") else own).append(parameter)
-    groups: list[dict[str, Any]] = [
-        {"params": own, "lr": run.schedule.learning_rate, "betas": (0.9, 0.98)},
-        {"params": pretrained, "lr": run.transformer_rate, "weight_decay": 0.01},
-    ]
-    optimizers: list[torch.optim.Optimizer] = [
-        torch.optim.AdamW(groups, weight_decay=run.schedule.weight_decay, fused=True),
-        torch.optim.SparseAdam(
-            tables, lr=run.schedule.table_learning_rate or 1e-12, betas=(0.9, 0.98)
-        ),
-    ]
-    for optimizer in optimizers:
-        for group in optimizer.param_groups:
-            group["peak"] = group["lr"]
-    return optimizers
-
-
 def fit(
     objective: nn.Module, batches: Callable[[int, np.random.Generator], list[Any]], run: Run
 ) -> None:
     """Minimise `objective(batch, random, progress)` over `batches(epoch, random)`."""
     objective.to(run.device)
-    optimizers = _optimizers(objective, run)
-    learnt = {name: value for name, value in objective.named_parameters() if value.requires_grad}
-    dense = [value for group in optimizers[0].param_groups for value in group["params"]]
+    optimiser = Optimiser(objective, run.schedule.rates(run.transformer_rate))
+    learnt: dict[str, torch.Tensor] = {
+        name: value for name, value in objective.named_parameters() if value.requires_grad
+    }
+    learnt |= objective.named_buffers(recurse=False)
     first_epoch = 0
     if run.checkpoint.exists():
         saved = torch.load(run.checkpoint, map_location=run.device, weights_only=True)
         objective.load_state_dict(saved["weights"], strict=False)
-        for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
-            optimizer.load_state_dict(state)
+        for part, state in zip(optimiser.parts, saved["optimizers"], strict=True):
+            part.load_state_dict(state)
         first_epoch = saved["epoch"]
         log.info("%s: going on after epoch %d", run.name, first_epoch)
 
@@ -108,18 +83,15 @@ def fit(
             if not loss.isfinite():
                 raise UdpipeSwapError(f"{run.name}: training diverged: lower the learning rates")
             loss.backward()
-            nn.utils.clip_grad_norm_(dense, 2.0, foreach=True)
-            for optimizer in optimizers:
-                for group in optimizer.param_groups:
-                    group["lr"] = group["peak"] * min(progress / _WARM_UP, 1.01 - progress)
-                optimizer.step()
-                optimizer.zero_grad()
+            nn.utils.clip_grad_norm_(optimiser.dense_weights, 2.0, foreach=True)
+            optimiser.step(progress)
+            optimiser.zero_grad()
         objective.eval()
         if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-            states = [optimizer.state_dict() for optimizer in optimizers]
+            states = [part.state_dict() for part in optimiser.parts]
             with atomic_file(run.checkpoint) as file:
                 torch.save({"epoch": epoch + 1, "weights": learnt, "optimizers": states}, file)
             saved_at = time.monotonic()
-        if (run.epochs - epoch - 1) % max(run.epochs // _REPORTS, 1) == 0:
+        if (run.epochs - epoch - 1) % max(run.epochs // run.reports, 1) == 0:
             log.info("%s: epoch %d of %d, dev %s", run.name, epoch + 1, run.epochs, run.report())
     objective.eval()

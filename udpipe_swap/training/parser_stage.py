@@ -25,7 +25,9 @@ from udpipe_swap.training.silver import SOFT_CHOICES, Silver
 
 # The last part of a student's training leans on the gold trees.
 _GOLD_FINISH = 0.12
-_QUICK_REPORT_SENTENCES = 150
+# A larger treebank has enough steps without replays, which take 1.5 kB of memory a word.
+_MOST_REMEMBERED_WORDS = 100_000
+_REPORT_WORDS, _CALIBRATION_WORDS = 2000, 8000
 
 
 @dataclass
@@ -129,12 +131,15 @@ class ParserTraining:
         each = min(round(share * len(silver)), len(silver))
         silver = np.random.default_rng(recipe.seed).permutation(silver)
 
-        blur = 0.3
+        blur, replays = 0.3, 0
         if self.transformer:
             # A transformer pays for padding, so its batches hold like numbers of subwords.
             subwords = (self.transformer.subwords(s.forms) for s in self.examples.sentences)
             sizes = np.array([sum(map(len, words)) for words in subwords])
             lengths, blur = sizes * lengths.sum() / sizes.sum(), 0.04
+            if lengths.sum() <= _MOST_REMEMBERED_WORDS and not each:
+                replays = recipe.transformer.replays
+                self.objective.remember(len(self.examples.rows))
 
         def batches(epoch: int, random: np.random.Generator) -> list[Batch]:
             count = each if epoch < epochs * (1 - _GOLD_FINISH) else each // 4
@@ -142,7 +147,13 @@ class ParserTraining:
                 [gold, silver[(epoch * each + np.arange(count)) % max(len(silver), 1)]]
             )
             groups = shuffled_batches(lengths[chosen], recipe.parser.batch_words, random, blur)
-            return [self.examples.select(chosen[group]) for group in groups]
+            steps = [self.examples.select(chosen[group]) for group in groups]
+            if not (replays and epoch):
+                return steps
+            for _ in range(replays):
+                groups = shuffled_batches(lengths[gold], 2 * recipe.parser.batch_words, random)
+                steps += [self.examples.select(group, is_replay=True) for group in groups]
+            return [steps[index] for index in random.permutation(len(steps))]
 
         settings = recipe.transformer
         has_adapters = self.transformer is not None and self.transformer.adapter_rank
@@ -151,11 +162,15 @@ class ParserTraining:
             "parser", recipe.parser, epochs, recipe.seed, device, checkpoint, self._report, rate
         )
         if self.transformer:
-            self.transformer.halve_fixed_weights(device)
+            run.reports = 1
+            self.transformer.round_fixed_weights(device)
         fit(self.objective, batches, run)
         stored = self._stored()
         stored.tensors |= calibrate(
-            stored.annotator(self.transformer), self.data.dev, self.reads_tags, recipe.foresight
+            stored.annotator(self.transformer),
+            self._dev(_CALIBRATION_WORDS),
+            self.reads_tags,
+            recipe.foresight,
         )
         return stored
 
@@ -170,7 +185,11 @@ class ParserTraining:
             self.recipe.beam,
         )
 
+    def _dev(self, words: int) -> list[Sentence]:
+        """A transformer would spend much of its time on dev, so it gets about so many words."""
+        dev = self.data.dev
+        return dev[:: sum(map(len, dev)) // words + 1] if self.transformer else dev
+
     def _report(self) -> str:
-        # A transformer would spend much of its time on these reports.
-        dev = self.data.dev[:_QUICK_REPORT_SENTENCES] if self.transformer else self.data.dev
+        dev = self._dev(_REPORT_WORDS)
         return report(self._stored().annotator(self.transformer), dev, self.reads_tags)

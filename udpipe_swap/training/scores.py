@@ -17,6 +17,7 @@ VARIANTS = {
     "tags": ("tags", "stanza"),
     "char": ("char", "stanza"),
     "fast": ("char", "native"),
+    "xlmr-xlmr": ("xlmr", "xlmr"),
     "xlmr": ("xlmr", "stanza"),
     "xlmr-native": ("xlmr", "native"),
 }
@@ -29,6 +30,9 @@ def score_pack(
     """F1 by variant and metric, for the variants that the pack has the parts for."""
     results = {}
     for variant, (encoder, tokenizer) in VARIANTS.items():
+        # A transformer is slow, so it is not also run with the tokenizers that are not its own.
+        if encoder == "xlmr" != tokenizer and pack.has("xlmr-tokenizer"):
+            continue
         try:
             pipeline = Pipeline(
                 model=pack.folder,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from udpipe_swap.errors import UsageError, require_choice
+from udpipe_swap.neural.optimiser import Rates
 from udpipe_swap.parser.method import DEFAULT_SYSTEM, Method
 from udpipe_swap.parser.move_loss import MOVE_LOSSES
 from udpipe_swap.parser.objective import Losses, Noise
@@ -27,14 +28,20 @@ def scaled(amount: float, words: int) -> int:
 class Schedule:
     # 0 means as many as make `words` in all, scaled to the treebank's size.
     epochs: int = 0
-    words: int = 3_000_000
-    batch_words: int = 400
-    learning_rate: float = 0.005
-    table_learning_rate: float = 0.01
+    words: int = 1_200_000
+    batch_words: int = 800
+    learning_rate: float = 0.008
+    # Muon's, for the hidden layers. With 0 they go to AdamW, like the other dense weights.
+    hidden_learning_rate: float = 0.025
+    table_learning_rate: float = 0.035
     weight_decay: float = 0.1
 
+    def rates(self, pretrained: float) -> Rates:
+        own = self.learning_rate, self.hidden_learning_rate, self.table_learning_rate
+        return Rates(*own, self.weight_decay, pretrained)
+
     def epochs_for(self, words: int) -> int:
-        return self.epochs or min(max(round(scaled(self.words, words) / words), 3), 150)
+        return self.epochs or min(max(round(scaled(self.words, words) / words), 2), 150)
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,8 @@ class TransformerSettings:
     adapters: bool = False
     adapter_rank: int = 24
     adapter_learning_rate: float = 7e-4
+    # From the second epoch on, the layers above also pass so often over its last vectors.
+    replays: int = 4
 
 
 @dataclass(frozen=True)
@@ -61,9 +70,9 @@ class Distillation:
 class StanzaSettings:
     """Steps are for a treebank of 50,000 words. The flags go to Stanza's trainers after ours."""
 
-    tokenizer_steps: int = 1000
-    tagger_steps: int = 3200
-    lemmatizer_words: int = 150_000
+    tokenizer_steps: int = 500
+    tagger_steps: int = 1000
+    lemmatizer_words: int = 70_000
     tokenizer_flags: str = ""
     mwt_flags: str = ""
     tagger_flags: str = ""
@@ -85,7 +94,7 @@ class Recipe:
     noise: Noise = field(default_factory=Noise)
     losses: Losses = field(default_factory=Losses)
     parser: Schedule = field(default_factory=Schedule)
-    segmenter: Schedule = Schedule(words=1_200_000, batch_words=1000, learning_rate=0.005)
+    segmenter: Schedule = Schedule(words=700_000, batch_words=1000)
     transformer: TransformerSettings = field(default_factory=TransformerSettings)
     distillation: Distillation = field(default_factory=Distillation)
     stanza: StanzaSettings = field(default_factory=StanzaSettings)
@@ -96,29 +105,35 @@ class Recipe:
 
 
 _FOR_TRANSFORMER = {
-    "network": {"context_width": 384, "layers": 1, "units": 160, "word_width": 16, "arc_width": 64},
+    "network": {"context_width": 384, "layers": 2, "units": 128, "word_width": 16, "arc_width": 64},
     "noise": {"dropout": 0.2, "input_dropout": 0.1, "forget": 2, "label_smoothing": 0.03},
     "parser": {
-        "words": 400_000,
+        "words": 150_000,
         "batch_words": 300,
-        "learning_rate": 0.002,
+        "learning_rate": 0.003,
+        "hidden_learning_rate": 0.008,
         "table_learning_rate": 0.02,
         "weight_decay": 0.05,
     },
 }
-# A pack with no Stanza tagger is the quick one to train.
-_FOR_CHARACTERS = {"parser": {"words": 1_620_000}}
 _FOR_STUDENT = {
     "noise": {"dropout": 0.2, "input_dropout": 0.12},
     "parser": {
-        "words": 1_400_000,
-        "batch_words": 1000,
-        "learning_rate": 0.004,
-        "weight_decay": 0.03,
+        "words": 600_000,
+        "batch_words": 1200,
+        "learning_rate": 0.006,
+        "hidden_learning_rate": 0.018,
+        "weight_decay": 0.06,
     },
 }
 _FOR_FINE_TUNING = {
-    "parser": {"words": 600_000, "learning_rate": 0.001, "table_learning_rate": 0.005},
+    "parser": {
+        "words": 600_000,
+        "batch_words": 400,
+        "learning_rate": 0.001,
+        "hidden_learning_rate": 0,
+        "table_learning_rate": 0.005,
+    },
 }
 
 
@@ -130,7 +145,6 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
     is_transformer = recipe.encoder == "xlmr"
     kinds: list[tuple[bool, dict[str, Any]]] = [
         (is_transformer, _FOR_TRANSFORMER),
-        (recipe.encoder == "char", _FOR_CHARACTERS),
         (student and not is_transformer, _FOR_STUDENT),
         (init and not is_transformer, _FOR_FINE_TUNING),
     ]

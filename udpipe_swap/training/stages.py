@@ -7,79 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.corpus.spacing import NO_SPACE, raw_text
-from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.frontend import stanza_training
-from udpipe_swap.frontend.native import NativeTokenizer
-from udpipe_swap.frontend.native_network import Atoms, SegmenterNetwork
-from udpipe_swap.frontend.segmentation import Passage, Segmenter
-from udpipe_swap.neural.arrays import Array
-from udpipe_swap.neural.layers import Layers
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.parser.method import Method
 from udpipe_swap.training.job import Job
-from udpipe_swap.training.loop import Run, fit, shuffled_batches
+from udpipe_swap.training.loop import CHECKPOINT
 from udpipe_swap.training.parser_stage import Aids, ParserTraining
+from udpipe_swap.training.segmenter_stage import train_segmenter, train_xlmr_segmenter
 from udpipe_swap.training.settings import scaled
 from udpipe_swap.training.silver import Silver
-
-_CHECKPOINT = "checkpoint.pt"
-
-
-def _gold(job: Job) -> list[Sentence]:
-    return [sentence for _, sentences in job.data.balanced() for sentence in sentences]
-
-
-def _spaced_gold(job: Job) -> list[Sentence]:
-    """A treebank that records no spacing would teach that punctuation stands apart."""
-    spaced = [
-        sentence
-        for _, sentences in job.data.balanced()
-        if any(NO_SPACE in misc for s in sentences for misc in s.misc)
-        for sentence in sentences
-    ]
-    return spaced or _gold(job)
-
-
-def train_segmenter(job: Job, folder: Path, scratch: Path) -> None:
-    recipe, atoms = job.recipe, Atoms(_spaced_gold(job))
-    torch.manual_seed(recipe.seed)
-    network = SegmenterNetwork(atoms)
-
-    def batches(epoch: int, random: np.random.Generator) -> list[list[Array]]:
-        passages = atoms.passages(random)
-        groups = shuffled_batches(
-            np.array([len(p) for p in passages]), recipe.segmenter.batch_words, random
-        )
-        return [[passages[index] for index in group] for group in groups]
-
-    def report() -> str:
-        segmenter = Segmenter(
-            NativeTokenizer(Layers(network.export()), atoms.divisions), verbatim=True
-        )
-        found = segmenter(Passage(raw_text(job.data.dev)))
-        for sentence in found:
-            # The scorer wants a tree, though any will do here.
-            sentence.heads = [0] + [1] * (len(sentence) - 1)
-        scores = score_sentences(job.data.dev, found)
-        return ", ".join(f"{name} {scores[name].f1:.2f}" for name in ("Words", "Sentences"))
-
-    epochs = recipe.segmenter.epochs_for(len(atoms.forms))
-    run = Run(
-        "segmenter",
-        recipe.segmenter,
-        epochs,
-        recipe.seed,
-        job.device,
-        scratch / _CHECKPOINT,
-        report,
-    )
-    fit(network, batches, run)
-    parts.save_native_tokenizer(folder, atoms.divisions, network.export())
 
 
 def train_parser(job: Job, folder: Path, scratch: Path) -> None:
@@ -89,12 +28,12 @@ def train_parser(job: Job, folder: Path, scratch: Path) -> None:
             Pack.open(job.init), job.recipe.encoder
         )
     training = ParserTraining(job.data, job.recipe, aids)
-    parts.save_parser(folder, training.run(scratch / _CHECKPOINT, job.device), training.transformer)
+    parts.save_parser(folder, training.run(scratch / CHECKPOINT, job.device), training.transformer)
 
 
 def _with_silver(job: Job) -> list[Sentence]:
     """Gold, and teacher-labelled sentences up to three times its size or the tagger's appetite."""
-    gold = _gold(replace(job, data=job.data.alike()))
+    gold = job.data.alike().sentences()
     if not job.teacher:
         return gold
     silver = Silver.load(job.silver_folder).sentences
@@ -108,9 +47,9 @@ def _stanza_stage(
 ) -> Callable[[Job, Path, Path], None]:
     def train(job: Job, folder: Path, scratch: Path) -> None:
         settings, train = job.recipe.stanza, sentences(job)
-        size = (
-            scaled(getattr(settings, amount), min(sum(map(len, train)), 250_000)) if amount else 0
-        )
+        # Even a tiny treebank needs some steps to get going, and a huge one need not be seen whole.
+        words = min(max(sum(map(len, train)), 10_000), 250_000)
+        size = scaled(getattr(settings, amount), words) if amount else 0
         # Stanza's trainers keep no optimiser state, so a stage that was cut off starts again.
         shutil.rmtree(scratch)
         scratch.mkdir()
@@ -157,6 +96,7 @@ _PARSER = Stage(
 # The slowest first, so that the cores finish together.
 STAGES = {
     "xlmr-parser": replace(_PARSER, settings=(*_PARSER.settings, "transformer")),
+    "xlmr-tokenizer": Stage(train_xlmr_segmenter, ("segmenter",)),
     "char-parser": _PARSER,
     "stanza-tagger": Stage(
         _stanza_stage("tagger", _with_silver, "tagger_steps"),
@@ -164,7 +104,7 @@ STAGES = {
         reads_silver=True,
     ),
     "stanza-tokenizer": Stage(
-        _stanza_stage("tokenizer", _spaced_gold, "tokenizer_steps"),
+        _stanza_stage("tokenizer", lambda job: job.data.spaced_sentences(), "tokenizer_steps"),
         ("stanza.tokenizer_steps", "stanza.tokenizer_flags"),
     ),
     "stanza-lemmatizer": Stage(
@@ -175,6 +115,8 @@ STAGES = {
     ),
     "native-tokenizer": Stage(train_segmenter, ("segmenter",)),
     "stanza-mwt": Stage(
-        _stanza_stage("mwt", _gold), ("stanza.mwt_flags",), has_data=lambda s: bool(s.multiwords)
+        _stanza_stage("mwt", lambda job: job.data.sentences()),
+        ("stanza.mwt_flags",),
+        has_data=lambda s: bool(s.multiwords),
     ),
 }

@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 STAGE_NAMES = tuple(dict.fromkeys(STAGE_OF_PART.values()))
 # A run that was just killed takes a moment to let go.
 _LOCK_SECONDS = 10
+_XLMR_PARTS = ["xlmr-parser", "xlmr-tokenizer"]
 Parts = dict[str, tuple[Path, dict[str, Any]]]
 
 
@@ -120,7 +121,8 @@ def train(order: Order) -> Pack:
 def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     former = Pack.open(order.output) if (order.output / MANIFEST).exists() else None
     start = Pack.open(job.init) if job.init else None
-    parts = _parts_of(former) | _parts_of(start, but=[parser_part(job.recipe.encoder)])
+    own = _XLMR_PARTS if job.recipe.encoder == "xlmr" else ["char-parser"]
+    parts = _parts_of(former) | _parts_of(start, but=own)
     to_train = []
     for name in _wanted_parts(order, job, start):
         if (
@@ -129,8 +131,13 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
             and parts[name][1]["fingerprint"] == records[name]["fingerprint"]
         ):
             log.info("%s: up to date", name)
+        elif name == "xlmr-tokenizer" and "xlmr-parser" not in [*parts, *to_train]:
+            log.info("%s: the pack has no xlmr parser, whose transformer it would read", name)
         elif any(STAGES[name].has_data(s) for part in job.data.treebanks.values() for s in part):
             to_train.append(name)
+            if name == "xlmr-parser":
+                # It read the former transformer.
+                parts.pop("xlmr-tokenizer", None)
         else:
             log.info("%s: the treebank has nothing for it to learn", name)
             parts.pop(name, None)
@@ -139,13 +146,16 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     runner = Runner(job, {name: record["fingerprint"] for name, record in records.items()})
     if job.teacher and any(STAGES[name].reads_silver for name in to_train):
         runner.run([SILVER], 1, cores)
+    about = _about(order, job, former if order.stages else None, start)
     # Only a transformer has products large enough to share among cores.
-    runner.run([name for name in to_train if name != "xlmr-parser"], cores, 1)
+    runner.run([name for name in to_train if name not in _XLMR_PARTS], cores, 1)
     runner.run([name for name in to_train if name == "xlmr-parser"], 1, cores)
     parts |= {name: (result_folder(job, name), records[name]) for name in to_train}
+    if "xlmr-tokenizer" in to_train:
+        assembly.assemble(job.pack_folder, about, {"xlmr-parser": parts["xlmr-parser"]})
+        runner.run(["xlmr-tokenizer"], 1, cores)
 
-    about = _about(order, job, former if order.stages else None, start)
-    pack = assembly.assemble(job.work / "pack", about, parts)
+    pack = assembly.assemble(job.pack_folder, about, parts)
     if former and not to_train:
         pack.manifest["scores"] = former.manifest.get("scores", {})
     else:
@@ -171,8 +181,8 @@ def _wanted_parts(order: Order, job: Job, start: Pack | None) -> list[str]:
     stages = order.stages or (["parser"] if start else list(STAGE_NAMES))
     if not order.stages and job.recipe.encoder != "tags":
         stages = [stage for stage in stages if stage not in ("tagger", "lemmatizer")]
-    other_parser = {"char-parser", "xlmr-parser"} - {parser_part(job.recipe.encoder)}
-    return [name for name in STAGES if STAGE_OF_PART[name] in stages and name not in other_parser]
+    unwanted = ["char-parser"] if job.recipe.encoder == "xlmr" else _XLMR_PARTS
+    return [name for name in STAGES if STAGE_OF_PART[name] in stages and name not in unwanted]
 
 
 def _checksum(path: Path) -> str:
