@@ -11,22 +11,34 @@ from udpipe_swap.errors import UdpipeSwapError, require_extra
 log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
+# Dask's watch on itself would take a twentieth of a core from the jobs, and nobody reads it here.
+_UNWATCHED = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.scheduler.work-stealing-interval": "1s",
+}
 
 
 @contextmanager
 def connect(scheduler: str | None, workers: int = 1) -> Iterator[Any]:
     require_extra("cluster", "distributed")
+    import dask
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:
         target: Any = scheduler
         if scheduler is None:
+            stack.enter_context(dask.config.set(_UNWATCHED))
             target = stack.enter_context(
                 LocalCluster(
                     n_workers=workers,
                     threads_per_worker=1,
                     host="127.0.0.1",
-                    dashboard_address=None,
+                    # Its status pages have a server even with no dashboard; two runs must not collide.
+                    dashboard_address="127.0.0.1:0",
+                    scheduler_kwargs={"dashboard": False},
                     memory_limit=0,
                     silence_logs=logging.CRITICAL,
                     local_directory=stack.enter_context(tempfile.TemporaryDirectory()),

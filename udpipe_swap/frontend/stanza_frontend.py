@@ -27,7 +27,7 @@ LANGUAGE = "xx"
 # Stanza goes through a long paragraph alone; windows of it make a batch.
 _WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
 # The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
-_LONGEST_WORD = 40
+LONGEST_WORD = 40
 _CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
 # Forms, each with its UPOS.
 Pairs = list[tuple[str, str]]
@@ -42,8 +42,8 @@ def _readable(form: str) -> str:
     """The form as Stanza's models met such forms in training."""
     if not form.isascii():
         form = unicodedata.normalize("NFC", form).replace("\xad", "") or form
-    half = _LONGEST_WORD // 2
-    return form if len(form) <= _LONGEST_WORD else form[:half] + form[-half:]
+    half = LONGEST_WORD // 2
+    return form if len(form) <= LONGEST_WORD else form[:half] + form[-half:]
 
 
 def _remember_names(vocabulary: Any) -> None:
@@ -166,7 +166,7 @@ class StanzaFrontend:
 
 def _sound_lemma(form: str, found: str | None) -> str:
     lemma = " ".join((found or "").split())
-    is_garbled = len(form) > _LONGEST_WORD or lemma in ("", BLANK) or "<" in lemma
+    is_garbled = len(form) > LONGEST_WORD or lemma in ("", BLANK) or "<" in lemma
     return unicodedata.normalize("NFC", form if is_garbled else lemma)
 
 

@@ -16,7 +16,7 @@ import torch
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
 from udpipe_swap.corpus.spacing import paragraphs
-from udpipe_swap.frontend.stanza_frontend import LANGUAGE
+from udpipe_swap.frontend.stanza_frontend import LANGUAGE, LONGEST_WORD
 from udpipe_swap.neural.optimiser import Optimiser, Rates
 from udpipe_swap.neural.quick_torch import QuickDropout, QuickLstm
 
@@ -279,7 +279,8 @@ def _without_frequent_words(sentences: list[Sentence]) -> list[Sentence]:
     lemmas: dict[tuple[str, str], list[str]] = {}
     for sentence in sentences:
         for form, upos, lemma in zip(sentence.forms, sentence.upos, sentence.lemmas, strict=True):
-            if lemma != BLANK:
+            # A longer word is its own lemma when parsing, and here would slow its whole batch.
+            if lemma != BLANK and len(form) <= LONGEST_WORD:
                 lemmas.setdefault((form, upos), []).append(lemma)
     words = []
     for (form, upos), seen in lemmas.items():

@@ -41,7 +41,7 @@ class Schedule:
         return Rates(*own, self.weight_decay, pretrained)
 
     def epochs_for(self, words: int) -> int:
-        return self.epochs or min(max(round(scaled(self.words, words) / words), 2), 150)
+        return self.epochs or min(max(round(scaled(self.words, words) / words), 1), 150)
 
 
 @dataclass(frozen=True)
