@@ -29,7 +29,7 @@ VARIANTS = {
     "--fast": (["--fast"], ["native-tokenizer", "char-parser"]),
     "char": (["--encoder", "char"], ["stanza-tokenizer", "char-parser"]),
     "default": ([], ["stanza-tokenizer", "stanza-tagger", "stanza-lemmatizer", "char-parser"]),
-    "xlmr": (["--encoder", "xlmr"], ["stanza-tokenizer", "xlmr-parser"]),
+    "xlmr": (["--encoder", "xlmr", "--tokenizer", "stanza"], ["stanza-tokenizer", "xlmr-parser"]),
 }
 
 

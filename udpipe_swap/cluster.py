@@ -36,7 +36,7 @@ def connect(scheduler: str | None, workers: int = 1) -> Iterator[Any]:
                     n_workers=workers,
                     threads_per_worker=1,
                     host="127.0.0.1",
-                    # Its status pages have a server even with no dashboard; two runs must not collide.
+                    # Even with no dashboard it serves pages, and two runs must not collide.
                     dashboard_address="127.0.0.1:0",
                     scheduler_kwargs={"dashboard": False},
                     memory_limit=0,

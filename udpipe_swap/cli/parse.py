@@ -44,7 +44,7 @@ def parse(
             name without its folder and extension.
         encoder: tags (the default), where Stanza tags and the parser reads its tags; or char or
             xlmr, where tags and lemmas come from the parser's own encoder.
-        tokenizer: stanza (the default), native, or xlmr (the default with --encoder xlmr).
+        tokenizer: stanza (the default), native, or xlmr (with --encoder xlmr, if the pack has it).
         fast: The same as --tokenizer native --encoder char.
         stanza: pack (the default) uses the pack's own Stanza models; official uses Stanford's,
             which Stanza downloads.

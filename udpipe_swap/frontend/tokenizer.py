@@ -1,4 +1,4 @@
-"""What the two tokenizers have in common."""
+"""What the tokenizers have in common."""
 
 from typing import NamedTuple, Protocol
 
@@ -10,7 +10,7 @@ from udpipe_swap.neural.arrays import Array
 # Flags on a token's last character.
 TOKEN_END, SENTENCE_END, DIVISIBLE = 1, 2, 4
 _BOTH_ENDS = TOKEN_END | SENTENCE_END
-# The five classes that both tokenizers choose from, as flags.
+# The five classes that the tokenizers choose from, as flags.
 OUTCOMES = np.array(
     [0, TOKEN_END, _BOTH_ENDS, TOKEN_END | DIVISIBLE, _BOTH_ENDS | DIVISIBLE], np.uint8
 )

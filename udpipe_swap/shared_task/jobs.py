@@ -155,7 +155,7 @@ def _score(
 
 
 def _better_tokenizer(pack: Pack, encoder: str) -> str:
-    """By LAS on dev; Stanza's where they tie."""
+    """Of those that the pack was scored with, by LAS on dev; Stanza's where they tie."""
     dev = pack.manifest.get("scores", {}).get(DEV_SCORES, {})
     own = "xlmr" if encoder == "xlmr" else "char"
     scores = {VARIANTS[name][1]: dev[name]["LAS"] for name in dev if VARIANTS[name][0] == own}
