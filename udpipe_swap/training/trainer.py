@@ -123,7 +123,7 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     start = Pack.open(job.init) if job.init else None
     own = _XLMR_PARTS if job.recipe.encoder == "xlmr" else ["char-parser"]
     parts = _parts_of(former) | _parts_of(start, but=own)
-    to_train = []
+    to_train: list[str] = []
     for name in _wanted_parts(order, job, start):
         if (
             not order.stages
