@@ -42,6 +42,7 @@ def packs(xlmr_pack, tmp_path_factory):
             name: (pack.folder / name, record)
             for pack in (Pack.open(xlmr_pack), Pack.open(real))
             for name, record in pack.manifest["parts"].items()
+            if name != "xlmr-tokenizer"
         }
         packs[language] = assemble(folder / language, {"language": language}, parts).folder
     return packs
