@@ -3,6 +3,7 @@
 import operator
 import unicodedata
 
+import numpy as np
 import pytest
 import regex
 from hypothesis import example, given, settings
@@ -14,6 +15,9 @@ from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import misc_value
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.frontend import passages
+from udpipe_swap.frontend.guards import guard
+from udpipe_swap.frontend.scan import Scan
+from udpipe_swap.frontend.tokenizer import SENTENCE_END, TOKEN_END
 
 AWKWARD = [
     *" \t\n\r\x00\x0b\x0c\x1c\x85\x93\xa0\xad\u2028\u2029\u200b\u200c\u200d\u202e\ufeff\ufe0f",
@@ -108,6 +112,31 @@ def test_numbered_items_dialogue_and_a_signature(variant):
     ]
     document = pipeline(variant)("\n\n".join(map("\n".join, paragraphs)))
     assert [s.text for s in document] == [line for lines in paragraphs for line in lines]
+
+
+@pytest.mark.parametrize("outcome", [TOKEN_END, TOKEN_END | SENTENCE_END])
+@pytest.mark.parametrize(
+    ("text", "kept", "place"),
+    [
+        ("Prof. Hill", 0, 3),
+        ("Prof. Hill", TOKEN_END, 4),
+        ("on Jan. 15", TOKEN_END, 6),
+        ("• milk", TOKEN_END, 0),
+        ("“Why?” she asked", TOKEN_END, 4),
+        ("“No!” he", TOKEN_END, 5),
+    ],
+)
+def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome):
+    labels = np.full(len(text), outcome, np.uint8)
+    guard(Scan(text), labels, "flow")
+    assert labels[place] == kept
+
+
+@pytest.mark.parametrize("text", ["I met Jan. He", "a Prof. and", "“Why?” She asked"])
+def test_guards_leave_doubtful_ends_to_the_model(text):
+    labels = np.full(len(text), TOKEN_END | SENTENCE_END, np.uint8)
+    guard(Scan(text), labels, "flow")
+    assert all(labels[place] & SENTENCE_END for place, c in enumerate(text) if c != " ")
 
 
 @pytest.mark.parametrize("input_format", ["text", "lines"])

@@ -23,6 +23,20 @@ _OPENERS = {")": "(", "]": "[", "}": "{"}
 _TRAILING = ".,;:!?'’…*"
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
+_BULLETS = [ord(bullet) for bullet in "•‣◦▪"]
+_QUOTED_END = re.compile(r"[.,!?][”’»\"](?= (.)|$)")
+_TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "Sen", "Gov", "Capt", "Sgt", "Lt")
+_MONTHS = ("Jan", "Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
+
+
+def _just_after(words: tuple[str, ...]) -> str:
+    return "(?:" + "|".join(rf"(?<=\b{word}\.)" for word in words) + ")"
+
+
+# It begins with the full stop, which is quick to search for.
+_ABBREVIATION = re.compile(
+    rf"\.(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))"
+)
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12
 # Nor were the lines of a paragraph this narrow, such as a signature or an address.
@@ -33,6 +47,9 @@ def guard(scan: Scan, labels: Array, lines: str) -> None:
     """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end."""
     labels[scan.is_space] = 0
     _part_pictures(scan, labels)
+    _close_quotations(scan, labels)
+    for match in _ABBREVIATION.finditer(scan.text):
+        labels[match.start() - 1 : match.end()] = 0, TOKEN_END
     for start, end in _addresses(scan):
         labels[start : end - 1] = 0
         labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
@@ -43,6 +60,7 @@ def guard(scan: Scan, labels: Array, lines: str) -> None:
 
     for start in _line_starts(scan):
         _keep_line_going(scan, labels, start)
+    labels[np.isin(scan.codes, _BULLETS)] &= ~np.uint8(SENTENCE_END)
     if lines == "only":
         labels &= ~np.uint8(SENTENCE_END)
     breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
@@ -68,6 +86,16 @@ def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
         is_name = scan.text[place] != "." and not scan.text[place + 2].islower()
         if scan.gaps[place + 1] < LINE_BREAK and not is_name:
             labels[place] &= ~np.uint8(SENTENCE_END)
+
+
+def _close_quotations(scan: Scan, labels: Array) -> None:
+    """The closing mark is a token, and no sentence ends between a question and who asks it."""
+    for match in _QUOTED_END.finditer(scan.text):
+        place = match.start()
+        if not labels[place]:
+            labels[place] = TOKEN_END
+        if match[0][0] in "!?" and (match[1] or "").islower():
+            labels[place : place + 2] = TOKEN_END
 
 
 def _part_pictures(scan: Scan, labels: Array) -> None:
