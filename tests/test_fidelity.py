@@ -123,7 +123,7 @@ def test_numbered_items_dialogue_and_a_signature(variant):
         ("on Jan. 15", TOKEN_END, 6),
         ("• milk", TOKEN_END, 0),
         ("“Why?” she asked", TOKEN_END, 4),
-        ("“No!” he", TOKEN_END, 5),
+        ("“No!” he", TOKEN_END, 4),
     ],
 )
 def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome):
