@@ -8,7 +8,6 @@ import unicodedata
 import pytest
 
 from tests.support import (
-    FORMAT_1_PACK,
     SHARED,
     assert_tree,
     assert_valid,
@@ -32,15 +31,12 @@ CASES = {case["id"]: case for case in map(json.loads, LINES)}
 
 @pytest.fixture(scope="session")
 def packs(xlmr_pack, tmp_path_factory):
-    """Real tokenizers for both languages. The toy's parts stand in where no real one is bundled."""
+    """The bundled packs, with the toy's xlmr parser standing in for a real one."""
     folder, packs = tmp_path_factory.mktemp("cases"), {}
-    for language, real in {
-        "en": FORMAT_1_PACK.with_name("english-tokenizers"),
-        "sv": BUNDLED / "sv",
-    }.items():
+    for language in ("en", "sv"):
         parts = {
             name: (pack.folder / name, record)
-            for pack in (Pack.open(xlmr_pack), Pack.open(real))
+            for pack in (Pack.open(xlmr_pack), Pack.open(BUNDLED / language))
             for name, record in pack.manifest["parts"].items()
             if name != "xlmr-tokenizer"
         }
