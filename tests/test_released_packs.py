@@ -15,6 +15,7 @@ MODELS = REPOSITORY / "resources" / "models"
 # The text, and its words with a star on the root.
 SAMPLES = {
     "Afrikaans": ("Die kind lees 'n boek.", "Die|kind|*lees|'n|boek|."),
+    "Greek": ("Το παιδί διαβάζει ένα βιβλίο.", "Το|παιδί|*διαβάζει|ένα|βιβλίο|."),
     "Latin": ("Puella librum legit.", "Puella|librum|*legit|."),
     "Turkish": ("Çocuk bir kitap okudu.", "Çocuk|bir|kitap|*okudu|."),
 }
