@@ -16,6 +16,7 @@ MODELS = REPOSITORY / "resources" / "models"
 SAMPLES = {
     "Afrikaans": ("Die kind lees 'n boek.", "Die|kind|*lees|'n|boek|."),
     "Greek": ("Το παιδί διαβάζει ένα βιβλίο.", "Το|παιδί|*διαβάζει|ένα|βιβλίο|."),
+    "Hungarian": ("A gyerek olvas egy könyvet.", "A|gyerek|*olvas|egy|könyvet|."),
     "Latin": ("Puella librum legit.", "Puella|librum|*legit|."),
     "Turkish": ("Çocuk bir kitap okudu.", "Çocuk|bir|kitap|*okudu|."),
 }
