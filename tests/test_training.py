@@ -7,7 +7,8 @@ import pytest
 
 from tests import toy
 from tests.support import COMMAND, assert_valid, conllu, read, run, succeed
-from udpipe_swap import InputError, Pipeline, UsageError
+from udpipe_swap import InputError, Pipeline, Sentence, UsageError
+from udpipe_swap.corpus.sentence import Multiword
 from udpipe_swap.neural import features
 from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
@@ -208,6 +209,27 @@ def test_stanzas_tagger_is_spared_a_relative_that_contradicts_it():
     other = read(conllu("w1 0 root VERB", "new 1 dep X"))
     data = TrainingData({"own": own, "alike": own[:9], "other": other}, own, [])
     assert list(data.alike().treebanks) == ["own", "alike"]
+
+
+@pytest.mark.parametrize(
+    ("apart", "usual"),
+    [
+        ('He said : " Go ( now ) ! "', 'He said: "Go (now)!"'),
+        ("“ Well ... ” , she said .", "“Well...”, she said."),
+        ('. stay . "', '. stay."'),
+    ],
+)
+def test_a_treebank_without_spacing_teaches_attached_punctuation_too(apart, usual):
+    sentence = Sentence.of(apart.split())
+    data = TrainingData({"own": [sentence, sentence]}, [], [])
+    assert [s.text for s in data.spaced_sentences()] == [apart, usual]
+
+
+def test_punctuation_attaches_to_a_multiword_token():
+    sentence = Sentence.of(["(", "de", "le", ")"])
+    sentence.multiwords = [Multiword(2, 3, "du")]
+    data = TrainingData({"own": [sentence, sentence]}, [], [])
+    assert [s.text for s in data.spaced_sentences()] == ["( du )", "(du)"]
 
 
 def test_a_tenth_is_held_out():

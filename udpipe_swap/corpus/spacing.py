@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
+from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value, with_misc
 
 NO_SPACE = "SpaceAfter=No"
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strnp\\]|(?:\\u[0-9A-Fa-f]{4})+")
+_OPENING, _CLOSING = re.compile(r"[(\[{“¿¡]"), re.compile(r"[.,;:!?…]+|[)\]}”]")
 
 
 def _by_number(character: str) -> str:
@@ -74,6 +76,26 @@ def normalize_spaces(sentence: Sentence) -> None:
     sentence.misc = list(map(plain, sentence.misc))
     for token in sentence.multiwords:
         token.misc = plain(token.misc)
+
+
+def with_attached_punctuation(sentence: Sentence) -> Sentence:
+    """A copy with the usual spacing, in which most punctuation touches a word."""
+    tokens, is_quoting = list(sentence.surface()), False
+    touch_the_next = set()
+    for form, _, first, last in tokens:
+        is_quoting ^= form == '"'
+        if _OPENING.fullmatch(form) or (form == '"' and is_quoting and last < len(sentence)):
+            touch_the_next.add(last)
+        elif _CLOSING.fullmatch(form) or form == '"':
+            touch_the_next.add(first - 1)
+    copy = replace(sentence, misc=[*sentence.misc], multiwords=[*map(replace, sentence.multiwords)])
+    multiwords = {token.first: token for token in copy.multiwords}
+    for _, misc, first, last in tokens[:-1]:
+        if last in touch_the_next and first in multiwords:
+            multiwords[first].misc = with_misc(misc, "SpaceAfter", "No")
+        elif last in touch_the_next:
+            copy.misc[first - 1] = with_misc(misc, "SpaceAfter", "No")
+    return copy
 
 
 def paragraphs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.corpus.spacing import NO_SPACE
+from udpipe_swap.corpus.spacing import NO_SPACE, with_attached_punctuation
 from udpipe_swap.errors import InputError
 from udpipe_swap.evaluation.faults import require_trees
 
@@ -55,7 +55,11 @@ class TrainingData:
             if any(NO_SPACE in misc for s in sentences for misc in s.misc)
             for sentence in sentences
         ]
-        return spaced or self.sentences()
+        # Failing that, both spacings: users' text has one, and the treebank's the other.
+        return spaced or [
+            with_attached_punctuation(sentence) if place % 2 else sentence
+            for place, sentence in enumerate(self.sentences())
+        ]
 
     def alike(self) -> "TrainingData":
         """Without the relatives that tag the same words differently, for models that mix them."""
