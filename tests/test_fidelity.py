@@ -132,11 +132,12 @@ def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome
     assert labels[place] == kept
 
 
-@pytest.mark.parametrize("text", ["I met Jan. He", "a Prof. and", "“Why?” She asked"])
-def test_guards_leave_doubtful_ends_to_the_model(text):
-    labels = np.full(len(text), TOKEN_END | SENTENCE_END, np.uint8)
-    guard(Scan(text), labels, "flow")
-    assert all(labels[place] & SENTENCE_END for place, c in enumerate(text) if c != " ")
+@pytest.mark.parametrize("decision", [TOKEN_END, TOKEN_END | SENTENCE_END])
+@pytest.mark.parametrize("text", ["I met Jan.| He", "a Prof.| and", "“Why?”| She asked"])
+def test_guards_leave_doubtful_ends_to_the_model(text, decision):
+    labels = np.full(len(text) - 1, decision, np.uint8)
+    guard(Scan(text.replace("|", "")), labels, "flow")
+    assert labels[text.index("|") - 1] == decision
 
 
 @pytest.mark.parametrize("input_format", ["text", "lines"])

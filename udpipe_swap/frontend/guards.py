@@ -25,6 +25,11 @@ _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
 _BULLETS = [ord(bullet) for bullet in "•‣◦▪"]
 _QUOTED_END = re.compile(r"[.,!?][”’»\"](?= (.)|$)")
+# French sets a space before its closing mark.
+_END_INSIDE_QUOTES = re.compile(r"[.!?](?:”| ?»)(?= (.)|$)")
+_QUOTATION_MARK = re.compile(r"[“”„«»]")
+# With a space inside, they are not part of a word, as they may be in "(s)he".
+_BRACKETS = re.compile(r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "Sen", "Gov", "Capt", "Sgt", "Lt")
 _MONTHS = ("Jan", "Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
 
@@ -47,6 +52,7 @@ def guard(scan: Scan, labels: Array, lines: str) -> None:
     """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end."""
     labels[scan.is_space] = 0
     _part_pictures(scan, labels)
+    _part_enclosing_marks(scan, labels)
     _close_quotations(scan, labels)
     for match in _ABBREVIATION.finditer(scan.text):
         labels[match.start() - 1 : match.end()] = 0, TOKEN_END
@@ -96,6 +102,29 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
             labels[place] = TOKEN_END
         if match[0][0] in "!?" and (match[1] or "").islower():
             labels[place : place + 2] = TOKEN_END
+    for match in _END_INSIDE_QUOTES.finditer(scan.text):
+        stop, mark = match.start(), match.end() - 1
+        if labels[stop] & SENTENCE_END and scan.gaps[stop + 1] < LINE_BREAK:
+            labels[stop] &= ~np.uint8(SENTENCE_END)
+            labels[mark] |= TOKEN_END if (match[1] or "").islower() else _ENDS
+
+
+def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
+    """Many treebanks have no typographic quotes, and some hardly a bracket."""
+    text = scan.text
+    for match in _QUOTATION_MARK.finditer(text):
+        place = match.start()
+        before, after = text[place - 1 : place], text[place + 1 : place + 2]
+        if before.isalnum() and not after.isalnum():
+            labels[place - 1 : place + 1] |= TOKEN_END
+        elif not before.strip() and (after.isalnum() or match[0] + after == "« "):
+            labels[place] = TOKEN_END
+    for match in _BRACKETS.finditer(text):
+        if (scan.gaps[match.start() : match.end()] == PARAGRAPH_BREAK).any():
+            continue
+        labels[match.start()] |= TOKEN_END
+        if text[match.end() - 2].isalnum():
+            labels[match.end() - 2] |= TOKEN_END
 
 
 def _part_pictures(scan: Scan, labels: Array) -> None:

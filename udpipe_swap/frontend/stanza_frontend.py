@@ -29,6 +29,8 @@ _WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
 # The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
 LONGEST_WORD = 40
 _CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
+# What a model is shown in place of a mark that it never met: the first of these that it knows.
+_STAND_INS = {"’": "'", "‘": "'", "“": "\"«'", "„": "\"«'", "«": "\"'", "”": "\"»'", "»": "\"'"}
 # Forms, each with its UPOS.
 Pairs = list[tuple[str, str]]
 
@@ -44,6 +46,14 @@ def _readable(form: str) -> str:
         form = unicodedata.normalize("NFC", form).replace("\xad", "") or form
     half = LONGEST_WORD // 2
     return form if len(form) <= LONGEST_WORD else form[:half] + form[-half:]
+
+
+def _stand_ins(vocabulary: Any) -> dict[int, str]:
+    return {
+        ord(mark): known[0]
+        for mark, others in _STAND_INS.items()
+        if mark not in vocabulary and (known := [other for other in others if other in vocabulary])
+    }
 
 
 def _remember_names(vocabulary: Any) -> None:
@@ -96,8 +106,8 @@ class StanzaFrontend:
         ]
         # Stanza takes these controls for spaces, which would shift what follows.
         codes = np.where((scan.codes >= 0x80) & (scan.codes < 0xA0), np.uint32(0xFFFD), scan.codes)
-        text = codes.tobytes().decode("utf-32-le")
         processor = self.pipeline.processors["tokenize"]
+        text = codes.tobytes().decode("utf-32-le").translate(_stand_ins(processor.vocab))
         data = TokenizationDataset(
             processor.config,
             input_text="\n\n".join(text[start:end] for start, _, _, end in spans),
@@ -127,13 +137,20 @@ class StanzaFrontend:
 
     def tag(self, sentences: list[Sentence], keep: bool) -> None:
         """Fill in tags and lemmas; with `keep`, only where there are none."""
-        words = [[{"text": _readable(form)} for form in sentence.forms] for sentence in sentences]
-        tagged = self.pipeline.processors["pos"].process(_document(words))
+        tagger = self.pipeline.processors["pos"]
+        marks = _stand_ins(tagger.trainer.vocab["char"])
+        words = [[{"text": _readable(f).translate(marks)} for f in s.forms] for s in sentences]
+        tagged = tagger.process(_document(words))
         for sentence, found in zip(sentences, tagged.sentences, strict=True):
             _fill(sentence.upos, [word.upos for word in found.words], keep)
             _fill(sentence.xpos, [word.xpos for word in found.words], keep)
             _fill(sentence.feats, [sorted_feats(word.feats or BLANK) for word in found.words], keep)
-        pairs = [list(zip(sentence.forms, sentence.upos, strict=True)) for sentence in sentences]
+        # A quotation mark is its own lemma, but "l’" must find that of "l'".
+        apostrophe = marks.get(ord("’"), "’")
+        pairs = [
+            [(f.replace("’", apostrophe), upos) for f, upos in zip(s.forms, s.upos, strict=True)]
+            for s in sentences
+        ]
         for sentence, lemmas in zip(sentences, self._lemmas_of(pairs), strict=True):
             _fill(sentence.lemmas, lemmas, keep)
 

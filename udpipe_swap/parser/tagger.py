@@ -71,9 +71,9 @@ class Lemmatizer:
         unseen, traits = [], []
         for word, tag in zip(words.tolist(), tags, strict=True):
             form, (upos, _, feats) = batch.forms[word], inventory[tag]
-            lemma = seen.get(f"{form}\t{upos}\t{feats}") or seen.get(f"{form}\t{upos}")
-            if lemma is None and upos != "PROPN" and not form.islower():
-                lemma = seen.get(f"{form.lower()}\t{upos}")
+            lemma = self._look_up(form, upos, feats)
+            if lemma is None and "’" in form:
+                lemma = self._look_up(form.replace("’", "'"), upos, feats)
             if lemma is None:
                 unseen.append(len(lemmas))
                 traits.append((upos, feats))
@@ -90,6 +90,13 @@ class Lemmatizer:
                     form, scores[row]
                 )
         return lemmas
+
+    def _look_up(self, form: str, upos: str, feats: str) -> str | None:
+        seen = self.vocabulary.lemmas
+        lemma = seen.get(f"{form}\t{upos}\t{feats}") or seen.get(f"{form}\t{upos}")
+        if lemma is None and upos != "PROPN" and not form.islower():
+            return seen.get(f"{form.lower()}\t{upos}")
+        return lemma
 
     def _next_best(self, form: str, scores: Array) -> str:
         for script in np.argsort(-scores)[:_SCRIPTS_TRIED].tolist():
