@@ -15,10 +15,13 @@ MODELS = REPOSITORY / "resources" / "models"
 # The text, and its words with a star on the root.
 SAMPLES = {
     "Afrikaans": ("Die kind lees 'n boek.", "Die|kind|*lees|'n|boek|."),
+    "French": ("L’enfant parle du livre.", "L’|enfant|*parle|de|le|livre|."),
     "Greek": ("Το παιδί διαβάζει ένα βιβλίο.", "Το|παιδί|*διαβάζει|ένα|βιβλίο|."),
     "Hungarian": ("A gyerek olvas egy könyvet.", "A|gyerek|*olvas|egy|könyvet|."),
     "Latin": ("Puella librum legit.", "Puella|librum|*legit|."),
+    "Portuguese": ("A menina mora na casa do avô.", "A|menina|*mora|em|a|casa|de|o|avô|."),
     "Turkish": ("Çocuk bir kitap okudu.", "Çocuk|bir|kitap|*okudu|."),
+    "Vietnamese": ("Ông nói: “Tôi không biết!”", "Ông|*nói|:|“|Tôi|không|biết|!|”"),
 }
 
 
@@ -30,6 +33,26 @@ def test_a_language_is_fetched_by_name_and_parses(language, options):
     assert_valid(document.to_conllu())
     (sentence,) = document.sentences
     assert "|".join("*" * (word.head == 0) + word.form for word in sentence.words) == expected
+
+
+@pytest.mark.parametrize("fast", [False, True])
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("hu", "„Nem tudom” – mondta.", "„|Nem|tudom|”|–|mondta|."),
+        ("la", "“Nescio,” inquit (ut aiunt).", "“|Nescio|,|”|inquit|(|ut|aiunt|)|."),
+        ("fr", "« Qui est là ? » dit Paul.", "«|Qui|est|là|?|»|dit|Paul|."),
+    ],
+)
+def test_marks_that_the_treebank_lacks_are_tokens(language, text, expected, fast):
+    (sentence,) = Pipeline(language, source=str(MODELS), fast=fast)(text).sentences
+    assert "|".join(sentence.forms) == expected
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_a_typographic_apostrophe_finds_the_lemma(fast):
+    (sentence,) = Pipeline("fr", source=str(MODELS), fast=fast)("C’est l’enfant.").sentences
+    assert sentence.lemmas == ["ce", "être", "le", "enfant", "."]
 
 
 def manifests():
