@@ -1,4 +1,4 @@
-"""The five experiments: their treebanks, and the settings of each row."""
+"""The experiments: their treebanks, and the settings of each row."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +79,15 @@ EXPERIMENTS = {
             "K&G transition": read_config(PAPERS / "kiperwasser-goldberg-transition.toml"),
             "K&G graph": read_config(PAPERS / "kiperwasser-goldberg-graph.toml"),
             "Chen and Manning": read_config(PAPERS / "chen-manning.toml"),
+        },
+        is_timed=True,
+    ),
+    # The first experiment's best row, given the default's whole network and a longer training.
+    6: Experiment(
+        {"eu": 3, "got_proiel": 3, "la_perseus": 2, "sv_lines": 3},
+        {
+            "default": {},
+            "pseudo-projective": {"system": "arc-hybrid", "nonprojective": "pseudo-projective"},
         },
         is_timed=True,
     ),
