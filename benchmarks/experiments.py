@@ -5,6 +5,7 @@ import time
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 import torch
 from experiment_plans import EXPERIMENTS, Experiment, Settings
@@ -27,6 +28,7 @@ from udpipe_swap.transitions.steps import oracle_moves, replay
 
 HERE = Path(__file__).parent
 ENGLISH_WORDS = 50_000
+TIMED_PASSES = 9
 Row = dict[str, object]
 
 
@@ -71,15 +73,18 @@ def run_rows(plan: Experiment, code: str, arguments: argparse.Namespace, home: P
     tagged: list[Sentence] = []
     for name, settings in plan.rows.items():
         recipe = build_recipe(settings, budget)
-        annotator = trained(home / f"{name}.model", train, recipe)
         # A parser that needs tags reads the ones that the first row predicted.
-        request = Request(read_tags=recipe.noise.tagged_share > 0.5)
-        found = (
-            [replace(s) for s in tagged] if request.read_tags else [s.unannotated() for s in gold]
-        )
-        started = time.perf_counter()
-        annotator.annotate(found, request)
-        rate, tagged = sum(map(len, gold)) / (time.perf_counter() - started), tagged or found
+        request, seconds = Request(read_tags=recipe.noise.tagged_share > 0.5), []
+        for _ in range(TIMED_PASSES if plan.is_timed else 1):
+            # Loaded anew, so that no pass finds the words in a cache.
+            annotator = trained(home / f"{name}.model", train, recipe)
+            found = (
+                [*map(replace, tagged)] if request.read_tags else [s.unannotated() for s in gold]
+            )
+            started = time.perf_counter()
+            annotator.annotate(found, request)
+            seconds.append(time.perf_counter() - started)
+        rate, tagged = sum(map(len, gold)) / median(seconds), tagged or found
         (home / name).write_text(Document(found).to_conllu(), encoding="utf-8")
         scores = score_sentences(gold, found, punctuation=plan.punctuation)
         row: Row = {"treebank": code, "epochs": epochs, "parser": name}
