@@ -140,6 +140,16 @@ def test_guards_leave_doubtful_ends_to_the_model(text, decision):
     assert labels[text.index("|") - 1] == decision
 
 
+@pytest.mark.parametrize(
+    ("text", "removed"), [("I met Jan. He", ""), ("a Prof. and", ""), ("“Why?” She asked", "“?")]
+)
+def test_guards_remove_no_other_end_than_those_just_inside_quotes(text, removed):
+    labels = np.full(len(text), TOKEN_END | SENTENCE_END, np.uint8)
+    guard(Scan(text), labels, "flow")
+    lost = [c for place, c in enumerate(text) if c != " " and not labels[place] & SENTENCE_END]
+    assert "".join(lost) == removed
+
+
 @pytest.mark.parametrize("input_format", ["text", "lines"])
 @settings(max_examples=25)
 @given(
