@@ -9,15 +9,15 @@ import torch
 from measure import write_table
 
 from udpipe_swap import Document, Pipeline, Sentence
+from udpipe_swap.backends.quick_torch import Packing
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.evaluation.scorer import score_sentences
-from udpipe_swap.neural.arrays import Array
-from udpipe_swap.neural.int8 import ZERO, activations
-from udpipe_swap.neural.layers import Layers
-from udpipe_swap.neural.quick_torch import Packing
-from udpipe_swap.packs import parts
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.int8 import ZERO, activations
+from udpipe_swap.model.annotator import Request
+from udpipe_swap.model.layers import Layers
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.annotator import Request
+from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.training.scores import score_pack
 
 CALIBRATION_BINS = 10
@@ -82,7 +82,7 @@ def gold_token_checks(pack: Pack, gold: list[Sentence]) -> dict[str, float]:
         * (~right[least_sure]).sum()
         / (~right).sum(),
     }
-    parts.load_annotator(pack, encoder, "cpu", FloatLayers).annotate(bare, Request())
+    load_annotator(pack, encoder, "cpu", FloatLayers).annotate(bare, Request())
     results["LAS in 32-bit floats"] = score_sentences(gold, bare)["LAS"].f1
 
     draw, partial = random.Random(1), [sentence.unannotated() for sentence in gold]

@@ -14,9 +14,9 @@ from plot import plot
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_files
-from udpipe_swap.packs import parts
+from udpipe_swap.model.annotator import Request
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.annotator import Request
+from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.training.data import split_files
 
 HERE = Path(__file__).parent
@@ -70,7 +70,7 @@ def ours(pack: Pack, variants: list[str], prefix: str = "") -> list[System]:
 def parser_stages(pack: Pack, work: Path, tagged: Path) -> list[dict[str, object]]:
     """Words a second of the parser alone, on tagged sentences that it has not met."""
     sentences = read_conllu_file(tagged)
-    annotator = parts.load_annotator(pack, "tags", "cpu")
+    annotator = load_annotator(pack, "tags", "cpu")
     started = time.perf_counter()
     annotator.annotate(sentences, Request(read_tags=True))
     seconds = {"udpipe-swap": time.perf_counter() - started}

@@ -16,13 +16,13 @@ from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.evaluation.comparison import compare_files
 from udpipe_swap.evaluation.plots import save_dot_plot
 from udpipe_swap.evaluation.scorer import score_sentences
+from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.packs import assembly, parts
 from udpipe_swap.packs.pack import MANIFEST, Pack
-from udpipe_swap.parser.annotator import Annotator, Request
-from udpipe_swap.process import spare_the_collector, tune_process
+from udpipe_swap.system.process import spare_the_collector, tune_process
 from udpipe_swap.training.data import TrainingData
-from udpipe_swap.training.parser_stage import Aids, ParserTraining
 from udpipe_swap.training.settings import Recipe, build_recipe
+from udpipe_swap.training.stages.parser import Aids, ParserTraining
 from udpipe_swap.transitions import SYSTEMS
 from udpipe_swap.transitions.steps import oracle_moves, replay
 

@@ -9,9 +9,9 @@ from statistics import fmean
 from measure import write_table
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.packs import parts
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.training.segmenter_stage import score_tokenizer
+from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
+from udpipe_swap.training.stages.tokenizer import score_tokenizer
 
 HERE = Path(__file__).parent
 # The official Words and Sentences F1 of the shared task's baseline, UDPipe 1.2.
@@ -32,7 +32,7 @@ def scores_on(test: Path, pack: Path) -> list[float]:
     if not pack.exists():
         command = [sys.executable, "-m", "udpipe_swap", "train", test.parent, "--output", pack]
         subprocess.run([*command, "--stages", "segmenter", "--threads", "1"], check=True)
-    tokenizer = parts.load_native_tokenizer(Pack.open(pack))
+    tokenizer = load_native_tokenizer(Pack.open(pack))
     return list(score_tokenizer(tokenizer, read_conllu_file(test)).values())
 
 

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.files import write_atomically
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.catalogue import BUNDLED
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.system.files import write_atomically
 from udpipe_swap.training.scores import DEV_SCORES, score_pack
 
 MODELS = Path(__file__).parent / "models"

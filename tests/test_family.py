@@ -16,12 +16,12 @@ from tests.support import (
     succeed,
 )
 from udpipe_swap import UsageError
-from udpipe_swap.parser.annotator import Request
-from udpipe_swap.parser.method import Method
-from udpipe_swap.parser.stored import StoredParser
+from udpipe_swap.model.annotator import Request
+from udpipe_swap.model.method import Method
+from udpipe_swap.model.stored import StoredParser
 from udpipe_swap.training.data import load_data
-from udpipe_swap.training.parser_stage import Aids, ParserTraining
 from udpipe_swap.training.settings import build_recipe, read_config
+from udpipe_swap.training.stages.parser import Aids, ParserTraining
 
 PAPERS = sorted((REPOSITORY / "resources/recipes/papers").glob("*.toml"))
 CROSSING = conllu("found 0 root", "best 3 amod", "example 1 obj", "ever 2 advmod")

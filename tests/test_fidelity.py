@@ -14,10 +14,10 @@ from udpipe_swap import Document, InputError
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import misc_value
 from udpipe_swap.corpus.spacing import raw_text
-from udpipe_swap.frontend import passages
-from udpipe_swap.frontend.guards import guard
-from udpipe_swap.frontend.scan import Scan
-from udpipe_swap.frontend.tokenizer import SENTENCE_END, TOKEN_END
+from udpipe_swap.tokenization import passages
+from udpipe_swap.tokenization.guards import guard
+from udpipe_swap.tokenization.scan import Scan
+from udpipe_swap.tokenization.tokenizer import SENTENCE_END, TOKEN_END
 
 AWKWARD = [
     *" \t\n\r\x00\x0b\x0c\x1c\x85\x93\xa0\xad\u2028\u2029\u200b\u200c\u200d\u202e\ufeff\ufe0f",

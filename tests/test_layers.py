@@ -7,13 +7,14 @@ import pytest
 import torch
 from torch.nn.utils.rnn import pack_sequence
 
-from udpipe_swap.neural import features, int8, int16, quick_torch
-from udpipe_swap.neural.arrays import offsets_of, windows_over
-from udpipe_swap.neural.fixed_linear import RoundedLinear
-from udpipe_swap.neural.layers import Layers
-from udpipe_swap.neural.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
-from udpipe_swap.neural.spelling import Speller
-from udpipe_swap.neural.trainable import SpellingKeys, TrainableSpeller, export
+from udpipe_swap.backends import quick_torch
+from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
+from udpipe_swap.backends.transformer.rounding import RoundedLinear
+from udpipe_swap.kernels import features, int8, int16
+from udpipe_swap.kernels.arrays import offsets_of, windows_over
+from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.spelling import Speller
+from udpipe_swap.training.layers.speller import SpellingKeys, TrainableSpeller, export
 
 
 def as_floats(activations):

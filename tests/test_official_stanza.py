@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, run, succeed
 from udpipe_swap.corpus.treebanks import listed_treebanks
-from udpipe_swap.packs.parts import STANZA_PARTS
+from udpipe_swap.packs.parts.stanza import STANZA_PARTS
 
 TEXT = "We don't like dogs!"
 PARSE = ("parse", "--model", FORMAT_1_PACK, "--stanza", "official")

@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch import nn
 
-from udpipe_swap.neural.muon import evened
-from udpipe_swap.neural.optimiser import Optimiser, Rates
+from udpipe_swap.training.layers.muon import evened
+from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 
 
 @pytest.mark.parametrize("shape", [(3, 16, 48), (1, 48, 16)])

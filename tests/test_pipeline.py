@@ -27,7 +27,7 @@ from tests.support import (
 )  # fmt: skip
 from udpipe_swap import Document, InputError, PackError, Pipeline, UsageError
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.neural import spelling
+from udpipe_swap.model import spelling
 
 SAMPLE = (REPOSITORY / "resources" / "sample-sv.txt").read_text("utf-8")
 EVERY_VARIANT = pytest.mark.parametrize("variant", VARIANTS)

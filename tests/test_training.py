@@ -9,13 +9,13 @@ from tests import toy
 from tests.support import COMMAND, assert_valid, conllu, read, run, succeed
 from udpipe_swap import InputError, Pipeline, Sentence, UsageError
 from udpipe_swap.corpus.sentence import Multiword
-from udpipe_swap.neural import features
-from udpipe_swap.packs import parts
+from udpipe_swap.kernels import features
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
-from udpipe_swap.training.parser_stage import Aids, ParserTraining
 from udpipe_swap.training.settings import build_recipe, read_config
+from udpipe_swap.training.stages.parser import Aids, ParserTraining
 from udpipe_swap.training.vectors import read_vectors
 
 CROSSING = "The dog arrived of the cats."
@@ -147,7 +147,7 @@ def test_a_pack_follows_its_first_treebank_and_takes_word_vectors(train_toy, tmp
         "The dog liked the old boat .", input_format="horizontal"
     )
     assert sentence.deprels[5] == "obj"
-    parser = parts.load_parser(Pack.open(tmp_path / "pack"), "char")[0]
+    parser = load_parser(Pack.open(tmp_path / "pack"), "char")[0]
     assert parser.vocabulary.treebanks == ["en_own", "en_other"]
     assert features.spell(["unheard"])[0][0] in parser.tensors["speller.words.keys"]
 

@@ -6,10 +6,10 @@ import pytest
 from tests import toy
 from tests.support import assert_tree, assert_valid, pipeline, read
 from udpipe_swap import PackError, Pipeline, UsageError
-from udpipe_swap.frontend.native import atom_vectors
+from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.transformer import Transformer
 from udpipe_swap.pipeline.api import choose_options
+from udpipe_swap.tokenization.native import atom_vectors
 
 TEXT = "\n\n".join(sentence.text for sentence in read(toy.treebank(12, seed=9)))
 

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from tests.support import read
 from udpipe_swap import Sentence
-from udpipe_swap.frontend.divisions import Divisions
-from udpipe_swap.frontend.native_network import Atoms
-from udpipe_swap.frontend.segmentation import Passage, Segmenter
-from udpipe_swap.frontend.tokenizer import Division
-from udpipe_swap.packs import parts
+from udpipe_swap.model.lemma_scripts import find_script
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.lemma_scripts import find_script
+from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
+from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.segmentation import Passage, Segmenter
+from udpipe_swap.tokenization.tokenizer import Division
+from udpipe_swap.training.networks.tokenizer import Atoms
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_pat
     others = sentence_of("Học sinh", "đi", "Hà Nội~", ".") + sentence_of("I", "can~", "not~", ".")
     (tmp_path / "mixed.conllu").write_text((chinese * 2 + others) * 60, "utf-8")
     train_toy(tmp_path / "pack", "--stages", "segmenter", treebank=tmp_path / "mixed.conllu")
-    segment = Segmenter(parts.load_native_tokenizer(Pack.open(tmp_path / "pack")))
+    segment = Segmenter(load_native_tokenizer(Pack.open(tmp_path / "pack")))
     found = segment(Passage("猫喜欢北京。我们喜欢猫。\n\nHọc sinh đi Hà\t Nội. I cannot."))
     assert [sentence.forms for sentence in found] == [
         ["猫", "喜欢", "北京", "。"],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from udpipe_swap.cli.sentences import chosen_numbers, read_sentences
 from udpipe_swap.errors import UsageError, require_choice
-from udpipe_swap.files import write_atomically
+from udpipe_swap.system.files import write_atomically
 
 _FORMATS = {".svg": "svg", ".html": "html", ".htm": "html"}
 

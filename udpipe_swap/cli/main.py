@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from udpipe_swap.cli.arguments import run_command
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
-from udpipe_swap.process import tune_process
+from udpipe_swap.system.process import tune_process
 
 PROGRAM = "udpipe-swap"
 # Each is the function of that name in the module of that name.

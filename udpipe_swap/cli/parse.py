@@ -3,7 +3,7 @@
 import logging
 import sys
 
-from udpipe_swap.process import spare_the_collector
+from udpipe_swap.system.process import spare_the_collector
 
 
 def parse(
@@ -97,7 +97,7 @@ def parse(
     )
     cores = Cores.choose(options, workers, threads)
     if scheduler:
-        from udpipe_swap.pipeline.scattering import run_on_cluster
+        from udpipe_swap.pipeline.cluster_run import run_on_cluster
 
         run_on_cluster(batch, options, scheduler, threads or 1)
     else:

@@ -17,8 +17,8 @@ from udpipe_swap.evaluation.alignment import align, is_rightly_attached
 from udpipe_swap.evaluation.faults import require_trees
 from udpipe_swap.evaluation.plots import save_dot_plot
 from udpipe_swap.evaluation.scorer import load_pair
-from udpipe_swap.files import write_atomically
-from udpipe_swap.neural.arrays import Array
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.system.files import write_atomically
 from udpipe_swap.trees.projectivity import nonprojective_words
 
 Table = list[dict[str, Any]]

@@ -4,7 +4,7 @@ from itertools import cycle
 from pathlib import Path
 
 from udpipe_swap.errors import require_extra
-from udpipe_swap.files import atomic_file
+from udpipe_swap.system.files import atomic_file
 
 
 def save_dot_plot(path: Path, series: dict[str, dict[str, float]], measure: str) -> None:

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from udpipe_swap.files import write_atomically
 from udpipe_swap.packs.pack import FORMAT_VERSION, MANIFEST, Pack, sha256_of
+from udpipe_swap.system.files import write_atomically
 
 
 def _link_or_copy(source: str, target: str) -> None:

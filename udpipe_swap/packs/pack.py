@@ -8,7 +8,7 @@ from typing import Any
 
 from udpipe_swap.errors import MissingPartError, PackError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 # The parts that a pack may have, and the stage of `train` that makes each.
@@ -65,9 +65,13 @@ class Pack:
                 f"{folder} has pack format {version}, newer than the {FORMAT_VERSION} that this "
                 "udpipe-swap reads: upgrade udpipe-swap"
             )
-        if version != FORMAT_VERSION or not _is_well_formed(manifest):
+        if version not in range(1, FORMAT_VERSION + 1) or not _is_well_formed(manifest):
             raise _damaged(path, "it is not a pack's manifest")
         return cls(folder, manifest)
+
+    @property
+    def format_version(self) -> int:
+        return int(self.manifest["format_version"])
 
     @property
     def language(self) -> str:

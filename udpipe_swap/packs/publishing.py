@@ -4,9 +4,9 @@ import zipfile
 from pathlib import Path
 
 from udpipe_swap.corpus.tables import as_markdown
-from udpipe_swap.files import atomic_file, write_atomically
 from udpipe_swap.packs.index import INDEX, Entry, index_text, read_index
 from udpipe_swap.packs.pack import MANIFEST, Pack, sha256_of
+from udpipe_swap.system.files import atomic_file, write_atomically
 
 CARD = "README.md"
 _METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING, Any
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, sorted_feats
 from udpipe_swap.corpus.spacing import NO_SPACE
 from udpipe_swap.errors import input_error
-from udpipe_swap.frontend.segmentation import Passage, Segmenter
-from udpipe_swap.frontend.tokenizer import Tokenizer
-from udpipe_swap.packs import parts
+from udpipe_swap.model.annotator import Annotator, Request, given_heads
+from udpipe_swap.model.method import check_beam
+from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.annotator import Annotator, Request, given_heads
-from udpipe_swap.parser.method import check_beam
-from udpipe_swap.parser.vocabulary import ROOT
+from udpipe_swap.packs.parts.parser import load_annotator
+from udpipe_swap.packs.parts.stanza import load_official_stanza, load_stanza
+from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.tokenization.segmentation import Passage, Segmenter
+from udpipe_swap.tokenization.tokenizer import Tokenizer
 from udpipe_swap.trees.validity import tree_faults
 
 if TYPE_CHECKING:
-    from udpipe_swap.frontend.stanza_frontend import StanzaFrontend
+    from udpipe_swap.backends.stanza.frontend import StanzaFrontend
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Analyser:
 
     @cached_property
     def annotator(self) -> Annotator:
-        annotator = parts.load_annotator(self.pack, self.options.encoder, self.options.device)
+        annotator = load_annotator(self.pack, self.options.encoder, self.options.device)
         check_beam(self.options.beam or 1, annotator.system)
         return annotator
 
@@ -68,17 +70,15 @@ class Analyser:
     def stanza(self) -> "StanzaFrontend":
         processors = ["tokenize", "mwt"] * (self.options.tokenizer == "stanza")
         processors += ["pos", "lemma"] * (self.options.encoder == "tags")
-        load = (
-            parts.load_official_stanza if self.options.stanza == "official" else parts.load_stanza
-        )
+        load = load_official_stanza if self.options.stanza == "official" else load_stanza
         return load(self.pack, processors, self.options.device)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
         if self.options.tokenizer == "xlmr":
-            return parts.load_xlmr_tokenizer(self.pack, self.annotator)
+            return load_xlmr_tokenizer(self.pack, self.annotator)
         is_native = self.options.tokenizer == "native"
-        return parts.load_native_tokenizer(self.pack) if is_native else self.stanza
+        return load_native_tokenizer(self.pack) if is_native else self.stanza
 
     def segmenter(self, input_format: str) -> Segmenter:
         options = self.options

@@ -13,9 +13,9 @@ from udpipe_swap.corpus.document import Document
 from udpipe_swap.corpus.formats import INPUT_FORMATS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import UsageError, require_choice
+from udpipe_swap.model.method import check_beam
 from udpipe_swap.packs.catalogue import find_pack
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.parser.method import check_beam
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import STANZA_MODELS, Options, check_device, choose_variant
 from udpipe_swap.pipeline.reading import read_pieces

@@ -15,12 +15,12 @@ from udpipe_swap.corpus.characters import as_form
 from udpipe_swap.corpus.decoding import check_encoding, decode
 from udpipe_swap.corpus.formats import INPUT_FORMATS, WRITERS
 from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_choice
-from udpipe_swap.files import atomic_file
 from udpipe_swap.pipeline.analyser import Analyser, Piece
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.reading import read_pieces
 from udpipe_swap.pipeline.results import Sequence
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
+from udpipe_swap.system.files import atomic_file
 
 STDIO = "-"
 _COMPRESSED = (".gz", ".xz")

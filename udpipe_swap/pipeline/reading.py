@@ -8,8 +8,8 @@ from udpipe_swap.corpus.conllu_format import looks_like_conllu
 from udpipe_swap.corpus.formats import RAW_FORMATS, READERS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
-from udpipe_swap.frontend.passages import cut_passages
 from udpipe_swap.pipeline.analyser import Analyser, Piece
+from udpipe_swap.tokenization.passages import cut_passages
 
 _PIECE_WORDS = 8000
 _SNIFFED_CHARACTERS, _ID_CHARACTERS = 200_000, 20

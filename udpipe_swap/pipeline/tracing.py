@@ -4,7 +4,7 @@ import logging
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import UsageError
-from udpipe_swap.parser.method import DEFAULT_SYSTEM, Method
+from udpipe_swap.model.method import DEFAULT_SYSTEM, Method
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.transitions import SYSTEMS
 from udpipe_swap.transitions.steps import Step, oracle_moves, replay

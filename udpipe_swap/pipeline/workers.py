@@ -14,7 +14,7 @@ from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser, Piece
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.results import Result, process
-from udpipe_swap.process import spare_the_collector, tune_process, usable_cores
+from udpipe_swap.system.process import spare_the_collector, tune_process, usable_cores
 
 # Past these, a worker's memory and start-up cost more than it gives on most inputs.
 _MOST_FAST_WORKERS, _MOST_TORCH_WORKERS = 8, 4

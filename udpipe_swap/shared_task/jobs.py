@@ -13,13 +13,13 @@ from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.errors import InputError, UdpipeSwapError
 from udpipe_swap.evaluation.scorer import METRICS, score_files
-from udpipe_swap.files import write_atomically
-from udpipe_swap.isolation import Children
 from udpipe_swap.packs.pack import Pack, sha256_of
 from udpipe_swap.pipeline.files import Batch
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.shared_task.release import Plan
+from udpipe_swap.system.children import Children
+from udpipe_swap.system.files import write_atomically
 from udpipe_swap.training.scores import DEV_SCORES, VARIANTS
 from udpipe_swap.training.trainer import Order, train
 from udpipe_swap.trees.validity import tree_faults

@@ -6,8 +6,8 @@ from statistics import fmean
 from udpipe_swap.corpus.tables import as_markdown, as_tsv, read_table
 from udpipe_swap.evaluation.plots import save_dot_plot
 from udpipe_swap.evaluation.scorer import METRICS
-from udpipe_swap.files import write_atomically
 from udpipe_swap.shared_task.jobs import Row, RunFolder
+from udpipe_swap.system.files import write_atomically
 
 COLUMNS = ("treebank", "encoder", *METRICS["2018"], "tokenizer", "note")
 _SHOWN = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "MLAS", "BLEX")

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from udpipe_swap.cluster import connect
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.errors import UsageError, require_extra
-from udpipe_swap.process import usable_cores
 from udpipe_swap.shared_task import jobs
 from udpipe_swap.shared_task.release import Source, find_sources, plan_for
 from udpipe_swap.shared_task.report import write_report
+from udpipe_swap.system.cluster import connect
+from udpipe_swap.system.process import usable_cores
 from udpipe_swap.training.trainer import Order
 
 log = logging.getLogger(__name__)

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.neural.arrays import Array, Tensors, batches_by_length
-from udpipe_swap.parser import confidence
-from udpipe_swap.parser.annotator import BATCH_WORDS, Annotator, Request
-from udpipe_swap.parser.encoder import Encoded
-from udpipe_swap.parser.moves import FORESIGHT, TransitionDecoder
+from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length
+from udpipe_swap.model import confidence
+from udpipe_swap.model.annotator import BATCH_WORDS, Annotator, Request
+from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.heads.moves import FORESIGHT, TransitionDecoder
 
 
 def report(annotator: Annotator, gold: list[Sentence], read_tags: bool) -> str:

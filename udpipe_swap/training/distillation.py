@@ -11,11 +11,13 @@ from udpipe_swap.corpus.conllu_format import looks_like_conllu, read_conllu
 from udpipe_swap.corpus.decoding import read_blocks
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
-from udpipe_swap.frontend.passages import cut_passages
-from udpipe_swap.frontend.segmentation import Segmenter
-from udpipe_swap.neural.arrays import batches_by_length
-from udpipe_swap.packs import parts
+from udpipe_swap.kernels.arrays import batches_by_length
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_annotator
+from udpipe_swap.packs.parts.stanza import load_stanza
+from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
+from udpipe_swap.tokenization.passages import cut_passages
+from udpipe_swap.tokenization.segmentation import Segmenter
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.silver import Teacher
 
@@ -34,9 +36,9 @@ def _sentences(path: Path, teacher: Pack, device: str) -> Iterator[Sentence]:
         yield from read_conllu(blocks, str(path))
         return
     if teacher.has("native-tokenizer") or not teacher.has("stanza-tokenizer"):
-        segmenter = Segmenter(parts.load_native_tokenizer(teacher), lines="end")
+        segmenter = Segmenter(load_native_tokenizer(teacher), lines="end")
     else:
-        segmenter = Segmenter(parts.load_stanza(teacher, ["tokenize", "mwt"], device), lines="end")
+        segmenter = Segmenter(load_stanza(teacher, ["tokenize", "mwt"], device), lines="end")
     for passage in cut_passages(blocks, str(path), segmenter):
         yield from segmenter(passage)
 
@@ -60,7 +62,7 @@ def label_text(job: Job, folder: Path, scratch: Path) -> None:
     if not sentences:
         raise InputError(f"{job.unlabelled[0]}: no new sentence for the teacher to label")
     encoder = "xlmr" if pack.has("xlmr-parser") else "char"
-    teacher = Teacher(parts.load_annotator(pack, encoder, job.device))
+    teacher = Teacher(load_annotator(pack, encoder, job.device))
     batches = list(batches_by_length(np.array([len(s) for s in sentences]), _BATCH_WORDS))
     for done, chosen in enumerate(batches, 1):
         teacher.label([sentences[index] for index in chosen])

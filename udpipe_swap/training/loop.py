@@ -13,9 +13,9 @@ from torch import nn
 from tqdm import tqdm
 
 from udpipe_swap.errors import UdpipeSwapError
-from udpipe_swap.files import atomic_file
-from udpipe_swap.neural.arrays import Array, batches_by_length
-from udpipe_swap.neural.optimiser import Optimiser
+from udpipe_swap.kernels.arrays import Array, batches_by_length
+from udpipe_swap.system.files import atomic_file
+from udpipe_swap.training.layers.optimiser import Optimiser
 from udpipe_swap.training.settings import Schedule
 
 log = logging.getLogger(__name__)

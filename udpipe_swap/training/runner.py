@@ -14,7 +14,7 @@ from pathlib import Path
 
 import torch
 
-from udpipe_swap.isolation import Children
+from udpipe_swap.system.children import Children
 from udpipe_swap.training.distillation import label_text
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.stages import STAGES

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from udpipe_swap.errors import UsageError, require_choice
-from udpipe_swap.neural.optimiser import Rates
-from udpipe_swap.parser.method import DEFAULT_SYSTEM, Method
-from udpipe_swap.parser.move_loss import MOVE_LOSSES
-from udpipe_swap.parser.objective import Losses, Noise
-from udpipe_swap.parser.shape import CHARACTER_ENCODERS, SPELLINGS, Shape
+from udpipe_swap.model.method import DEFAULT_SYSTEM, Method
+from udpipe_swap.model.shape import CHARACTER_ENCODERS, SPELLINGS, Shape
 from udpipe_swap.pipeline.options import ENCODERS
+from udpipe_swap.training.layers.optimiser import Rates
+from udpipe_swap.training.networks.moves import MOVE_LOSSES
+from udpipe_swap.training.networks.objective import Losses, Noise
 from udpipe_swap.transitions.scorer import ACTIVATIONS, SLOT_COUNTS
 
 Settings = TypeVar("Settings")

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.files import write_atomically
-from udpipe_swap.neural.arrays import Array, Tensors, log_softmax
-from udpipe_swap.parser.annotator import Annotator, Request
-from udpipe_swap.parser.encoder import Encoded
-from udpipe_swap.parser.examples import Batch, Targets
-from udpipe_swap.parser.transformer import Transformer
-from udpipe_swap.parser.vocabulary import Vocabulary
+from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax
+from udpipe_swap.model.annotator import Annotator, Request
+from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.vocabulary import Vocabulary
+from udpipe_swap.system.files import write_atomically
+from udpipe_swap.training.examples import Batch, Targets
 
 SOFT_CHOICES = 3
 _WORDS_WITH_VECTORS = 36_000

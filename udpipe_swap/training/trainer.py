@@ -14,9 +14,9 @@ from filelock import FileLock, Timeout
 from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.pack import MANIFEST, STAGE_OF_PART, Pack, sha256_of
-from udpipe_swap.packs.parts import parser_part
+from udpipe_swap.packs.parts.parser import parser_part
 from udpipe_swap.pipeline.options import DEVICES, check_device
-from udpipe_swap.process import usable_cores
+from udpipe_swap.system.process import usable_cores
 from udpipe_swap.training import provenance
 from udpipe_swap.training.data import load_data
 from udpipe_swap.training.job import Job

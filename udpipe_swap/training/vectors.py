@@ -7,9 +7,9 @@ import torch
 
 from udpipe_swap.corpus.decoding import read_blocks, split_lines
 from udpipe_swap.errors import InputError, input_error
-from udpipe_swap.neural import features
-from udpipe_swap.neural.arrays import Array
-from udpipe_swap.neural.trainable import TrainableSpeller
+from udpipe_swap.kernels import features
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.training.layers.speller import TrainableSpeller
 
 # The files list the commonest words first; each word kept adds 72 bytes to the pack.
 MAX_VECTORS = 100_000

@@ -1,0 +1,1 @@
+"""What needs torch to parse. Each is imported only when it is asked for."""

@@ -1,0 +1,1 @@
+"""Stanza's models: running, fetching and training them."""

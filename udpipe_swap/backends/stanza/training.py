@@ -1,0 +1,291 @@
+"""Running Stanza's own trainers, at sizes that suit a CPU. Each needs a process of its own."""
+
+import gzip
+import json
+import logging
+import re
+import shlex
+from collections.abc import Callable
+from contextlib import chdir
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from udpipe_swap.backends.quick_torch import QuickDropout, QuickLstm
+from udpipe_swap.backends.stanza.frontend import LANGUAGE, LONGEST_WORD
+from udpipe_swap.corpus.characters import visible
+from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
+from udpipe_swap.corpus.spacing import paragraphs
+from udpipe_swap.training.layers.optimiser import Optimiser, Rates
+
+log = logging.getLogger(__name__)
+
+_TOKENIZER = (
+    "--max_seqlen 300 --batch_size 16 --lr0 0.004 --dropout 0.2 --unit_dropout 0.15 "
+    "--feat_unit_dropout 0.15 --sent_drop_prob 0.05"
+)
+_MWT = "--hidden_dim 64 --emb_dim 32 --dropout 0.2 --emb_dropout 0.1 --lr 0.004 --batch_size 32"
+_TAGGER = (
+    "--no_pretrain --share_hid --num_layers 1 --hidden_dim 96 --char_hidden_dim 128 "
+    "--char_emb_dim 32 --transformed_dim 96 --word_emb_dim 64 --word_cutoff 2 "
+    "--deep_biaff_hidden_dim 128 --composite_deep_biaff_hidden_dim 32 --batch_size 24 "
+    "--dropout 0.15 --word_dropout 0.1 --augment_nopunct 0.1 --lr 0.005 --no_second_optim "
+    "--fix_eval_interval"
+)
+_LEMMAS_A_STEP = 100
+_LEMMATIZER = (
+    "--hidden_dim 96 --emb_dim 32 --pos_dim 32 --dropout 0.2 --emb_dropout 0.1 --pos_dropout 0.1 "
+    f"--lr 0.005 --skip_blank_lemmas --batch_size {_LEMMAS_A_STEP}"
+)
+# Stanza scores all of dev at each checkpoint, so it gets only so much of it.
+_DEV_SENTENCES, _DEV_LEMMAS = 300, 1500
+# With these flags, the user has chosen an optimiser, or a run of a length that we do not know.
+_OWN_COURSE = re.compile(r"--(optim|steps|max_steps|num_epoch|batch_size)")
+
+
+@dataclass
+class StanzaJob:
+    """`amount` is in steps, or for the lemmatizer in words. Files go into `folder`."""
+
+    train: list[Sentence]
+    dev: list[Sentence]
+    folder: Path
+    amount: int
+    flags: str
+    seed: int
+    device: str
+
+    @property
+    def check_interval(self) -> int:
+        """Stanza keeps the model of its best check, which with our falling rate is the last."""
+        return min(self.amount, 50) if _OWN_COURSE.search(self.flags) else self.amount
+
+    def run(
+        self, name: str, trainer: Callable[[list[str]], Any], ours: str, length: int, **options: Any
+    ) -> Path:
+        """`length` is the number of steps that `options` come to. 0 keeps Stanza's optimiser."""
+        options |= {"shorthand": f"{LANGUAGE}_pack", "seed": self.seed, "device": self.device}
+        options |= {"save_dir": self.folder, "save_name": "trained.pt"}
+        flags = []
+        for option, value in options.items():
+            # Stanza reads ; and % in a path as its own syntax, so it never sees the folder's.
+            flags += [
+                f"--{option}",
+                str(value.relative_to(self.folder) if isinstance(value, Path) else value),
+            ]
+        stanza_log = logging.getLogger("stanza")
+        stanza_log.handlers, stanza_log.propagate = [_DevScores(name)], False
+        torch.nn.LSTM, torch.nn.Dropout = QuickLstm, QuickDropout  # type: ignore[misc]
+        if length and not _OWN_COURSE.search(self.flags):
+            _CountingOptimiser.offer(length)
+        with chdir(self.folder):
+            trainer([*ours.split(), *flags, *shlex.split(self.flags)])
+        return _compact(self.folder / "trained.pt")
+
+    def write(self, name: str, sentences: list[Sentence]) -> Path:
+        """Stanza reads no more than it needs, so that odd comments or MISC cannot upset it."""
+        bare = []
+        for sentence in sentences:
+            blank = [BLANK] * len(sentence)
+            tokens = [
+                replace(token, misc=BLANK)
+                for token in sentence.multiwords
+                if token.last > token.first
+            ]
+            upos = ["X" if tag == BLANK else tag for tag in sentence.upos]
+            bare.append(
+                replace(
+                    sentence,
+                    comments=[],
+                    empty_nodes=[],
+                    deps=blank,
+                    misc=blank,
+                    multiwords=tokens,
+                    upos=upos,
+                )
+            )
+        path = self.folder / name
+        path.write_text("".join(sentence.to_conllu() for sentence in bare), encoding="utf-8")
+        return path
+
+    def files(self, dev_sentences: int = _DEV_SENTENCES) -> dict[str, Path]:
+        return {
+            "train_file": self.write("train.conllu", self.train),
+            "eval_file": self.write("dev.conllu", self.dev[:dev_sentences]),
+        }
+
+
+class _CountingOptimiser(Optimiser):
+    """Stanza's Adam keeps one rate throughout, and takes three times the steps to get as far."""
+
+    # Stanza sets rates through these, and must find none to set.
+    param_groups = ()
+
+    def __init__(self, model: torch.nn.Module, rate: float, length: int) -> None:
+        super().__init__(model, Rates(rate, 3 * rate, 10 * rate, 0.05))
+        self.done, self.length = 0, length
+
+    @classmethod
+    def offer(cls, length: int) -> None:
+        from stanza.models.common import utils
+
+        def make(name: str, model: torch.nn.Module, lr: float, **others: Any) -> Optimiser:
+            return cls(model, lr, length)
+
+        utils.get_optimizer = make
+        utils.get_split_optimizer = lambda *given, **named: {"all": make(*given, **named)}
+
+    def step(self, progress: float = 0) -> None:
+        self.done += 1
+        super().step(self.done / self.length)
+
+
+class _DevScores(logging.Handler):
+    """Passes on the dev scores from Stanza's log."""
+
+    def __init__(self, stage: str) -> None:
+        super().__init__()
+        self.stage, self.count = stage, 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if match := re.search(r"(?:^Dev score:|dev_score =)\s*([0-9.]+)", record.getMessage()):
+            self.count += 1
+            score = float(match[1]) * (100 if "=" in match[0] else 1)
+            log.info("%s: check %d, Stanza's dev score %.2f", self.stage, self.count, score)
+
+
+def _compact(checkpoint: Path) -> Path:
+    """With its weights in 16 bits."""
+    result = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    for name, weight in (result["model"] or {}).items():
+        if weight.is_floating_point():
+            result["model"][name] = weight.half()
+    if isinstance(result.get("dicts"), bytes):
+        # The lemmatizer's gzip header would hold the time of day.
+        result["dicts"] = gzip.compress(gzip.decompress(result["dicts"]), mtime=0)
+    torch.save(result, checkpoint.with_name("model.pt"))
+    return checkpoint.with_name("model.pt")
+
+
+def _write_labelled_text(sentences: list[Sentence], stem: Path) -> tuple[Path, Path]:
+    """Stanza's labels: 1 ends a token, 2 a sentence, and 3 and 4 do so for a multiword token."""
+    texts, labels = [], []
+    for paragraph in paragraphs(sentences):
+        text, digits = [], []
+        for sentence in paragraph:
+            for written, misc, first, last in sentence.surface():
+                form = visible(written) or "?"
+                space = "" if misc_value(misc, "SpaceAfter") == "No" else " "
+                label = 1 + (last == len(sentence)) + 2 * (last > first)
+                text.append(form + space)
+                digits.append(f"{'0' * (len(form) - 1)}{label}{'0' * len(space)}")
+        texts.append("".join(text).rstrip(" "))
+        labels.append("".join(digits)[: len(texts[-1])])
+    paths = stem.with_suffix(".txt"), stem.with_suffix(".labels")
+    for path, parts in zip(paths, (texts, labels), strict=True):
+        path.write_text("\n\n".join(parts), encoding="utf-8")
+    return paths
+
+
+def train_tokenizer(job: StanzaJob) -> Path:
+    from stanza.models import tokenizer
+
+    text, labels = _write_labelled_text(job.train, job.folder / "train")
+    dev_text, dev_labels = _write_labelled_text(job.dev[:_DEV_SENTENCES], job.folder / "dev")
+    expansions = {
+        token.form: [form.lower() for form in sentence.forms[token.first - 1 : token.last]]
+        for sentence in job.train
+        for token in sentence.multiwords
+    }
+    (job.folder / "mwt.json").write_text(json.dumps([[pair, 1] for pair in expansions.items()]))
+    return job.run(
+        "Stanza's tokenizer",
+        tokenizer.main,
+        _TOKENIZER,
+        job.amount,
+        lang=LANGUAGE,
+        txt_file=text,
+        label_file=labels,
+        dev_txt_file=dev_text,
+        dev_label_file=dev_labels,
+        mwt_json_file=job.folder / "mwt.json",
+        steps=job.amount,
+        eval_steps=job.check_interval,
+    )
+
+
+def train_mwt(job: StanzaJob) -> Path:
+    from stanza.models import mwt_expander
+    from stanza.utils.datasets.contract_mwt import contract_mwt
+
+    job.train = [sentence for sentence in job.train if sentence.multiwords]
+    job.dev = [sentence for sentence in job.dev if sentence.multiwords] or job.train
+    files, contracted = job.files(), job.folder / "contracted.conllu"
+    contract_mwt(str(files["eval_file"]), str(contracted))
+    tokens = sum(len(sentence.multiwords) for sentence in job.train)
+    return job.run(
+        "Stanza's multiword expander",
+        mwt_expander.main,
+        _MWT,
+        0,
+        lang=LANGUAGE,
+        train_file=files["train_file"],
+        eval_file=contracted,
+        gold_file=files["eval_file"],
+        output_file=job.folder / "predicted.conllu",
+        num_epoch=min(max(20_000 // tokens, 2), 20),
+    )
+
+
+def train_tagger(job: StanzaJob) -> Path:
+    from stanza.models import tagger
+
+    return job.run(
+        "Stanza's tagger",
+        tagger.main,
+        _TAGGER,
+        job.amount,
+        lang=LANGUAGE,
+        **job.files(),
+        max_steps=job.amount,
+        eval_interval=job.check_interval,
+        max_steps_before_stop=job.amount,
+    )
+
+
+def train_lemmatizer(job: StanzaJob) -> Path:
+    from stanza.models import lemmatizer
+
+    job.train = _without_frequent_words(job.train)
+    # Known words are looked up, so only new ones can tell the epochs apart.
+    known = {word.forms[0] for word in job.train}
+    job.dev = [w for w in _without_frequent_words(job.dev) if w.forms[0] not in known] or job.dev
+    epochs = min(max(round(job.amount / len(job.train)), 1), 15)
+    return job.run(
+        "Stanza's lemmatizer",
+        lemmatizer.main,
+        _LEMMATIZER,
+        epochs * -(-len(job.train) // _LEMMAS_A_STEP),
+        **job.files(_DEV_LEMMAS),
+        output_file=job.folder / "predicted.conllu",
+        num_epoch=epochs,
+    )
+
+
+def _without_frequent_words(sentences: list[Sentence]) -> list[Sentence]:
+    """Each form and tag once, with its commonest lemma: the network is only for unseen words."""
+    lemmas: dict[tuple[str, str], list[str]] = {}
+    for sentence in sentences:
+        for form, upos, lemma in zip(sentence.forms, sentence.upos, sentence.lemmas, strict=True):
+            # A longer word is its own lemma when parsing, and here would slow its whole batch.
+            if lemma != BLANK and len(form) <= LONGEST_WORD:
+                lemmas.setdefault((form, upos), []).append(lemma)
+    words = []
+    for (form, upos), seen in lemmas.items():
+        word = Sentence.of([form])
+        word.upos, word.heads, word.deprels = [upos], [0], ["root"]
+        word.lemmas = [max(dict.fromkeys(seen), key=seen.count)]
+        words.append(word)
+    return words

@@ -1,0 +1,1 @@
+"""A pretrained transformer, XLM-R by default."""

@@ -1,1 +1,0 @@
-"""Raw text to tokens and sentences, by Stanza or by the native tokenizer."""

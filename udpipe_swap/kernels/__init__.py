@@ -1,0 +1,1 @@
+"""Compiled layers, and small helpers on arrays."""

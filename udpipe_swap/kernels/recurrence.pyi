@@ -1,0 +1,13 @@
+from udpipe_swap.kernels.arrays import Array
+
+def run(
+    side: int,
+    widths: Array,
+    weight: Array,
+    gates: Array,
+    states: Array,
+    earlier: Array | None,
+    state: Array,
+    cell: Array,
+    gradient: bool = False,
+) -> None: ...

@@ -1,0 +1,1 @@
+"""Tags, lemmas and trees for tokenized sentences, without torch."""

@@ -1,0 +1,1 @@
+"""Sentences to one vector for each word."""

@@ -1,0 +1,97 @@
+"""A relation for each arc of a finished tree."""
+
+import numpy as np
+
+from udpipe_swap.corpus.sentence import BLANK
+from udpipe_swap.kernels.arrays import Array, as_objects
+from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.heads.graph import with_one
+from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.shape import DISTANCE_WIDTH, Shape
+from udpipe_swap.model.vocabulary import ROOT, Vocabulary
+from udpipe_swap.trees.lifting import LIFT_MARK, lower
+
+_FREE, _SUBJECT, _OBJECT = 0, 1, 2
+
+
+def _role(relation: str) -> int:
+    """The role that a head may give only once, as the UD validator has it."""
+    universal, *subtypes = relation.split(":")
+    if universal in ("nsubj", "csubj") and "outer" not in subtypes:
+        return _SUBJECT
+    return _OBJECT if universal == "obj" else _FREE
+
+
+def head_rows(offsets: Array, heads: Array) -> Array:
+    """The row of each word's head; the root gets its sentence's first."""
+    rows: Array = np.repeat(offsets[:-1], np.diff(offsets)) + np.maximum(heads - 1, 0)
+    return rows
+
+
+def distance_columns(rows: Array) -> Array:
+    """One-hot, for how far to which side each word's head is."""
+    half = DISTANCE_WIDTH // 2
+    steps = (rows - np.arange(len(rows))).clip(-half, half - 1)
+    return np.asarray(np.eye(DISTANCE_WIDTH, dtype=np.float32)[half + steps])
+
+
+class Labeller:
+    """`labels` may mark a lifted word; `names` are the same without their marks."""
+
+    def __init__(self, layers: Layers, shape: Shape, vocabulary: Vocabulary) -> None:
+        self.is_biaffine, self.has_lstm = "biaffine_labels.weight" in layers.tensors, shape.layers
+        if self.is_biaffine:
+            self.ends = [layers.dense(f"biaffine_labels.{end}") for end in ("dependents", "heads")]
+            self.forms = layers.floats("biaffine_labels.weight")
+        else:
+            self.hidden = layers.dense("relation_hidden", shape.output_width)
+            self.output = layers.dense("relation_output")
+        self.labels = as_objects([*vocabulary.relations, ROOT])
+        self.names = as_objects([label.partition(LIFT_MARK)[0] for label in self.labels])
+        self.roles = np.array([_role(name) for name in self.names])
+        self.universal = np.unique([n.split(":")[0] for n in self.names], return_inverse=True)[1]
+        self.is_lifted = self.labels != self.names
+
+    def scores(self, batch: Encoded, heads: Array) -> Array:
+        rows = head_rows(batch.offsets, heads)
+        governors = batch.states.take(rows, axis=0)
+        if self.is_biaffine:
+            inputs = zip(self.ends, (batch.states, governors), strict=True)
+            below, above = (with_one(layer.scores(states).clip(0)) for layer, states in inputs)
+            return np.asarray(((below @ self.forms) * above).sum(axis=2).T)
+        if not self.has_lstm:
+            governors = np.hstack([governors, activations(distance_columns(rows))])
+        return self.output.scores(self.hidden.tanh(batch.states, governors))
+
+    def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
+        """Give the words that were labelled as lifted their real heads."""
+        lifted = np.flatnonzero(self.is_lifted[choices])
+        for sentence in set(np.searchsorted(offsets, lifted, "right").tolist()):
+            span = slice(offsets[sentence - 1], offsets[sentence])
+            heads[span] = lower(heads[span].tolist(), self.labels[choices[span]].tolist())
+
+    def choose(self, scores: Array, offsets: Array, heads: Array, given: list[str] | None) -> Array:
+        """Numbers in `names`: the best ones that give no head two subjects or two objects."""
+        choices: Array = np.where(heads == 0, len(self.names) - 1, scores.argmax(axis=1))
+        roles, is_given = self.roles[choices], np.zeros(len(heads), bool)
+        if given is not None:
+            is_given = as_objects(given) != BLANK
+            roles[is_given] = [_role(name) for name in given if name != BLANK]
+        governors = np.where(heads == 0, -1, head_rows(offsets, heads))
+        places = np.sort((3 * governors + roles)[roles != _FREE])
+        for governor in set((places[1:][places[1:] == places[:-1]] // 3).tolist()):
+            family = np.flatnonzero((governors == governor) & (roles != _FREE))
+            taken = {_FREE, *roles[family[is_given[family]]].tolist()}
+            self._share_roles(scores, family[~is_given[family]], taken, choices)
+        return choices
+
+    def _share_roles(self, scores: Array, words: Array, taken: set[int], choices: Array) -> None:
+        """Those with the most to lose by a free relation choose first."""
+        roles = self.roles[:-1]
+        stakes = scores[words].max(axis=1) - scores[words][:, roles == _FREE].max(axis=1)
+        for word in words[np.argsort(-stakes, kind="stable")]:
+            is_open = np.array([role == _FREE or role not in taken for role in range(3)])
+            allowed = np.flatnonzero(is_open[roles])
+            choices[word] = allowed[scores[word, allowed].argmax()]
+            taken.add(roles[choices[word]])

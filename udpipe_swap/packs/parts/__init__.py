@@ -1,0 +1,1 @@
+"""Saving and loading each kind of part, a module for each."""

@@ -1,1 +1,0 @@
-"""Tags, lemmas and trees for tokenized sentences."""

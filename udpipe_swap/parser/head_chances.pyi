@@ -1,5 +1,0 @@
-from udpipe_swap.neural.arrays import Array
-
-def head_chances(
-    ends: Array, root: Array, by_distance: Array, offsets: Array, reach: int
-) -> Array: ...

@@ -1,0 +1,1 @@
+"""Atomic files, child processes and the cluster."""

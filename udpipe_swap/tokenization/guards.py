@@ -1,0 +1,201 @@
+"""Rules that overrule either tokenizer where no reader would disagree."""
+
+import re
+
+import numpy as np
+
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.tokenization.scan import DIGIT, LETTER, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
+from udpipe_swap.tokenization.tokenizer import SENTENCE_END, TOKEN_END
+
+_ENDS = TOKEN_END | SENTENCE_END
+# Endings that are also common words (.de, .it, .no) need a path after them, or www before.
+_DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
+_TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
+_ADDRESS = re.compile(
+    rf"(?<![A-Za-z0-9])(?:(?i:(?:https?|ftps?|sftp|ssh|file|wss?)://|www\.|mailto:){_TAIL}+)"
+    r"|(?<![\w.+%-])(?:"
+    r"\w[\w.+%'-]{0,63}@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?:[a-z]{{2,6}}/{_TAIL}+|(?:{_DOMAINS})(?![\w@-]))"
+    r")"
+)
+_OPENERS = {")": "(", "]": "[", "}": "{"}
+_TRAILING = ".,;:!?'’…*"
+_LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
+_GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
+_BULLETS = [ord(bullet) for bullet in "•‣◦▪"]
+_QUOTED_END = re.compile(r"[.,!?][”’»\"](?= (.)|$)")
+# French sets a space before its closing mark.
+_END_INSIDE_QUOTES = re.compile(r"[.!?](?:”| ?»)(?= (.)|$)")
+_QUOTATION_MARK = re.compile(r"[“”„«»]")
+# With a space inside, they are not part of a word, as they may be in "(s)he".
+_BRACKETS = re.compile(r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
+_TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "Sen", "Gov", "Capt", "Sgt", "Lt")
+_MONTHS = ("Jan", "Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
+
+
+def _just_after(words: tuple[str, ...]) -> str:
+    return "(?:" + "|".join(rf"(?<=\b{word}\.)" for word in words) + ")"
+
+
+# It begins with the full stop, which is quick to search for.
+_ABBREVIATION = re.compile(
+    rf"\.(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))"
+)
+# A line this short, that leaves this much room, was not broken to fit a margin.
+_SHORT_LINE, _ROOM = 55, 12
+# Nor were the lines of a paragraph this narrow, such as a signature or an address.
+_NARROW = 24
+
+
+def guard(scan: Scan, labels: Array, lines: str) -> None:
+    """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end."""
+    labels[scan.is_space] = 0
+    _part_pictures(scan, labels)
+    _part_enclosing_marks(scan, labels)
+    _close_quotations(scan, labels)
+    for match in _ABBREVIATION.finditer(scan.text):
+        labels[match.start() - 1 : match.end()] = 0, TOKEN_END
+    for start, end in _addresses(scan):
+        labels[start : end - 1] = 0
+        labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
+        if start and not scan.is_space[start - 1]:
+            labels[start - 1] = TOKEN_END
+        _end_sentence_after(scan, labels, end)
+    _keep_graphemes(scan, labels)
+
+    for start in _line_starts(scan):
+        _keep_line_going(scan, labels, start)
+    labels[np.isin(scan.codes, _BULLETS)] &= ~np.uint8(SENTENCE_END)
+    if lines == "only":
+        labels &= ~np.uint8(SENTENCE_END)
+    breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
+    if lines == "flow":
+        breaks = _deliberate_breaks(scan, breaks)
+    labels[breaks - 1] |= _ENDS
+    labels[-1] |= _ENDS
+
+
+def _line_starts(scan: Scan) -> list[int]:
+    """Of the lines that begin with a digit or a dash."""
+    starts = np.append(0, np.flatnonzero(scan.gaps >= LINE_BREAK) + 1)
+    is_dash = (scan.codes[starts] == ord("–")) | (scan.codes[starts] == ord("—"))
+    return list(starts[(scan.kinds[starts] == DIGIT) | is_dash].tolist())
+
+
+def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
+    """No sentence ends at an item's number, or between a line of dialogue and who says it."""
+    match = _GOES_ON.match(scan.text, start)
+    is_opening = start == 0 or scan.gaps[start - 1] == PARAGRAPH_BREAK
+    if match and (is_opening or scan.text[start - 2] in ".:!?"):
+        place = match.end() - 2
+        is_name = scan.text[place] != "." and not scan.text[place + 2].islower()
+        if scan.gaps[place + 1] < LINE_BREAK and not is_name:
+            labels[place] &= ~np.uint8(SENTENCE_END)
+
+
+def _close_quotations(scan: Scan, labels: Array) -> None:
+    """The closing mark is a token, and no sentence ends between a question and who asks it."""
+    for match in _QUOTED_END.finditer(scan.text):
+        place = match.start()
+        if not labels[place]:
+            labels[place] = TOKEN_END
+        if match[0][0] in "!?" and (match[1] or "").islower():
+            labels[place : place + 2] = TOKEN_END
+    for match in _END_INSIDE_QUOTES.finditer(scan.text):
+        stop, mark = match.start(), match.end() - 1
+        if labels[stop] & SENTENCE_END and scan.gaps[stop + 1] < LINE_BREAK:
+            labels[stop] &= ~np.uint8(SENTENCE_END)
+            labels[mark] |= TOKEN_END if (match[1] or "").islower() else _ENDS
+
+
+def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
+    """Many treebanks have no typographic quotes, and some hardly a bracket."""
+    text = scan.text
+    for match in _QUOTATION_MARK.finditer(text):
+        place = match.start()
+        before, after = text[place - 1 : place], text[place + 1 : place + 2]
+        if before.isalnum() and not after.isalnum():
+            labels[place - 1 : place + 1] |= TOKEN_END
+        elif not before.strip() and (after.isalnum() or match[0] + after == "« "):
+            labels[place] = TOKEN_END
+    for match in _BRACKETS.finditer(text):
+        if (scan.gaps[match.start() : match.end()] == PARAGRAPH_BREAK).any():
+            continue
+        labels[match.start()] |= TOKEN_END
+        if text[match.end() - 2].isalnum():
+            labels[match.end() - 2] |= TOKEN_END
+
+
+def _part_pictures(scan: Scan, labels: Array) -> None:
+    """Treebanks hold few emoji, so their tokenizers cannot know that one is not part of a word."""
+    is_picture = scan.kinds == PICTURE
+    if is_picture.any():
+        starts, ends = scan.atoms()
+        pictures = is_picture[starts]
+        labels[ends[:-1][pictures[:-1] != pictures[1:]] - 1] |= TOKEN_END
+
+
+def _keep_graphemes(scan: Scan, labels: Array) -> None:
+    """An end inside a grapheme moves to the grapheme's own end."""
+    for place in np.flatnonzero(scan.is_inside_grapheme).tolist():
+        if labels[place] and not scan.text[place].isalpha():
+            labels[place + 1] |= labels[place]
+        labels[place] = 0
+
+
+def _addresses(scan: Scan) -> list[tuple[int, int]]:
+    codes, after = scan.codes[:-1], scan.kinds[1:]
+    is_clue = (codes == ord(".")) & ((after == LETTER) | (after == DIGIT))
+    is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
+    spans = []
+    for start, end in scan.words_at(np.flatnonzero(is_clue)):
+        for match in _ADDRESS.finditer(scan.text, start, end):
+            spans.append((match.start(), match.start() + _without_punctuation(match[0])))
+    return spans
+
+
+def _without_punctuation(address: str) -> int:
+    """The address's length, less the sentence's own closing marks."""
+    surplus = {
+        closer: address.count(closer) - address.count(opener) for closer, opener in _OPENERS.items()
+    }
+    size = len(address)
+    while address[size - 1] in _TRAILING or surplus.get(address[size - 1], 0) > 0:
+        if address[size - 1] in surplus:
+            surplus[address[size - 1]] -= 1
+        size -= 1
+    return size
+
+
+_AFTER_ADDRESS = re.compile(r"""[)\]}>"”’']{0,3}([.!?,;:]?)(?= (.)|$)""")
+
+
+def _end_sentence_after(scan: Scan, labels: Array, end: int) -> None:
+    """A model that was lost inside an address cannot be trusted on the marks just after it."""
+    if (match := _AFTER_ADDRESS.match(scan.text, end)) and match[0]:
+        labels[end - 1 : match.end()] = TOKEN_END
+        if match[1] and match[1] in ".!?" and not (match[2] or "").islower():
+            labels[match.end() - 1] = _ENDS
+
+
+def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
+    """Paragraph breaks, and the line breaks after a heading or before an item of a list."""
+    is_paragraph = scan.gaps[breaks] == PARAGRAPH_BREAK
+    edges = np.concatenate([[-1], breaks, [len(scan.text)]])
+    widths = np.diff(edges) - 1
+    chosen, paragraphs = is_paragraph.copy(), np.append(0, is_paragraph.cumsum())
+    widest = np.zeros(paragraphs[-1] + 1, int)
+    np.maximum.at(widest, paragraphs, widths)
+    for line in np.flatnonzero(~is_paragraph).tolist():
+        place, text = edges[line + 1], scan.text
+        is_item = _LIST_ITEM.match(text, place + 1)
+        if is_item and (text[place - 1] in ":." or _LIST_ITEM.match(text, edges[line] + 1)):
+            chosen[line] = True
+        elif (
+            widths[line] <= _SHORT_LINE and text[place + 1].isupper() and text[place - 1].isalnum()
+        ):
+            next_word = len(text[place + 1 : place + 40].split(" ")[0])
+            has_room = widths[line] + next_word + _ROOM <= min(widths[line + 1], 70)
+            chosen[line] = has_room or widest[paragraphs[line]] <= _NARROW
+    return np.asarray(breaks[chosen])

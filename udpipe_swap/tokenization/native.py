@@ -1,0 +1,99 @@
+"""The native tokenizer: a small BiLSTM that says what follows each atom of the text.
+
+An atom is a run of letters, a run of digits or any other grapheme, so there is about one for each
+word, and one for each character of a script without spaces.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from udpipe_swap.kernels import features
+from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs, windows_over
+from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.spelling import Speller, TypeCache
+from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
+from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
+
+EVIDENCE_KINDS = 7
+_WINDOW, _MARGIN = 256, 14
+_TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN, _WINDOWS_A_CALL = 128, 12, 64
+
+# From sequences of words to a row of floats for each word.
+WordVectors = Callable[[list[list[str]]], Array]
+
+
+def pair_keys(word_keys: Array, has_space: Array) -> Array:
+    """A key for each atom with the one after it."""
+    following = np.append(word_keys[1:], word_keys[:1])
+    keys: Array = (word_keys * np.uint32(0x9E3779B1) >> 1) + following * np.uint32(31) + has_space
+    return np.maximum(keys, 1).astype(np.uint32)
+
+
+def evidence(joined: Array, parted: Array) -> Array:
+    """A class for how often training saw a pair within one token, and in two."""
+    doubt = (parted > 0).astype(int) + (parted >= joined)
+    return np.where(joined > 0, 1 + 3 * (joined > 1) + doubt, 0).astype(np.uint8)
+
+
+def atom_vectors(transformer: WordVectors, forms: list[str], edges: Array) -> Array:
+    """A vector for each atom in its running text, which breaks at `edges`."""
+    windows, kept = windows_over(edges, _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN), []
+    for group in np.array_split(windows, len(windows) // _WINDOWS_A_CALL + 1):
+        start, first, last, end = group.T
+        vectors = transformer([forms[a:b] for a, b in zip(start, end, strict=True)])
+        rows = rows_of_runs(offsets_of((end - start).tolist())[:-1] + first - start, last - first)
+        kept.append(vectors[rows].astype(np.float16))
+    return np.vstack(kept)
+
+
+class NativeTokenizer:
+    """With `transformer`, it also reads that one's vector of each atom."""
+
+    def __init__(
+        self, layers: Layers, divisions: Divisions, transformer: WordVectors | None = None
+    ) -> None:
+        self.divisions, self.transformer = divisions, transformer
+        if transformer:
+            self.projection = layers.floats("projection.weight").T, layers.floats("projection.bias")
+        self.types = TypeCache(Speller(layers))
+        self.pairs = features.KeyIndex(layers.tensors["pairs.keys"])
+        self.pair_evidence = np.concatenate([[0, 0], layers.tensors["pairs.evidence"]])
+        self.contexts = activations(np.tanh(layers.floats("contexts")))
+        self.lstms = layers.lstms("lstms")
+        self.hidden = layers.dense("hidden", layers.tensors["hidden.weight"].shape[1] // 2)
+        self.output = layers.dense("output")
+
+    def label(self, scan: Scan) -> Array:
+        starts, ends = scan.atoms()
+        self.types.make_room(len(starts))
+        forms = features.slices(scan.text, starts, ends)
+        types = self.types.number(forms)
+        gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
+        pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0))
+        contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
+
+        edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
+        start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
+        rows, offsets = rows_of_runs(start, end - start), offsets_of((end - start).tolist())
+        inputs = [
+            self.types.vectors.take(types[rows], axis=0),
+            self.contexts.take(contexts[rows], axis=0),
+        ]
+        if self.transformer:
+            vectors, (weight, bias) = atom_vectors(self.transformer, forms, edges), self.projection
+            inputs.append(activations(np.tanh(vectors @ weight + bias))[rows])
+        states = np.hstack(inputs)
+        for lstm in self.lstms:
+            states = lstm(states, offsets)
+        read = rows_of_runs(offsets[:-1] + first - start, last - first)
+        following = read + (gaps < PARAGRAPH_BREAK)
+        hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
+        labels = np.zeros(len(scan.text), np.uint8)
+        labels[ends - 1] = OUTCOMES[self.output.scores(hidden).argmax(axis=1)]
+        return labels
+
+    def divide(self, forms: list[str]) -> list[Division | None]:
+        return [self.divisions(form) for form in forms]

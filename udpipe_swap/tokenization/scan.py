@@ -1,0 +1,138 @@
+"""Text as the tokenizers see it: each gap is one space, and each character has a kind."""
+
+import re
+import unicodedata
+from functools import cache, cached_property
+
+import numpy as np
+
+from udpipe_swap.corpus.characters import INVISIBLE, JOINERS
+from udpipe_swap.kernels.arrays import Array
+
+# The kinds of character. Letters and digits form runs; the others stand alone.
+_UNSEEN, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = range(7)
+# A flag on the kinds that may share a grapheme with a neighbour.
+_CLUSTERS = 8
+# What a gap holds.
+SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
+
+_INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
+
+
+def _kind(character: str, verbatim: bool) -> int:
+    if character.isspace() or (not verbatim and _INVISIBLE.match(character)):
+        return GAP
+    if _JOINERS.match(character):
+        return (SINGLE if verbatim else _JOINER) | _CLUSTERS
+    category = unicodedata.category(character)
+    kind = LETTER if category[0] in "LM" else DIGIT if category == "Nd" else SINGLE
+    if character < "\u0300" or "\u2010" <= character <= "\u2027":
+        return kind
+    import regex
+
+    unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\p{Yi}"
+    if regex.match(r"[\p{Emoji_Presentation}\p{Regional_Indicator}\u2600-\u27bf]", character):
+        kind = PICTURE
+    elif regex.match(f"[{unspaced}]", character):
+        kind = SINGLE
+    return (
+        kind
+        if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character)
+        else kind | _CLUSTERS
+    )
+
+
+@cache
+def _kind_table(verbatim: bool) -> Array:
+    """Filled in as characters are met."""
+    return np.zeros(0x110000, np.uint8)
+
+
+def _kinds(codes: Array, verbatim: bool) -> Array:
+    table = _kind_table(verbatim)
+    kinds: Array = table.take(codes)
+    if not kinds.all():
+        for code in set(codes[kinds == _UNSEEN].tolist()):
+            table[code] = _kind(chr(code), verbatim)
+        kinds = table.take(codes)
+    for place in np.flatnonzero(kinds == _JOINER | _CLUSTERS).tolist():
+        kinds[place] = GAP if place == 0 or kinds[place - 1] == GAP else SINGLE | _CLUSTERS
+    return kinds
+
+
+class Scan:
+    """`text` has no gap at either end. Arrays have an entry for each of its characters.
+
+    `origin` is each one's place in `source`, and `gaps` what kind of gap each space was.
+    With `verbatim`, only white space is a gap.
+    """
+
+    def __init__(self, source: str, verbatim: bool = False) -> None:
+        self.source = source
+        self.source_codes = codes = np.frombuffer(source.encode("utf-32-le"), np.uint32)
+        kinds = _kinds(codes, verbatim)
+        is_gap = kinds == GAP
+        is_kept = ~is_gap
+        is_kept[1:] |= ~is_gap[:-1]
+        origin = np.flatnonzero(is_kept)
+        self.origin = origin = origin[:-1] if len(origin) and is_gap[origin[-1]] else origin
+        self.kinds = kinds.take(origin)
+        self.is_space = self.kinds == GAP
+        self.codes = np.where(self.is_space, np.uint32(ord(" ")), codes.take(origin))
+        self.text = self.codes.tobytes().decode("utf-32-le")
+        self.is_inside_grapheme = self._graphemes()
+        self.kinds &= _CLUSTERS - 1
+        self.gaps = self._gaps(codes)
+
+    def _gaps(self, codes: Array) -> Array:
+        gaps = self.is_space.astype(np.uint8)
+        ends = np.flatnonzero((codes == 10) | (codes == 13) | (codes == 0x2029))
+        is_crlf = (codes[ends] == 13) & (codes.take(ends + 1, mode="clip") == 10)
+        spaces = np.searchsorted(self.origin, ends[~is_crlf], "right") - 1
+        weights = np.where(codes[ends[~is_crlf]] == 0x2029, 2, 1)
+        inside = (spaces >= 0) & (spaces < len(gaps) - 1)
+        spaces, firsts = np.unique(spaces[inside], return_index=True)
+        if len(spaces):
+            gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
+        return np.asarray(gaps)
+
+    def _graphemes(self) -> Array:
+        """Whether the next character belongs to the same grapheme."""
+        inside = np.zeros(len(self.text), bool)
+        marks = np.flatnonzero(self.kinds >= _CLUSTERS)
+        if len(marks):
+            import regex
+
+            for start, end in self.words_at(marks):
+                for grapheme in regex.finditer(r"\X", self.text[start:end]):
+                    inside[start + grapheme.start() : start + grapheme.end() - 1] = True
+            # A soft hyphen or a word joiner is a grapheme of its own, but never a token.
+            for joiner in _JOINERS.finditer(self.text, 1):
+                place = joiner.start()
+                inside[place - 1] = not self.is_space[place - 1]
+                if self.kinds[place - 1] == LETTER and self.text[place + 1 : place + 2].isalpha():
+                    inside[place] = True
+        return inside
+
+    @cached_property
+    def spaces(self) -> Array:
+        return np.flatnonzero(self.is_space)
+
+    def words_at(self, places: Array) -> list[tuple[int, int]]:
+        """The stretches between spaces that hold these characters."""
+        edges = np.concatenate([[-1], self.spaces, [len(self.text)]])
+        after = np.unique(np.searchsorted(edges, places))
+        return list(zip((edges[after - 1] + 1).tolist(), edges[after].tolist(), strict=True))
+
+    def atoms(self) -> tuple[Array, Array]:
+        """The starts and ends of the runs of letters, runs of digits and other graphemes."""
+        kinds = self.kinds
+        is_last = np.ones(len(kinds), bool)
+        is_last[:-1] = (kinds[:-1] != kinds[1:]) | (kinds[:-1] >= SINGLE)
+        return self.spans(np.flatnonzero(is_last & ~self.is_inside_grapheme & ~self.is_space))
+
+    def spans(self, lasts: Array) -> tuple[Array, Array]:
+        """The starts and ends of the stretches that end with these characters, less any space."""
+        starts = np.zeros_like(lasts)
+        starts[1:] = lasts[:-1] + 1
+        return starts + self.is_space[starts], lasts + 1

@@ -1,0 +1,1 @@
+"""Layers and optimisers that the networks share."""

@@ -1,0 +1,81 @@
+"""One optimiser for any of the networks: each kind of weight by the method that suits it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import nn
+
+from udpipe_swap.training.layers.muon import Muon
+
+_WARM_UP, _LAST_SHARE = 0.04, 0.01
+_BETAS = (0.9, 0.98)
+# By our names and Stanza's. Each row of such a layer is a class, so evening them out does harm.
+_OUTPUT_LAYER = re.compile(r"output$|traits$|clf|2vocab$")
+_NARROWEST_HIDDEN = 16
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Learning rates at their peak. With no `hidden`, those weights count as `dense`."""
+
+    dense: float
+    hidden: float
+    tables: float
+    decay: float
+    # For the weights under `transformer.`
+    pretrained: float = 0.0
+
+
+def _kind(name: str, module: nn.Module, weight: nn.Parameter, rates: Rates) -> str:
+    if name.startswith("transformer"):
+        return "pretrained"
+    if isinstance(module, nn.Embedding):
+        return "sparse" if module.sparse else "tables"
+    is_hidden = (
+        isinstance(module, nn.Linear | nn.RNNBase | nn.RNNCellBase)
+        and weight.dim() == 2
+        and min(weight.shape) >= _NARROWEST_HIDDEN
+        and not _OUTPUT_LAYER.search(name)
+    )
+    return "hidden" if is_hidden and rates.hidden else "dense"
+
+
+class Optimiser:
+    """The rates warm up, and then fall in a straight line."""
+
+    def __init__(self, model: nn.Module, rates: Rates) -> None:
+        kinds = {
+            weight: _kind(name, module, weight, rates)
+            for name, module in model.named_modules()
+            for weight in module.parameters(recurse=False)
+            if weight.requires_grad
+        }
+
+        def group(kind: str, rate: float, decay: float) -> dict[str, Any]:
+            weights = [weight for weight in kinds if kinds[weight] == kind]
+            return {"params": weights, "peak": rate, "weight_decay": decay}
+
+        dense = [
+            group("dense", rates.dense, rates.decay),
+            group("tables", rates.tables, rates.decay / 4),
+            group("pretrained", rates.pretrained, 0.01),
+        ]
+        self.parts: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(dense, betas=_BETAS, fused=True),
+            Muon([group("hidden", rates.hidden, rates.decay)], {}),
+            torch.optim.SparseAdam([group("sparse", rates.tables, 0)], betas=_BETAS),
+        ]
+        self.dense_weights = [weight for weight in kinds if kinds[weight] != "sparse"]
+
+    def step(self, progress: float) -> None:
+        share = min(progress / _WARM_UP, max(1 - progress, 0) + _LAST_SHARE)
+        for part in self.parts:
+            for group in part.param_groups:
+                group["lr"] = group["peak"] * share
+            part.step()
+
+    def zero_grad(self) -> None:
+        for part in self.parts:
+            part.zero_grad()

@@ -1,0 +1,121 @@
+"""The stages of training. Each makes one part of a pack in `folder`, with `scratch` to itself."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from udpipe_swap.backends.stanza import training as stanza_training
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.model.method import Method
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_parser, save_parser
+from udpipe_swap.packs.parts.stanza import STANZA_MODEL
+from udpipe_swap.training.job import Job
+from udpipe_swap.training.loop import CHECKPOINT
+from udpipe_swap.training.settings import scaled
+from udpipe_swap.training.silver import Silver
+from udpipe_swap.training.stages.parser import Aids, ParserTraining
+from udpipe_swap.training.stages.tokenizer import train_segmenter, train_xlmr_segmenter
+
+
+def train_parser(job: Job, folder: Path, scratch: Path) -> None:
+    aids = Aids(silver=Silver.load(job.silver_folder) if job.teacher else None, vectors=job.vectors)
+    if job.init:
+        aids.start, aids.start_transformer = load_parser(Pack.open(job.init), job.recipe.encoder)
+    training = ParserTraining(job.data, job.recipe, aids)
+    save_parser(folder, training.run(scratch / CHECKPOINT, job.device), training.transformer)
+
+
+def _with_silver(job: Job) -> list[Sentence]:
+    """Gold, and teacher-labelled sentences up to three times its size or the tagger's appetite."""
+    gold = job.data.alike().sentences()
+    if not job.teacher:
+        return gold
+    silver = Silver.load(job.silver_folder).sentences
+    order = np.random.default_rng(job.recipe.seed).permutation(len(silver))
+    count = max(min(8 * len(gold), 15_000), len(gold) // 2)
+    return gold * 2 + [silver[index] for index in order[:count]]
+
+
+def _stanza_stage(
+    name: str, sentences: Callable[[Job], list[Sentence]], amount: str = ""
+) -> Callable[[Job, Path, Path], None]:
+    def train(job: Job, folder: Path, scratch: Path) -> None:
+        settings, train = job.recipe.stanza, sentences(job)
+        # Even a tiny treebank needs some steps to get going, and a huge one need not be seen whole.
+        words = min(max(sum(map(len, train)), 10_000), 250_000)
+        size = scaled(getattr(settings, amount), words) if amount else 0
+        # Stanza's trainers keep no optimiser state, so a stage that was cut off starts again.
+        shutil.rmtree(scratch)
+        scratch.mkdir()
+        task = stanza_training.StanzaJob(
+            train,
+            job.data.dev,
+            scratch,
+            size,
+            getattr(settings, f"{name}_flags"),
+            job.recipe.seed,
+            job.device,
+        )
+        shutil.move(getattr(stanza_training, f"train_{name}")(task), folder / STANZA_MODEL)
+
+    return train
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`settings` are the recipe's entries that shape the result, beside the seed."""
+
+    train: Callable[[Job, Path, Path], None]
+    settings: tuple[str, ...]
+    reads_silver: bool = False
+    has_data: Callable[[Sentence], bool] = bool
+
+    def settings_of(self, job: Job) -> dict[str, Any]:
+        recipe, chosen = asdict(job.recipe), {"seed": job.recipe.seed}
+        for path in self.settings + ("distillation",) * (
+            self.reads_silver and job.teacher is not None
+        ):
+            value: Any = recipe
+            for name in path.split("."):
+                value = value[name]
+            chosen[path] = value
+        return chosen
+
+
+_PARSER = Stage(
+    train_parser,
+    (*vars(Method()), "foresight", "network", "noise", "losses", "parser"),
+    reads_silver=True,
+)
+# The slowest first, so that the cores finish together.
+STAGES = {
+    "xlmr-parser": replace(_PARSER, settings=(*_PARSER.settings, "transformer")),
+    "xlmr-tokenizer": Stage(train_xlmr_segmenter, ("segmenter",)),
+    "char-parser": _PARSER,
+    "stanza-tagger": Stage(
+        _stanza_stage("tagger", _with_silver, "tagger_steps"),
+        ("stanza.tagger_steps", "stanza.tagger_flags"),
+        reads_silver=True,
+    ),
+    "stanza-tokenizer": Stage(
+        _stanza_stage("tokenizer", lambda job: job.data.spaced_sentences(), "tokenizer_steps"),
+        ("stanza.tokenizer_steps", "stanza.tokenizer_flags"),
+    ),
+    "stanza-lemmatizer": Stage(
+        _stanza_stage("lemmatizer", _with_silver, "lemmatizer_words"),
+        ("stanza.lemmatizer_words", "stanza.lemmatizer_flags"),
+        reads_silver=True,
+        has_data=lambda sentence: set(sentence.lemmas) != {BLANK},
+    ),
+    "native-tokenizer": Stage(train_segmenter, ("segmenter",)),
+    "stanza-mwt": Stage(
+        _stanza_stage("mwt", lambda job: job.data.sentences()),
+        ("stanza.mwt_flags",),
+        has_data=lambda s: bool(s.multiwords),
+    ),
+}
