@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
+from udpipe_swap.corpus.conllu_format import read_conllu
 from udpipe_swap.corpus.json_format import write_json
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
@@ -14,7 +15,25 @@ if TYPE_CHECKING:
 
 @dataclass
 class Document:
+    """It iterates and indexes as the list of its sentences does."""
+
     sentences: list[Sentence]
+
+    @classmethod
+    def from_conllu(cls, text: str) -> "Document":
+        if not isinstance(text, str):
+            raise TypeError(f"from_conllu takes a file's text, not a {type(text).__name__}")
+        return cls(list(read_conllu([text], "<text>")))
+
+    def __len__(self) -> int:
+        return len(self.sentences)
+
+    @overload
+    def __getitem__(self, index: int) -> Sentence: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Sentence]: ...
+    def __getitem__(self, index: int | slice) -> Sentence | list[Sentence]:
+        return self.sentences[index]
 
     def __iter__(self) -> Iterator[Sentence]:
         return iter(self.sentences)
@@ -28,9 +47,7 @@ class Document:
         return "".join(sentence.to_conllu() for sentence in self.sentences)
 
     def _repr_html_(self) -> str:
-        from udpipe_swap.drawing.page import notebook_cell
-
-        return notebook_cell(self.sentences)
+        return Sentence.notebook_cell(self.sentences)
 
     def to_json(self) -> str:
         """A sentence a line."""

@@ -1,10 +1,16 @@
 """A sentence is stored by column, as CoNLL-U spells it; words and tokens are views of a row."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, overload
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 BLANK = "_"
 NO_HEAD = -1
+_TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,18}):([0-9]{1,18})(?:\||$)")
 
 
 @dataclass(slots=True)
@@ -18,19 +24,12 @@ class Multiword:
     lemma_to_deps: str = "\t".join(BLANK * 7)
 
 
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """What a gold file has in a word's place, where it differs. `head` goes with `deprel`."""
-
-    is_word: bool
-    upos: str | None = None
-    deprel: str | None = None
-    head: int | None = None
-
-
 @dataclass(slots=True)
 class Sentence:
-    """One sentence. Read it through `words`, `tokens`, `text`, `sent_id` and `comments`."""
+    """One sentence. It iterates and indexes as the list of its words does."""
+
+    # The package sets this, since data knows nothing of pictures.
+    notebook_cell: ClassVar[Callable[[list["Sentence"]], str]]
 
     forms: list[str]
     lemmas: list[str]
@@ -47,6 +46,12 @@ class Sentence:
     empty_nodes: list[tuple[int, str]] = field(default_factory=list)
     # The input line of the first token; 0 where the input has no line for each token.
     line: int = field(default=0, compare=False)
+    # Each token's start and end in the text that was given, where that is known.
+    spans: "Sequence[Sequence[int]] | NDArray[Any] | None" = field(
+        default=None, compare=False, repr=False
+    )
+    # The other fields of the row or element that the sentence's document came from.
+    metadata: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, forms: list[str], misc: list[str] | None = None, line: int = 0) -> "Sentence":
@@ -70,6 +75,18 @@ class Sentence:
 
     def __len__(self) -> int:
         return len(self.forms)
+
+    def __iter__(self) -> Iterator["Word"]:
+        return iter(self.words)
+
+    @overload
+    def __getitem__(self, index: int) -> "Word": ...
+    @overload
+    def __getitem__(self, index: slice) -> list["Word"]: ...
+    def __getitem__(self, index: int | slice) -> "Word | list[Word]":
+        if isinstance(index, slice):
+            return self.words[index]
+        return Word(self, range(len(self.forms))[index])
 
     @property
     def words(self) -> list["Word"]:
@@ -97,6 +114,29 @@ class Sentence:
             else:
                 yield self.forms[word_id - 1], self.misc[word_id - 1], word_id, word_id
                 word_id += 1
+
+    def word_spans(self) -> list[tuple[int, int] | None]:
+        """Each word's place in the text. A multiword token's words share its span."""
+        return [
+            self._token_span(token, misc)
+            for token, (_, misc, first, last) in enumerate(self.surface())
+            for _ in range(first, last + 1)
+        ]
+
+    def word_span(self, word_id: int) -> tuple[int, int] | None:
+        token, misc = word_id - 1, self.misc[word_id - 1]
+        for multiword in self.multiwords:
+            if multiword.first <= word_id:
+                token -= min(multiword.last, word_id) - multiword.first
+                misc = multiword.misc if word_id <= multiword.last else misc
+        return self._token_span(token, misc)
+
+    def _token_span(self, token: int, misc: str) -> tuple[int, int] | None:
+        if self.spans is not None:
+            start, end = self.spans[token]
+            return int(start), int(end)
+        written = _TOKEN_RANGE.search(misc)
+        return written and (int(written[1]), int(written[2]))
 
     @property
     def text(self) -> str:
@@ -135,7 +175,7 @@ class Sentence:
     def unannotated(self) -> "Sentence":
         """A copy with the same words, comments and MISC, but no lemmas, tags or tree."""
         copy = Sentence.of(self.forms[:], self.misc[:], self.line)
-        copy.comments = self.comments[:]
+        copy.comments, copy.spans, copy.metadata = self.comments[:], self.spans, self.metadata
         copy.multiwords = [replace(multiword) for multiword in self.multiwords]
         return copy
 
@@ -143,9 +183,7 @@ class Sentence:
         return "".join(comment + "\n" for comment in self.comments) + self.conllu_rows()
 
     def _repr_html_(self) -> str:
-        from udpipe_swap.drawing.page import notebook_cell
-
-        return notebook_cell([self])
+        return Sentence.notebook_cell([self])
 
     def conllu_rows(self) -> str:
         """The lines under the comments, and the blank line that ends them."""
@@ -255,6 +293,26 @@ class Word:
         return self._sentence.forms[self._index]
 
     @property
+    def text(self) -> str:
+        return self.form
+
+    @property
+    def start_char(self) -> int | None:
+        span = self._sentence.word_span(self.id)
+        return span and span[0]
+
+    @property
+    def end_char(self) -> int | None:
+        span = self._sentence.word_span(self.id)
+        return span and span[1]
+
+    @property
+    def features(self) -> dict[str, str]:
+        """FEATS by name. It is a copy: assign to `feats` to change them."""
+        items = (item.partition("=") for item in self.feats.split("|")) if self.feats else ()
+        return {name: value for name, _, value in items}
+
+    @property
     def head(self) -> int | None:
         head = self._sentence.heads[self._index]
         return None if head == NO_HEAD else head
@@ -262,6 +320,29 @@ class Word:
     @head.setter
     def head(self, head: int | None) -> None:
         self._sentence.heads[self._index] = NO_HEAD if head is None else head
+
+    @property
+    def parent(self) -> "Word | None":
+        """None for the root, and for a word with no head."""
+        return self._sentence.word(self.head) if self.head else None
+
+    @property
+    def children(self) -> list["Word"]:
+        sentence, word_id = self._sentence, self.id
+        return [Word(sentence, n) for n, head in enumerate(sentence.heads) if head == word_id]
+
+    @property
+    def subtree(self) -> list["Word"]:
+        """The word and all that depends on it, in the sentence's order."""
+        dependents: dict[int, list[int]] = {}
+        for word_id, head in enumerate(self._sentence.heads, 1):
+            # Without its own arc, a word in a cycle is not reached again.
+            if word_id != self.id:
+                dependents.setdefault(head, []).append(word_id)
+        found = [self.id]
+        for word_id in found:
+            found += dependents.get(word_id, ())
+        return [self._sentence.word(word_id) for word_id in sorted(found)]
 
     @property
     def confidence(self) -> float | None:
@@ -288,3 +369,15 @@ class Token:
     form: str
     misc: str | None
     words: list[Word]
+
+    @property
+    def text(self) -> str:
+        return self.form
+
+    @property
+    def start_char(self) -> int | None:
+        return self.words[0].start_char
+
+    @property
+    def end_char(self) -> int | None:
+        return self.words[0].end_char

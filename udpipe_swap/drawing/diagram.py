@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from udpipe_swap.corpus.sentence import Correction, Sentence
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.trees.projectivity import nonprojective_words
 from udpipe_swap.trees.validity import find_cycle
 
@@ -24,6 +24,16 @@ def columns_of(text: str) -> int:
         for character in text
         if unicodedata.category(character) not in ("Mn", "Me", "Cf")
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What a gold file has in a word's place, where it differs. `head` goes with `deprel`."""
+
+    is_word: bool
+    upos: str | None = None
+    deprel: str | None = None
+    head: int | None = None
 
 
 @dataclass

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from udpipe_swap.corpus.sentence import Correction, Sentence
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.drawing.diagram import Correction
 from udpipe_swap.evaluation.alignment import align
 from udpipe_swap.evaluation.faults import require_trees
 from udpipe_swap.evaluation.scorer import load_pair
