@@ -88,3 +88,16 @@ def test_pseudo_projective_decoding_restores_nine_tenths_of_basques_crossing_arc
         for word in nonprojective_words(sentence.heads)
     ]
     assert len(restored) > 3000 and np.mean(restored) >= 0.9
+
+
+def test_completion_of_a_long_sentence_asks_for_a_few_rows_at_a_time():
+    size, asked = 700, []
+
+    class NextWordFirst:
+        def __getitem__(self, words):
+            rows = np.arange(1, size + 1)[words, None]
+            asked.append(len(rows))
+            return -abs(np.arange(size + 1) - rows - 0.25)
+
+    heads = complete_tree(NextWordFirst(), [-1] * 299 + [0] + [-1] * 400, [True] * size)
+    assert heads == [*range(2, 301), 0, *range(300, size)] and max(asked) <= 128

@@ -5,16 +5,12 @@ from pathlib import Path
 
 from udpipe_swap.corpus.tables import as_markdown
 from udpipe_swap.packs.index import INDEX, Entry, index_text, read_index
+from udpipe_swap.packs.licences import terms_of
 from udpipe_swap.packs.pack import MANIFEST, Pack, sha256_of
 from udpipe_swap.system.files import atomic_file, write_atomically
 
 CARD = "README.md"
 _METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
-
-
-def terms_of(licence: str) -> str:
-    is_restricted = "NC" in licence.upper().replace("-", " ").split()
-    return licence + " (non-commercial use only)" * is_restricted
 
 
 def headline_las(pack: Pack) -> float | None:
