@@ -1,6 +1,6 @@
 """The failures that a user can act on. Each message names the cause and, if any, the remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from importlib.util import find_spec
 
 
@@ -28,7 +28,7 @@ def input_error(source: str, line: int, cause: str) -> InputError:
     return InputError(f"{source}:{line}: {cause}")
 
 
-def require_choice(option: str, value: object, choices: Sequence[str]) -> None:
+def require_choice(option: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise UsageError(f"unknown {option} {value!r}: choose from {', '.join(choices)}")
 

@@ -21,13 +21,17 @@ _SHORT = {"-o": "--output", "-q": "--quiet"}
 Command = Callable[..., None]
 
 
-def also_takes(shared: Callable[..., object]) -> Callable[[Command], Command]:
-    """Give a command's `**options` the keywords, and their help, of another function."""
+def also_takes(shared: Callable[..., object], *only: str) -> Callable[[Command], Command]:
+    """Give a command's `**options` the keywords of a function or class, or `only` some."""
 
     def extend(command: Command) -> Command:
         signature = inspect.signature(command)
-        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        parameters = [*own, *inspect.signature(shared).parameters.values()]
+        parameters = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        parameters += [
+            parameter.replace(kind=parameter.KEYWORD_ONLY)
+            for name, parameter in inspect.signature(shared).parameters.items()
+            if name in only or not only
+        ]
         command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
         meanings = (inspect.getdoc(shared) or "").partition("Args:")[2]
         command.__doc__ = (inspect.getdoc(command) or "") + meanings

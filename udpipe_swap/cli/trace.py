@@ -4,22 +4,23 @@ import json as json_module
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from udpipe_swap.cli.arguments import also_takes
 from udpipe_swap.cli.sentences import chosen_numbers, read_sentences
 from udpipe_swap.errors import UsageError
+from udpipe_swap.pipeline.options import Options
 
 
+@also_takes(Options, "lang", "model", "encoder", "beam")
 def trace(
     file: str = "-",
     *,
     system: str | None = None,
     oracle: str | None = None,
-    lang: str | None = None,
-    model: str | None = None,
-    encoder: str | None = None,
-    beam: int | None = None,
     sentences: str | None = None,
     json: bool = False,
+    **options: Any,
 ) -> None:
     """Show the moves that build each tree, with the stack and the buffer before each.
 
@@ -29,10 +30,6 @@ def trace(
         file: The CoNLL-U file. With none, or -, it reads standard input.
         system: The oracle's transition system, as for train. By default arc-hybrid-swap.
         oracle: Which of the system's oracles, as for train.
-        lang: The language of a pretrained model.
-        model: The folder of a pack of your own, in place of --lang.
-        encoder: The model's encoder, as for parse.
-        beam: The width of the model's beam, as for parse.
         sentences: Only these, counted from 1, such as 3 or 1,5-8.
         json: Print each sentence's steps as a line of JSON.
     """
@@ -40,15 +37,14 @@ def trace(
     from udpipe_swap.evaluation.faults import require_trees
     from udpipe_swap.pipeline import tracing
     from udpipe_swap.pipeline.analyser import Analyser
-    from udpipe_swap.pipeline.api import choose_options
 
-    has_model = lang is not None or model is not None
-    if (system or oracle) if has_model else (encoder or beam is not None):
+    has_model = "lang" in options or "model" in options
+    if (system or oracle) if has_model else options:
         raise UsageError(
             "--system and --oracle are for the oracle; --encoder and --beam for --lang or --model"
         )
     if has_model:
-        analyser = Analyser(choose_options(lang, model, encoder=encoder, beam=beam))
+        analyser = Analyser(Options(**options))
     else:
         teacher = tracing.oracle_for(system, oracle)
     given = read_sentences(file)

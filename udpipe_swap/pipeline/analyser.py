@@ -1,6 +1,5 @@
 """The loaded models, and what they do with one piece of input. Not for two threads at once."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,7 @@ from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.packs.parts.stanza import load_official_stanza, load_stanza
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
-from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.options import ENCODERS, Options
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Tokenizer
 from udpipe_swap.trees.validity import tree_faults
@@ -41,35 +40,48 @@ _TAG_COLUMNS, _TREE_COLUMNS = ("lemmas", "upos", "xpos", "feats"), ("heads", "de
 
 
 class Analyser:
-    def __init__(self, options: Options) -> None:
-        self.options, self.pack = options, Pack.open(options.model)
+    """`options` is completed for `pack`, which is by default the one that it names."""
+
+    def __init__(self, options: Options, pack: Pack | None = None) -> None:
+        options = options.checked()
+        pack = pack or options.find_pack()
+        self.pack = replace(pack, folder=pack.folder.absolute())
+        self.options = options.completed(self.pack)
+        self.encoder = ENCODERS[str(self.options.encoder)]
+        # The server's clients may turn off either stage. Its columns then stay as they came.
+        self.tags = self.parses = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without the models, which load again wherever it goes."""
+        return Analyser, (self.options, self.pack)
 
     def load(self, tokenizer: bool = False) -> None:
         """Load the models now, so that a damaged pack is reported before any output."""
-        _ = self.annotator, self.options.encoder == "tags" and self.stanza
+        _ = self.annotator, self.encoder.reads_tags and self.stanza
         _ = tokenizer and self.tokenizer
 
-    def variant(self, **switches: Any) -> "Analyser":
+    def variant(self, tags: bool = True, parses: bool = True, **switches: Any) -> "Analyser":
         """The same loaded models, under other switches of `Options`."""
-        other = copy(self)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), tags=tags, parses=parses)
         other.options = replace(self.options, **switches)
         return other
 
     @property
     def request(self) -> Request:
         options = self.options
-        return Request(options.encoder == "tags", options.keep, options.confidence, options.beam)
+        return Request(self.encoder.reads_tags, options.keep, options.confidence, options.beam or 0)
 
     @cached_property
     def annotator(self) -> Annotator:
-        annotator = load_annotator(self.pack, self.options.encoder, self.options.device)
+        annotator = load_annotator(self.pack, str(self.options.encoder), self.options.device)
         check_beam(self.options.beam or 1, annotator.system)
         return annotator
 
     @cached_property
     def stanza(self) -> "StanzaFrontend":
         processors = ["tokenize", "mwt"] * (self.options.tokenizer == "stanza")
-        processors += ["pos", "lemma"] * (self.options.encoder == "tags")
+        processors += ["pos", "lemma"] * (self.encoder.reads_tags)
         load = load_official_stanza if self.options.stanza == "official" else load_stanza
         return load(self.pack, processors, self.options.device)
 
@@ -95,7 +107,7 @@ class Analyser:
             sentences = segmenter(piece.content)
             if segmenter.cut_lines:
                 warnings[CUT_SENTENCE] = min(segmenter.cut_lines)
-            self._annotate(sentences)
+            self.annotate(sentences)
         else:
             sentences = piece.content
             if self.options.expand_mwt and piece.input_format != "conllu":
@@ -103,7 +115,7 @@ class Analyser:
             enhanced = [(s, s.heads[:]) for s in sentences if set(s.deps) != {BLANK}]
             for sentence in sentences:
                 self._prepare(sentence, piece.source)
-            self._annotate(sentences)
+            self.annotate(sentences)
             for sentence, heads in reversed(enhanced):
                 if any(
                     old not in (NO_HEAD, new)
@@ -125,16 +137,16 @@ class Analyser:
                 word, cause = faults[0]
                 raise input_error(source, sentence.line_of(word), f"no tree can keep this: {cause}")
 
-    def _annotate(self, sentences: list[Sentence]) -> None:
+    def annotate(self, sentences: list[Sentence]) -> None:
         options, request = self.options, self.request
-        if not sentences or not (options.tags or options.parses):
+        if not sentences or not (self.tags or self.parses):
             return
-        spared = _TAG_COLUMNS * (not options.tags) + _TREE_COLUMNS * (not options.parses)
+        spared = _TAG_COLUMNS * (not self.tags) + _TREE_COLUMNS * (not self.parses)
         given = [(s, name, getattr(s, name)[:]) for name in spared for s in sentences]
         if request.read_tags:
             # Tags that the user brought for the parser are read, and only their gaps are filled.
-            self.stanza.tag(sentences, options.keep or not options.tags)
-        if options.parses or not request.read_tags:
+            self.stanza.tag(sentences, options.keep or not self.tags)
+        if self.parses or not request.read_tags:
             self.annotator.annotate(sentences, request)
         for sentence, name, column in given:
             setattr(sentence, name, column)

@@ -7,7 +7,6 @@ from pathlib import Path
 from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.files import STDIO, Batch
-from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.system.children import Children
 from udpipe_swap.system.cluster import connect
@@ -16,21 +15,21 @@ from udpipe_swap.system.cluster import connect
 _TASK_BYTES, _TASKS_A_THREAD = 20_000_000, 3
 
 
-def _run_each(batches: list[Batch], options: Options, threads: int) -> list[str]:
-    failures, analyser = [], Analyser(options)
+def _run_each(batches: list[Batch], analyser: Analyser, threads: int) -> list[str]:
+    failures = []
     for batch in batches:
         try:
-            batch.run(options, Cores(1, threads), analyser)
+            batch.run(analyser, Cores(1, threads))
         except UdpipeSwapError as error:
             failures.append(str(error))
     return failures
 
 
-def _task(batches: list[Batch], options: Options, threads: int) -> list[str]:
-    return Children().call("parsing", partial(_run_each, batches, options, threads), threads)
+def _task(batches: list[Batch], analyser: Analyser, threads: int) -> list[str]:
+    return Children().call("parsing", partial(_run_each, batches, analyser, threads), threads)
 
 
-def run_on_cluster(batch: Batch, options: Options, scheduler: str, threads: int) -> None:
+def run_on_cluster(batch: Batch, analyser: Analyser, scheduler: str, threads: int) -> None:
     """A task that is lost with its worker is done again; outputs are atomic, so that is safe."""
     if batch.output == STDIO or STDIO in batch.inputs:
         raise UsageError(
@@ -52,7 +51,7 @@ def run_on_cluster(batch: Batch, options: Options, scheduler: str, threads: int)
         wanted = max(_TASKS_A_THREAD * sum(client.nthreads().values()), size // _TASK_BYTES + 1)
         count = min(wanted, len(batches))
         tasks = [
-            client.submit(_task, batches[n::count], options, threads, pure=False)
+            client.submit(_task, batches[n::count], analyser, threads, pure=False)
             for n in range(count)
         ]
         failures = []

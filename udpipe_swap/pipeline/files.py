@@ -1,29 +1,28 @@
 """Parsing files into files, or onto standard output."""
 
-import gzip
-import lzma
 import os
 import stat
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from udpipe_swap.corpus.characters import as_form
 from udpipe_swap.corpus.decoding import check_encoding, decode
-from udpipe_swap.corpus.formats import INPUT_FORMATS, WRITERS
+from udpipe_swap.corpus.formats import WRITERS
 from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.pipeline.analyser import Analyser, Piece
-from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.reading import read_pieces
-from udpipe_swap.pipeline.results import Sequence
+from udpipe_swap.pipeline.results import Sequence, process
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
 from udpipe_swap.system.files import atomic_file
 
 STDIO = "-"
 _COMPRESSED = (".gz", ".xz")
+_LEVELS = {"gz": 6, "xz": 1}
 
 
 def _stem(name: str) -> str:
@@ -46,14 +45,12 @@ class Batch:
 
     inputs: list[str]
     output: str = STDIO
-    input_format: str | None = None
     output_format: str = "conllu"
     encoding: str | None = None
     show_progress: bool = False
 
     def plan(self) -> dict[str, list[str]]:
         """The inputs of each output. Fails now on whatever would fail or be lost later."""
-        require_choice("input format", self.input_format or "text", INPUT_FORMATS)
         require_choice("output format", self.output_format, list(WRITERS))
         if self.encoding is not None:
             check_encoding(self.encoding)
@@ -75,11 +72,10 @@ class Batch:
                 raise UsageError(f"--output {output} is a folder: try {Path(output, '{}.conllu')}")
         return plan
 
-    def run(self, options: Options, cores: Cores, analyser: Analyser | None = None) -> None:
+    def run(self, analyser: Analyser, cores: Cores) -> None:
         plan = self.plan()
-        if options.uses_torch:
+        if analyser.options.uses_torch:
             set_torch_threads(cores.threads)
-        analyser = analyser or Analyser(options)
         analyser.load()
         workers = Workers(analyser, cores)
         with ExitStack() as stack:
@@ -88,9 +84,8 @@ class Batch:
             for output, inputs in plan.items():
                 sequence = Sequence(self.output_format)
                 with _writing(output) as file:
-                    for result in workers.results(
-                        self._pieces(inputs, analyser, bar), self.output_format
-                    ):
+                    work = partial(process, output_format=self.output_format)
+                    for result in workers.map(work, self._pieces(inputs, analyser, bar)):
                         file.write(sequence.output(result))
                         if output == STDIO:
                             file.flush()
@@ -111,7 +106,12 @@ class Batch:
                 counted: Any = stream if bar is None else _Counted(stream, bar)
                 blocks = decode(counted, source, self.encoding)
                 yield from read_pieces(
-                    blocks, source, self.input_format, analyser, newdoc, number < len(inputs)
+                    blocks,
+                    source,
+                    analyser.options.input_format,
+                    analyser,
+                    newdoc,
+                    number < len(inputs),
                 )
 
 
@@ -146,10 +146,11 @@ def _writing(output: str) -> Iterator[Any]:
                 if output == STDIO
                 else stack.enter_context(atomic_file(Path(output)))
             )
-            if output.endswith(".gz"):
-                file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
-            elif output.endswith(".xz"):
-                file = stack.enter_context(lzma.LZMAFile(file, "wb", preset=1))
+            if output.endswith(_COMPRESSED):
+                from xopen import xopen
+
+                kind: Any = output.rpartition(".")[2]
+                file = stack.enter_context(xopen(file, "wb", _LEVELS[kind], 0, format=kind))
             yield file
     except BrokenPipeError:
         raise

@@ -1,13 +1,33 @@
-"""What shapes an analysis, checked and completed from what the pack has."""
+"""What shapes an analysis. The command line, `Pipeline`, the server and workers read it here."""
 
-from dataclasses import dataclass, replace
+import os
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from udpipe_swap.corpus.formats import INPUT_FORMATS
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
+from udpipe_swap.model.method import check_beam
+from udpipe_swap.packs.catalogue import find_pack
 from udpipe_swap.packs.pack import Pack
 
-ENCODERS = ("tags", "char", "xlmr")
-TOKENIZERS = ("stanza", "native", "xlmr")
+
+class Encoder(NamedTuple):
+    """`parser` is a part of a pack. `tokenizers` are those that go with it, the preferred first."""
+
+    parser: str
+    tokenizers: tuple[str, ...] = ("stanza", "native")
+    reads_tags: bool = False
+    is_transformer: bool = False
+
+
+# The default is the first that a pack can serve.
+ENCODERS = {
+    "tags": Encoder("char-parser", reads_tags=True),
+    "char": Encoder("char-parser"),
+    "xlmr": Encoder("xlmr-parser", ("xlmr", "stanza", "native"), is_transformer=True),
+}
+TOKENIZERS = tuple(dict.fromkeys(name for each in ENCODERS.values() for name in each.tokenizers))
 DEVICES = ("cpu", "cuda")
 STANZA_MODELS = ("pack", "official")
 
@@ -21,71 +41,116 @@ def check_device(device: str) -> None:
             raise UdpipeSwapError("torch finds no CUDA device here: use --device cpu")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Options:
-    """An empty `encoder` or `tokenizer` means the first that the pack has."""
+    """Each field is a flag of `parse`, with its help below, and a keyword of `Pipeline`.
 
-    model: Path
-    encoder: str = ""
-    tokenizer: str = ""
-    device: str = "cpu"
+    Args:
+        lang: A pretrained pack's language, such as sv or Swedish. It is fetched on first use.
+        model: A pack of your own, in place of --lang.
+        encoder: tags, where Stanza tags and the parser reads its tags; or char or xlmr, where tags
+            and lemmas come from the parser's own encoder. By default the first that the pack has.
+        tokenizer: stanza, native, or xlmr (with --encoder xlmr). By default xlmr with that encoder,
+            or else the first that the pack has.
+        fast: The same as --tokenizer native --encoder char.
+        stanza: pack (the default) uses the pack's own Stanza models; official uses Stanford's,
+            which Stanza downloads.
+        beam: Keep this many parses going at once, at most 256. By default as the pack trained.
+        source: Where to fetch a --lang that is not installed, as for download.
+        lexicon: A TSV or CSV file of form, lemma, and optionally UPOS and FEATS. It overrules the
+            model.
+        abbreviations: A file of abbreviations, one a line. Each stays one token with its full stop.
+        input_format: text, lines (a sentence a line), horizontal, vertical or conllu. By default
+            CoNLL-U is recognised, and anything else is text.
+        split_at_newlines: In text, a line break always ends a sentence.
+        expand_mwt: Divide given tokens (horizontal, vertical) into their words.
+        keep: Keep every lemma, tag, head and relation that the input gives, and fill in the rest.
+        confidence: Write each word's and each sentence's chance of being parsed right.
+        ranges: Write each token's place in the input, as TokenRange.
+        verbatim: Keep every character but white space exactly as given, as the scorer needs.
+        device: cpu (the default) or cuda, for Stanza and XLM-R.
+        threads: Threads for each worker. With neither this nor --workers, all cores are used.
+    """
+
+    lang: str | None = None
+    _: KW_ONLY
+    model: str | os.PathLike[str] | None = None
+    encoder: str | None = None
+    tokenizer: str | None = None
+    fast: bool = False
     stanza: str = "pack"
-    # 0 is the width that the parser trained with.
-    beam: int = 0
+    beam: int | None = None
+    source: str | None = None
+    lexicon: str | os.PathLike[str] | None = None
+    abbreviations: str | os.PathLike[str] | None = None
+    input_format: str | None = None
     split_at_newlines: bool = False
     expand_mwt: bool = False
     keep: bool = False
     confidence: bool = False
     ranges: bool = False
     verbatim: bool = False
-    # The server's clients may turn off either stage. Its columns then stay as they came.
-    tags: bool = True
-    parses: bool = True
+    device: str = "cpu"
+    threads: int | None = None
+
+    def checked(self) -> "Options":
+        """With what `fast` and a tokenizer imply. Fails on whatever is wrong with any pack."""
+        for name, value, choices in (
+            ("encoder", self.encoder, list(ENCODERS)),
+            ("tokenizer", self.tokenizer, TOKENIZERS),
+            ("--stanza", self.stanza, STANZA_MODELS),
+            ("input format", self.input_format, INPUT_FORMATS),
+        ):
+            if value is not None:
+                require_choice(name, value, choices)
+        if self.beam is not None:
+            check_beam(self.beam)
+        check_device(self.device)
+        if self.fast:
+            if self.encoder not in (None, "char") or self.tokenizer not in (None, "native"):
+                raise UsageError(
+                    "--fast means --tokenizer native --encoder char: give it or the others"
+                )
+            return replace(self, encoder="char", tokenizer="native")
+        suited = [name for name, each in ENCODERS.items() if self.tokenizer in each.tokenizers]
+        if self.tokenizer and self.encoder not in (None, *suited):
+            raise UsageError(f"--tokenizer {self.tokenizer} goes with --encoder {suited[0]}")
+        return replace(self, encoder=suited[0]) if len(suited) == 1 else self
+
+    def find_pack(self) -> Pack:
+        if (self.lang is None) == (self.model is None):
+            raise UsageError(
+                "give either a language (--lang sv) or a pack of your own (--model DIR)"
+            )
+        if self.lang is None:
+            return Pack.open(Path(self.model or ""))
+        return find_pack(self.lang, self.encoder or "", self.source)
 
     def completed(self, pack: Pack) -> "Options":
-        has_char, is_official = pack.has("char-parser"), self.stanza == "official"
-        usable = {
-            "tags": has_char and (is_official or pack.has("stanza-tagger")),
-            "char": has_char,
-            "xlmr": pack.has("xlmr-parser"),
-        }
-        encoder = self.encoder or next((name for name in ENCODERS if usable[name]), "tags")
-        present = [
+        """With the encoder and tokenizer that `pack` will serve, or else the remedy as an error."""
+        is_official = self.stanza == "official"
+        has_tagger = is_official or pack.has("stanza-tagger")
+        usable = [
             name
-            for name in ("xlmr",) * (encoder == "xlmr") + ("stanza", "native")
-            if pack.has(f"{name}-tokenizer")
+            for name, each in ENCODERS.items()
+            if pack.has(each.parser) and (has_tagger or not each.reads_tags)
         ]
+        name = self.encoder or next(iter(usable or ENCODERS))
+        encoder = ENCODERS[name]
+        present = [each for each in encoder.tokenizers if pack.has(f"{each}-tokenizer")]
         tokenizer = self.tokenizer or ("stanza" if is_official else next(iter(present), "native"))
-        if is_official and tokenizer != "stanza" and encoder != "tags":
-            raise UsageError(
-                f"the {tokenizer} tokenizer with {encoder} uses no Stanza: drop --stanza"
-            )
-        instead = " or ".join(f"--encoder {name}" for name in ENCODERS if usable[name])
-        pack.require("xlmr-parser" if encoder == "xlmr" else "char-parser", instead)
-        if encoder == "tags" and not is_official:
-            pack.require("stanza-tagger", instead)
+        if is_official and tokenizer != "stanza" and not encoder.reads_tags:
+            raise UsageError(f"the {tokenizer} tokenizer with {name} uses no Stanza: drop --stanza")
+        instead = " or ".join(f"--encoder {each}" for each in usable)
+        pack.require(encoder.parser, instead)
+        if name not in usable:
+            pack.require("stanza-tagger", f"--stanza official or {instead}")
         if self.tokenizer and not (is_official and tokenizer == "stanza"):
-            pack.require(f"{tokenizer}-tokenizer", " or ".join(f"--tokenizer {n}" for n in present))
-        return replace(self, encoder=encoder, tokenizer=tokenizer)
+            others = ["--stanza official"] * (tokenizer == "stanza")
+            others += [f"--tokenizer {each}" for each in present]
+            pack.require(f"{tokenizer}-tokenizer", " or ".join(others))
+        return replace(self, encoder=name, tokenizer=tokenizer)
 
     @property
     def uses_torch(self) -> bool:
         return (self.tokenizer, self.encoder) != ("native", "char")
-
-
-def choose_variant(encoder: str | None, tokenizer: str | None, fast: bool) -> tuple[str, str]:
-    if encoder is not None:
-        require_choice("encoder", encoder, ENCODERS)
-    if tokenizer is not None:
-        require_choice("tokenizer", tokenizer, TOKENIZERS)
-    if tokenizer == "xlmr" and not fast:
-        if encoder not in (None, "xlmr"):
-            raise UsageError(
-                "--tokenizer xlmr goes with --encoder xlmr, whose transformer it reads"
-            )
-        return "xlmr", "xlmr"
-    if not fast:
-        return encoder or "", tokenizer or ""
-    if encoder not in (None, "char") or tokenizer not in (None, "native"):
-        raise UsageError("--fast means --tokenizer native --encoder char: give it or the others")
-    return "char", "native"

@@ -11,7 +11,6 @@ from udpipe_swap.errors import UsageError
 from udpipe_swap.packs import catalogue
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.api import choose_options
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import set_torch_threads
 
@@ -47,7 +46,7 @@ class Model:
 
 
 class Models:
-    """`choices` are as for `choose_options`. The default model is loaded at once."""
+    """`choices` are as for `Options`. The default model is loaded at once."""
 
     def __init__(
         self, own: Sequence[str] = (), language: str | None = None, threads: int = 1, **choices: Any
@@ -69,7 +68,7 @@ class Models:
             suited = choices if is_suited else {"device": choices.get("device", "cpu")}
             suffix = catalogue.XLMR_SUFFIX * folder.name.endswith(catalogue.XLMR_SUFFIX)
             name = folder.name if is_own else catalogue.names_of(pack.treebank)[0] + suffix
-            options = choose_options(None, folder, **suited)
+            options = Options(model=folder, **suited).checked().completed(pack)
             self.by_short_name[folder.name] = Model(name, pack, options, threads)
         self.default = self.by_short_name[
             language or (next(iter(self.by_short_name)) if own else _DEFAULT_LANGUAGE)

@@ -14,6 +14,7 @@ from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.errors import InputError, UdpipeSwapError
 from udpipe_swap.evaluation.scorer import METRICS, score_files
 from udpipe_swap.packs.pack import Pack, sha256_of
+from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.files import Batch
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import Cores
@@ -145,8 +146,14 @@ def _score(
             and json.loads(record.read_bytes()).get("inputs") == inputs
         ):
             continue
-        options = Options(model, encoder, tokenizer, order.device, verbatim=True).completed(pack)
-        Batch([str(text)], str(output), "text").run(options, Cores(1, order.threads or 1))
+        options = Options(
+            encoder=encoder,
+            tokenizer=tokenizer,
+            input_format="text",
+            verbatim=True,
+            device=order.device,
+        )
+        Batch([str(text)], str(output)).run(Analyser(options, pack), Cores(1, order.threads or 1))
         scores = {name: score.f1 for name, score in score_files(gold, output).items()}
         log.info("%s, test from raw text: LAS %.2f", encoder, scores["LAS"])
         folder.record(

@@ -1,21 +1,17 @@
-"""Calling a function in a process of its own, which never outlives its parent.
-
-The call and its result travel through pipes, so nothing that is unpickled comes from a file.
-"""
+"""Child processes that never outlive their parent, and never import the user's script again."""
 
 import logging
+import multiprocessing
 import os
-import pickle
 import signal
-import subprocess
 import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import IO, Any, TypeVar
+from concurrent.futures import BrokenExecutor, Executor
+from multiprocessing.connection import Connection
+from typing import IO, TypeVar
 
 from udpipe_swap.errors import UdpipeSwapError
 from udpipe_swap.system.process import spare_the_collector, tune_process
@@ -24,12 +20,30 @@ Result = TypeVar("Result")
 
 
 class Children:
-    """Threads may call at once. `stop` ends all the calls, and refuses new ones."""
+    """Threads may call at once. `stop` ends all the children."""
 
     def __init__(self, log_level: int = logging.INFO) -> None:
         self.log_level = log_level
-        self.processes: list[subprocess.Popen[bytes]] = []
-        self.lock, self.is_stopped = threading.Lock(), False
+        # Each child waits on this pipe, which closes however the parent ends.
+        self._lifeline, self._hold = multiprocessing.Pipe(duplex=False)
+
+    def pool(self, size: int, threads: int = 1, log: IO[bytes] | None = None) -> Executor:
+        """The children's messages go to the file `log`, or to standard error."""
+        import loky
+
+        # A daemon, as Dask's workers are, may have no children lest it orphan them. Ours are safe.
+        multiprocessing.current_process().daemon = False
+        environment = {
+            # Stanza orders some of its vocabularies by iterating over sets.
+            "PYTHONHASHSEED": "0",
+            "PYTHONSAFEPATH": "1",
+            "OMP_NUM_THREADS": str(threads),
+        }
+        setup = (self._lifeline, self.log_level, log and log.name)
+        pool: Executor = loky.ProcessPoolExecutor(
+            size, initializer=_start, initargs=setup, env=environment
+        )
+        return pool
 
     def call(
         self,
@@ -38,72 +52,43 @@ class Children:
         threads: int = 1,
         log: IO[bytes] | None = None,
     ) -> Result:
-        """`name` says what it does, for errors. Its messages go to `log`, or to standard error."""
-        environment = os.environ | {
-            # Stanza orders some of its vocabularies by iterating over sets.
-            "PYTHONHASHSEED": "0",
-            "OMP_NUM_THREADS": str(threads),
-            "PYTHONPATH": os.pathsep.join(
-                filter(None, [*sys.path, str(Path(__file__).parents[2])])
-            ),
-        }
-        with self.lock:
-            if self.is_stopped:
-                raise UdpipeSwapError(f"{name} was stopped")
-            command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-            child = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=log, env=environment)
-            self.processes.append(child)
-        assert child.stdin is not None and child.stdout is not None
-        answer = b""
-        with suppress(BrokenPipeError), child.stdin, child.stdout:
-            pickle.dump((function, name, self.log_level), child.stdin)
-            child.stdin.flush()
-            answer = child.stdout.read()
-        child.wait()
-        if not answer:
-            raise UdpipeSwapError(f"{name} was killed, perhaps for lack of memory")
-        result: Result = pickle.loads(answer)
-        if isinstance(result, Exception):
-            raise result
-        return result
+        """In a process of its own. `name` says what it does, for errors."""
+        try:
+            with self.pool(1, threads, log) as pool:
+                return pool.submit(_explained, name, function).result()
+        except BrokenExecutor:
+            raise UdpipeSwapError(f"{name} was killed, perhaps for lack of memory") from None
 
     def stop(self) -> None:
-        with self.lock:
-            self.is_stopped = True
-            for process in self.processes:
-                process.kill()
+        self._hold.close()
 
 
-def _exit_with_parent() -> None:
-    """The pipe closes however the parent ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+def _start(lifeline: Connection, log_level: int, log_file: str | None) -> None:
+    def exit_with_parent() -> None:
+        try:
+            lifeline.recv_bytes()
+        finally:
+            os._exit(1)
 
-
-def _serve() -> None:
     # Ctrl-C reaches the whole process group; the parent deals with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    threading.Thread(target=exit_with_parent, daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if log_file:
+        os.dup2(os.open(log_file, os.O_WRONLY | os.O_APPEND), sys.stderr.fileno())
     warnings.simplefilter("ignore")
     tune_process()
     spare_the_collector()
-    function, name, log_level = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     log = logging.getLogger("udpipe_swap")
     log.addHandler(logging.StreamHandler())
     log.setLevel(log_level)
-    result: Any
+
+
+def _explained(name: str, function: Callable[[], Result]) -> Result:
     try:
-        result = function()
-    except (UdpipeSwapError, OSError) as error:
-        result = error
+        return function()
+    except (UdpipeSwapError, OSError):
+        raise
     except (Exception, SystemExit) as error:
         traceback.print_exc()
-        result = UdpipeSwapError(f"{name} failed with {error!r}")
-    with answers:
-        pickle.dump(result, answers)
-
-
-if __name__ == "__main__":
-    _serve()
+        raise UdpipeSwapError(f"{name} failed with {error!r}") from None
