@@ -10,7 +10,7 @@ case "${1:?give a command, such as python or pytest}" in
 esac
 changed() {
     find "$home/pyproject.toml" "$home/setup.py" "$home/udpipe_swap" -newer "$venv/$wanted" \
-        \( -name '*.toml' -o -name setup.py -o -name '*.pyx' -o -name '*.pxd' -o -name '*.h' \)
+        \( -name '*.toml' -o -name setup.py -o -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]' \)
 }
 if [ ! -e "$venv/$wanted" ] || [ -n "$(changed)" ]; then
     echo "Installing into $venv, which takes a few minutes." >&2

@@ -1,6 +1,7 @@
 """Speed and accuracy beside UDPipe 1, spaCy and Stanza: one core, raw text in, CoNLL-U out."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PARSE, measure, running_text, write_table
+from measure import PARSE, in_turns, measure, running_text, write_table
 from plot import plot
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
@@ -22,9 +23,10 @@ from udpipe_swap.training.data import split_files
 HERE = Path(__file__).parent
 PEERS = {
     "UDPipe 1": ("udpipe1", "a fraction of its default passes"),
-    "spaCy": ("spacy_efficiency", "2,400 steps, not to convergence"),
+    "spaCy": ("spacy_efficiency", "by its default recipe"),
     "Stanza": ("stanza_default", "for timing only"),
 }
+SPACY_BATCHES = (16, 64, 256, 1000)
 VARIANTS = {
     "--fast": (["--fast"], ["native-tokenizer", "char-parser"]),
     "char": (["--encoder", "char"], ["stanza-tokenizer", "char-parser"]),
@@ -41,9 +43,17 @@ class System:
     training: str
 
 
-def peers(work: Path, train: Path, dev: Path) -> list[System]:
+def best_batch(command: list[object], work: Path) -> int:
+    trials = in_turns(
+        [[*command, size, work / "slow.txt"] for size in SPACY_BATCHES], work / "output", 1
+    )
+    return min(zip(SPACY_BATCHES, trials, strict=True), key=lambda pair: pair[1].seconds)[0]
+
+
+def peers(names: list[str], work: Path, train: Path, dev: Path) -> list[System]:
     systems = []
-    for name, (module, training) in PEERS.items():
+    for name in names:
+        module, training = PEERS[name]
         script, folder = HERE / "peers" / f"{module}.py", work / module
         if not folder.exists():
             partial = work / "partial"
@@ -51,7 +61,12 @@ def peers(work: Path, train: Path, dev: Path) -> list[System]:
             partial.mkdir()
             subprocess.run([sys.executable, script, "train", train, dev, partial], check=True)
             partial.rename(folder)
-        systems.append(System(name, [sys.executable, script, "parse", folder], [folder], training))
+        command: list[object] = [sys.executable, script, "parse", folder]
+        if name == "spaCy":
+            command.append(best_batch(command, work))
+            steps = os.environ.get("SPACY_STEPS")
+            training = f"for {steps} steps only" if steps else training
+        systems.append(System(name, command, [folder], training))
     return systems
 
 
@@ -91,16 +106,19 @@ def main() -> None:
     options.add_argument("--results", type=Path, default=HERE.parent / "resources" / "results")
     options.add_argument("--distilled", type=Path, help="a distilled pack to run with --fast")
     options.add_argument("--xlmr", type=Path, help="a pack to run with --encoder xlmr")
+    options.add_argument("--pack", type=Path, help="ours; by default trained on the treebank")
+    options.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    options.add_argument("--runs", type=int, default=3)
     arguments = options.parse_args()
     work, output = arguments.work, arguments.work / "output"
     work.mkdir(parents=True, exist_ok=True)
     train, dev, test = (
         split_files(arguments.treebank, split)[0] for split in ("train", "dev", "test")
     )
-    if not (work / "pack").exists():
+    if not arguments.pack and not (work / "pack").exists():
         command = [sys.executable, "-m", "udpipe_swap", "train", arguments.treebank]
         subprocess.run([*command, "--output", work / "pack"], check=True)
-    pack = Pack.open(work / "pack")
+    pack = Pack.open(arguments.pack or work / "pack")
     systems = ours(pack, ["--fast", "char", "default"])
     systems += (
         ours(Pack.open(arguments.distilled), ["--fast"], "distilled ")
@@ -108,21 +126,26 @@ def main() -> None:
         else []
     )
     systems += ours(Pack.open(arguments.xlmr), ["xlmr"]) if arguments.xlmr else []
-    systems += peers(work, train, dev)
-
-    gold = read_conllu_file(test)
-    for name, content in {"test": raw_text(gold), "short": gold[0].text}.items():
+    gold, counts = read_conllu_file(test), {}
+    texts = {"test": raw_text(gold), "short": gold[0].text}
+    for name, size in {"long": arguments.words, "slow": arguments.slow_words}.items():
+        texts[name], counts[name] = running_text(arguments.text, size)
+    for name, content in texts.items():
         (work / f"{name}.txt").write_text(content, encoding="utf-8")
+    systems += peers(arguments.peers, work, train, dev)
+    # These two cache next to nothing, so a shorter text does not change their rate.
+    lengths = ["slow" if system.name in ("Stanza", "xlmr") else "long" for system in systems]
+    commands = [
+        [*system.command, work / f"{name}.txt"]
+        for system, length in zip(systems, lengths, strict=True)
+        for name in ("short", length)
+    ]
+    times = in_turns(commands, output, arguments.runs)
     rows: list[dict[str, object]] = []
-    for system in systems:
-        # These two cache next to nothing, so a shorter text does not change their rate.
-        is_slow = system.name in ("Stanza", "xlmr")
-        size = arguments.slow_words if is_slow else arguments.words
-        text, words = running_text(arguments.text, size)
-        (work / "long.txt").write_text(text, encoding="utf-8")
-        start_up = measure([*system.command, work / "short.txt"], output, runs=3)
-        runs = 5 if system.name.endswith("--fast") else 1
-        whole = measure([*system.command, work / "long.txt"], output, runs=runs)
+    for system, length, start_up, whole in zip(
+        systems, lengths, times[::2], times[1::2], strict=True
+    ):
+        words = counts[length]
         las = ""
         if system.name != "Stanza":
             measure([*system.command, work / "test.txt"], output)
@@ -148,7 +171,8 @@ def main() -> None:
         )
         print(rows[-1], file=sys.stderr)
     write_table(arguments.results / "speed.tsv", rows)
-    write_table(arguments.results / "parser-stage.tsv", parser_stages(pack, work, dev))
+    if "Stanza" in arguments.peers:
+        write_table(arguments.results / "parser-stage.tsv", parser_stages(pack, work, dev))
     plot(arguments.results / "speed.tsv", arguments.results / "speed.svg")
 
 

@@ -9,7 +9,7 @@ from udpipe_swap.training.settings import read_config
 Settings = dict[str, Any]
 PAPERS = Path(__file__).parents[1] / "resources" / "recipes" / "papers"
 # Rows that compare methods share one network, with nothing that favours arc-hybrid.
-PLAIN = {"foresight": False, "network": {"layers": 2}, "noise": {"tagged_share": 0}}
+PLAIN = {"lookahead": False, "network": {"layers": 2}, "noise": {"tagged_share": 0}}
 
 
 @dataclass

@@ -17,12 +17,14 @@ from udpipe_swap.evaluation.comparison import compare_files
 from udpipe_swap.evaluation.plots import save_dot_plot
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.model.annotator import Annotator, Request
-from udpipe_swap.packs import assembly, parts
+from udpipe_swap.packs import assembly
 from udpipe_swap.packs.pack import MANIFEST, Pack
+from udpipe_swap.packs.parts.parser import load_annotator, save_parser
 from udpipe_swap.system.process import spare_the_collector, tune_process
 from udpipe_swap.training.data import TrainingData
+from udpipe_swap.training.job import Job
 from udpipe_swap.training.settings import Recipe, build_recipe
-from udpipe_swap.training.stages.parser import Aids, ParserTraining
+from udpipe_swap.training.stages.parser import ParserTraining
 from udpipe_swap.transitions import SYSTEMS
 from udpipe_swap.transitions.steps import oracle_moves, replay
 
@@ -38,19 +40,21 @@ def find_files(data: Path, code: str) -> tuple[list[Sentence], Path]:
     path = next(release.glob(f"*/{code}-ud-train.conllu")).resolve()
     train, dev = read_conllu_file(path), path.with_name(f"{code}-ud-dev.conllu")
     if code == "en_ewt":
-        train = train[:: round(sum(map(len, train)) / ENGLISH_WORDS)]
+        train = train[:: round(sum(map(len, train)) / ENGLISH_WORDS) or 1]
     return train, dev if dev.exists() else path.with_name(f"{code}-ud-test.conllu")
 
 
 def trained(folder: Path, train: list[Sentence], recipe: Recipe) -> Annotator:
     if not (folder / "pack" / MANIFEST).exists():
         # Nothing is chosen on the sentences that are scored.
-        training = ParserTraining(TrainingData({"own": train}, train[:50], []), recipe, Aids())
-        parts.save_parser(folder / "parser", training.run(folder / "checkpoint", "cpu"), None)
+        training = ParserTraining(Job(TrainingData({"own": train}, train[:50], []), recipe, folder))
+        # The papers' parsers are not held to UD's guidelines.
+        parser = replace(training.run(folder / "checkpoint"), guidelines={})
+        save_parser(folder / "parser", parser, None, recipe.storage.bits)
         assembly.assemble(
             folder / "pack", {"language": "und"}, {"char-parser": (folder / "parser", {})}
         )
-    return parts.load_annotator(Pack.open(folder / "pack"), "char", "cpu")
+    return load_annotator(Pack.open(folder / "pack"), "char", "cpu")
 
 
 def move_counts(annotator: Annotator, recipe: Recipe, gold: list[Sentence]) -> Row:

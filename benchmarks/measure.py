@@ -10,6 +10,7 @@ from pathlib import Path
 
 PARSE = [sys.executable, "-m", "udpipe_swap.pipeline"]
 LINES_A_PARAGRAPH = 6
+RESULTS = Path(__file__).parents[1] / "resources" / "results"
 
 
 @dataclass
@@ -40,6 +41,14 @@ def measure(command: list[object], output: Path, cores: int = 1, runs: int = 1) 
                 Measurement(time.perf_counter() - started, int(memory.read_text()) / 1024)
             )
     return sorted(results, key=lambda result: result.seconds)[runs // 2]
+
+
+def in_turns(commands: list[list[object]], output: Path, runs: int) -> list[Measurement]:
+    """Each one's median. They take turns, so that a busy spell slows them alike."""
+    rounds = [[measure(command, output) for command in commands] for _ in range(runs)]
+    return [
+        sorted(own, key=lambda each: each.seconds)[runs // 2] for own in zip(*rounds, strict=True)
+    ]
 
 
 def running_text(source: Path, words: int) -> tuple[str, int]:

@@ -23,6 +23,7 @@ def plot(table: Path, picture: Path) -> None:
                 name = f"{name}\n(published LAS of\n{source})"
             else:
                 las = float(row["LAS"])
+                name += f"\n(trained {row['trained']})" * (colour == PEERS)
             point = int(row["words/s"]), las
             axes.scatter(*point, color=colour, s=50, zorder=2)
             is_below = name == "default"

@@ -23,8 +23,9 @@ def main() -> None:
     options.add_argument(
         "--results", type=Path, default=Path(__file__).parents[1] / "resources/results"
     )
+    options.add_argument("--words", type=int, default=500_000, help="to take from the text")
     arguments = options.parse_args()
-    text, words = running_text(arguments.text, 500_000)
+    text, words = running_text(arguments.text, arguments.words)
     one_line = " ".join(text.split()) + " "
     long_sentence = " ".join(one_line.split()[:5000])
     given = ["--input-format", "horizontal", "--threads", 1]

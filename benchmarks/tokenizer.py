@@ -31,7 +31,7 @@ COLUMNS = ("Words", "Sentences", "UDPipe 1.2 Words", "UDPipe 1.2 Sentences")
 def scores_on(test: Path, pack: Path) -> list[float]:
     if not pack.exists():
         command = [sys.executable, "-m", "udpipe_swap", "train", test.parent, "--output", pack]
-        subprocess.run([*command, "--stages", "segmenter", "--threads", "1"], check=True)
+        subprocess.run([*command, "--stages", "native-tokenizer", "--threads", "1"], check=True)
     tokenizer = load_native_tokenizer(Pack.open(pack))
     return list(score_tokenizer(tokenizer, read_conllu_file(test)).values())
 
@@ -44,8 +44,8 @@ def main() -> None:
     arguments = options.parse_args()
     table = {}
     for code, published in BASELINE.items():
-        test = next(arguments.release.glob(f"*/{code}-ud-test.conllu"))
-        table[code] = [*scores_on(test, arguments.work / "tokenizers" / code), *published]
+        for test in arguments.release.glob(f"*/{code}-ud-test.conllu"):
+            table[code] = [*scores_on(test, arguments.work / "tokenizers" / code), *published]
     table["mean"] = list(map(fmean, zip(*table.values(), strict=True)))
     rows: list[dict[str, object]] = [
         {"treebank": code}

@@ -16,6 +16,7 @@ from udpipe_swap.trees.validity import tree_faults
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
 FORMAT_1_PACK = REPOSITORY / "tests" / "fixtures" / "pack-format-1"
+FORMAT_2_PACK = FORMAT_1_PACK.with_name("pack-format-2")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the data in ../shared")
 
 VARIANTS = {

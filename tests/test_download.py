@@ -67,7 +67,7 @@ def test_two_processes_at_once_fetch_once(source, mirror, cache):
     ("spoil", "message"),
     [
         (lambda whole: whole[:-1] + b"?", "SHA-256"),
-        (lambda whole: whole[:1000], "cut off after 1,000 of"),
+        (lambda whole: whole[:1000], "cut off"),
         (lambda whole: b"<html>Sign in</html>", "error page"),
         (lambda whole: 503, "HTTP 503"),
     ],
@@ -115,6 +115,46 @@ def test_a_hugging_face_repository_is_a_source(source, mirror, monkeypatch):
     assert mirror.asked == sorted(mirror.files)
 
 
+def test_a_repository_is_read_at_its_revision(source, mirror, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", mirror.address)
+    mirror.files = {f"us/packs/resolve/v1.2/{name}": body for name, body in mirror.files.items()}
+    succeed("download", "toy", "--source", "hf://us/packs@v1.2")
+    assert mirror.asked == sorted(mirror.files)
+
+
+def test_a_mistyped_folder_is_no_repository(cache):
+    with pytest.raises(PackError, match=r"no such folder.*hf://resources/modles"):
+        catalogue.find_pack("toy", source="resources/modles")
+
+
+@pytest.mark.parametrize("answer", [404, 503, b"<html>"])
+def test_no_error_shows_a_password(source, mirror, answer):
+    mirror.faults["index.json"] = [answer] * 3
+    with pytest.raises(PackError, match=r"127\.0\.0\.1") as caught:
+        catalogue.find_pack("toy", source=mirror.address.replace("//", "//me:s3cr@t@"))
+    assert "s3cr" not in str(caught.value)
+
+
+def test_a_git_lfs_pointer_is_named(source):
+    (source / "toy.zip").write_text("version https://git-lfs.github.com/spec/v1\n")
+    for choice in ({"lang": "toy", "source": str(source)}, {"model": source / "toy.zip"}):
+        with pytest.raises(PackError, match="Git LFS pointer"):
+            Pipeline(**choice)
+
+
+def test_a_lone_zip_file_is_a_model_and_a_source(source, tmp_path):
+    lone = str((source / "toy.zip").rename(tmp_path / "toy.zip"))
+    for choice in ({"model": lone}, {"lang": "toy", "source": lone}):
+        assert Pipeline(**choice, fast=True)("The dog")[0].upos == ["DET", "NOUN"]
+
+
+def test_download_all_fills_a_folder_that_is_a_source(source, mirror, tmp_path):
+    for _ in range(2):
+        succeed("download", "--all", "--output", tmp_path / "stick", "--source", mirror.address)
+    assert mirror.asked.count("toy.zip") == 1
+    assert catalogue.find_pack("toy", source=str(tmp_path / "stick")).verified()
+
+
 def test_the_default_source_is_where_pip_installed_from(source, tmp_path, monkeypatch):
     project, origin = source.parents[1], {}
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
@@ -122,6 +162,7 @@ def test_the_default_source_is_where_pip_installed_from(source, tmp_path, monkey
         subprocess.run(["git", *step], cwd=project, check=True, capture_output=True)
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=project, text=True).strip()
     monkeypatch.setattr(sources, "_CHECKOUT", tmp_path)
+    monkeypatch.setattr(sources, "_ORIGIN", tmp_path / "origin.json")
     monkeypatch.setattr(
         sources.metadata.PathDistribution, "read_text", lambda *_: json.dumps(origin)
     )
@@ -129,8 +170,11 @@ def test_the_default_source_is_where_pip_installed_from(source, tmp_path, monkey
         sources.find_source(None)
     for kind in ({"dir_info": {}}, {"vcs_info": {"vcs": "git", "commit_id": commit}}):
         origin = {"url": project.as_uri(), **kind}
-        with sources.find_source(None).open("toy.zip") as stream:
-            assert stream.read() == (source / "toy.zip").read_bytes()
+        sources.find_source(None).fetch("toy.zip", tmp_path / "copy", None)
+        assert (tmp_path / "copy").read_bytes() == (source / "toy.zip").read_bytes()
+    origin = {}
+    (tmp_path / "origin.json").write_text(json.dumps({"url": project.as_uri(), "commit": commit}))
+    assert sources.find_source(None) == sources.Git(project.as_uri(), commit)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def texts(picture):
 
 
 def drawn(text, kind="svg"):
-    return DRAWERS[kind]([Diagram(sentence) for sentence in read(text)])
+    return "".join(DRAWERS[kind](map(Diagram, read(text))))
 
 
 def test_a_crossing_arc_in_the_terminal_and_in_svg():
@@ -58,8 +58,10 @@ def test_markup_stays_text():
 def test_any_words_with_any_heads_can_be_drawn(forms, draw):
     sentence = Sentence.of(forms)
     sentence.heads = [draw.randint(-1, len(forms)) for _ in forms]
-    assert set(map(printable, forms)) <= texts(DRAWERS["svg"]([Diagram(sentence)] * 2)).keys()
-    assert len(DRAWERS["text"]([Diagram(sentence)]).splitlines()) == 1 + len(forms)
+    assert (
+        set(map(printable, forms)) <= texts("".join(DRAWERS["svg"]([Diagram(sentence)] * 2))).keys()
+    )
+    assert len("".join(DRAWERS["text"]([Diagram(sentence)])).splitlines()) == 1 + len(forms)
 
 
 def test_right_to_left_and_multiword_tokens():

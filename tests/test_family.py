@@ -20,8 +20,9 @@ from udpipe_swap.model.annotator import Request
 from udpipe_swap.model.method import Method
 from udpipe_swap.model.stored import StoredParser
 from udpipe_swap.training.data import load_data
+from udpipe_swap.training.job import Job
 from udpipe_swap.training.settings import build_recipe, read_config
-from udpipe_swap.training.stages.parser import Aids, ParserTraining
+from udpipe_swap.training.stages.parser import ParserTraining
 
 PAPERS = sorted((REPOSITORY / "resources/recipes/papers").glob("*.toml"))
 CROSSING = conllu("found 0 root", "best 3 amod", "example 1 obj", "ever 2 advmod")
@@ -29,8 +30,8 @@ CROSSING = conllu("found 0 root", "best 3 amod", "example 1 obj", "ever 2 advmod
 
 def trained(toy_folder, tmp_path, *settings):
     recipe = build_recipe(*settings)
-    parser = ParserTraining(load_data([toy_folder], None), recipe, Aids()).run(
-        tmp_path / "c", "cpu"
+    parser = ParserTraining(Job(load_data([toy_folder], None), recipe, tmp_path)).run(
+        tmp_path / "c"
     )
     description = json.loads(json.dumps(parser.to_json()))
     return StoredParser.from_json(description, parser.tensors).annotator()

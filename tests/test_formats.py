@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 import lzma
@@ -13,7 +14,7 @@ from udpipe_swap import Document, InputError
 from udpipe_swap.corpus import decoding
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.formats import READERS, WRITERS
-from udpipe_swap.corpus.spacing import escape_gap, escape_token, raw_text, unescape
+from udpipe_swap.corpus.spacing import escape_gap, raw_text, unescape
 
 TEXT = "Räksmörgås 🦆\r\nrad två\n"
 ODD = (
@@ -31,7 +32,7 @@ def decode(data, encoding=None):
 
 
 @pytest.mark.parametrize("block", [7, 1 << 16])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lzma.compress, bz2.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_unicode_encodings_just_work(encoding, pack, block, monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
@@ -49,11 +50,11 @@ def test_big_endian_and_named_encodings():
     [
         (
             "a\r\nb\rtvå".encode("cp1252") + b" ord",
-            "in:3: byte 0xE5 is not UTF-8: try --encoding cp1252",
+            "in:3: byte 0xE5 is not UTF-8: .* with --encoding$",
         ),
         (b"ok\n" * 50_000 + b"\xff", "in:50001: "),
-        ("Это совсем простой русский текст, и он не длинный. ".encode("cp1251") * 9, "cp1251"),
-        ("some plain text".encode("utf-16-le"), "--encoding utf-16-le"),
+        ("Işık ağır".encode("cp1254"), "in:1: byte 0xFE is not UTF-8: [^0-9]*$"),
+        ("some plain text".encode("utf-16-le"), "in:1: .* --encoding"),
         (b"%PDF-1.7\n", "PDF"),
         (b"PK\x03\x04", "binary"),
         (bytes(range(256)) * 4, "binary"),
@@ -77,8 +78,7 @@ def test_lines_do_not_depend_on_blocks(text, size):
 
 def test_odd_conllu_comes_back_as_typed_which_the_library_cannot_do():
     assert Document(read(ODD)).to_conllu() == ODD
-    with pytest.raises(conllu_library.exceptions.ParseException):
-        conllu_library.parse(ODD)
+    assert "".join(each.serialize() for each in conllu_library.parse(ODD)) != ODD
 
 
 @needs_shared
@@ -92,7 +92,7 @@ def test_every_treebank_reads_and_writes_back_byte_for_byte():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("# c\n1 a _ _ _ _ 0 root _ _\n", "test:2: .* 10 columns"),
+        ("# c\n1 a b _ _ _ _ 0 root _ _\n", "test:2: .* 10 columns"),
         (conllu("a 0 root", "b x dep"), "test:2: HEAD 'x'"),
         (conllu("a 0 root", "b 7 dep"), "test:2: HEAD 7 is outside"),
         (conllu("a 0 root").strip() + "\n" + conllu("b 0 root"), "test:2: .* blank line missing"),
@@ -134,9 +134,9 @@ def test_horizontal_and_vertical():
 
 @given(st.text())
 def test_escapes_are_undone(text):
-    for escaped in (escape_gap(text), escape_token(text)):
-        assert unescape(escaped) == text
-        assert "|" not in escaped and escaped.split() == [escaped] * bool(text)
+    escaped = escape_gap(text)
+    assert unescape(escaped) == text and escaped == escaped.strip()
+    assert not set(escaped) & set("| \t") and escaped.splitlines() == [escaped] * bool(text)
 
 
 def test_the_validator_that_judges_these_tests_can_fail():

@@ -37,4 +37,4 @@ def test_it_runs_the_main_job(origin, tmp_path):
     assert_valid(done.stdout)
     assert (tmp_path / "site/udpipe_swap/server/page/page.js").exists()
     done = python("-m", "udpipe_swap", "download", "sv-xlmr")
-    assert "--source" in done.stderr if origin == "wheel" else done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr

@@ -8,13 +8,15 @@ import torch
 from torch.nn.utils.rnn import pack_sequence
 
 from udpipe_swap.backends import quick_torch
-from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm
+from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm, quicken
 from udpipe_swap.backends.transformer.rounding import RoundedLinear
-from udpipe_swap.kernels import features, int8, int16
+from udpipe_swap.kernels import features, int8
 from udpipe_swap.kernels.arrays import offsets_of, windows_over
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.spelling import Speller
-from udpipe_swap.training.layers.speller import SpellingKeys, TrainableSpeller, export
+from udpipe_swap.training.layers.speller import SpellingKeys, TrainableSpeller
+from udpipe_swap.training.layers.weights import export
 
 
 def as_floats(activations):
@@ -48,7 +50,7 @@ def lstm_outputs(lengths):
     )
     words, offsets = random_activations(sum(lengths), 16), offsets_of(lengths)
     exact = Packing(offsets).run(network["lstms"][0], torch.from_numpy(as_floats(words)))
-    return Layers(export(network)).lstms("lstms")[0](words, offsets), exact.detach().numpy()
+    return Layers(export(network)).lstm("lstms.0")(words, offsets), exact.detach().numpy()
 
 
 def test_lstm_is_close_to_torch(instructions):
@@ -70,7 +72,6 @@ def test_layers_refuse_input_that_does_not_fit():
 
 def use_products(monkeypatch, kind):
     monkeypatch.setattr(quick_torch, "has_bfloat16", lambda device: kind == "bfloat16")
-    monkeypatch.setattr(quick_torch, "_prefers_integers", lambda device: kind == "integers")
 
 
 def test_quick_lstm_has_torchs_outputs_and_gradients(instructions, monkeypatch):
@@ -94,9 +95,8 @@ def test_quick_lstm_has_torchs_outputs_and_gradients(instructions, monkeypatch):
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("kind", ["bfloat16", *["integers"] * int16.IS_USABLE])
-def test_products_in_16_bits_have_nearly_torchs_gradients(monkeypatch, kind):
-    use_products(monkeypatch, kind)
+def test_products_in_16_bits_have_nearly_torchs_gradients(monkeypatch):
+    use_products(monkeypatch, "bfloat16")
     torch.manual_seed(0)
     layer, inputs = QuickLinear(128, 64), torch.randn(3, 11, 128, requires_grad=True)
     results = [
@@ -107,12 +107,22 @@ def test_products_in_16_bits_have_nearly_torchs_gradients(monkeypatch, kind):
         assert 0 < (quick - exact).norm() < 0.01 * exact.norm()
 
 
+def test_a_quickened_model_keeps_its_parameters_and_outputs():
+    model = torch.nn.Sequential(torch.nn.LSTM(8, 16, bidirectional=True), torch.nn.Dropout()).eval()
+    words, parameters = pack_sequence([torch.randn(5, 8)]), list(map(id, model.parameters()))
+    exact = model[0](words)[0].data
+    quicken(model)
+    assert [type(layer) for layer in model] == [QuickLstm, QuickDropout]
+    assert list(map(id, model.parameters())) == parameters
+    torch.testing.assert_close(model[1](model[0](words)[0].data), exact, atol=1e-3, rtol=1e-3)
+
+
 def rounded_layer_and_rows():
     """As in a transformer, one column is huge; and the rows are of very different sizes."""
     torch.manual_seed(0)
-    layer, rows = RoundedLinear(96, 80).requires_grad_(False), torch.randn(101, 96)
+    plain, rows = torch.nn.Linear(96, 80).requires_grad_(False), torch.randn(101, 96)
     rows[:, 5] = 100 + 10 * rows[:, 5]
-    layer.fit(rows)
+    layer = RoundedLinear(plain, rows)
     rows[7] *= 30
     return layer, rows.requires_grad_()
 
@@ -144,10 +154,12 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
 def test_speller_parses_as_it_trains_in_any_script():
     torch.manual_seed(0)
     seen = Counter(["hund", "hundar", "hunden", "Ω", "中文", "갔다"] * 3)
-    trainable = TrainableSpeller(SpellingKeys.count(seen), 16, 16, 16, 16).eval()
+    trainable = TrainableSpeller(SpellingKeys.count(seen, 100, 1000), 16, 16, 16, 16).eval()
     forms = Counter([*seen, "hundarnas", "🦆", "x" * 500, "\x00"])
     exact = trainable(trainable.spell(forms), None, 0).detach().numpy()
-    found = Speller(Layers(export(torch.nn.ModuleDict({"speller": trainable}))))(list(forms))[0]
+    found = Speller(
+        Layers(export(torch.nn.ModuleDict({"speller": trainable}))), Shape(16, 16, 16, 16)
+    )(list(forms))[0]
     assert np.abs(as_floats(found) - exact).max() < 0.02
 
 

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, run, succeed
+from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, read, run, succeed
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.packs.parts.stanza import STANZA_PARTS
 
@@ -35,7 +35,7 @@ def test_it_fetches_only_what_is_needed_and_missing(stanford):
     assert stanford.asked == ["resources_1.15.0.json", "en/tokenize/toy.pt", "en/mwt/toy.pt"]
     for _ in range(2):
         assert succeed(*PARSE, stdin=TEXT.encode()).stdout == expected
-        assert stanford.asked[3:] == ["en/pos/toy.pt", "en/lemma/toy.pt"]
+        assert stanford.asked[4:] == ["en/pos/toy.pt", "en/lemma/toy.pt"]
 
 
 def test_an_error_page_is_not_kept_as_a_model(stanford, tmp_path):
@@ -61,3 +61,31 @@ def test_every_package_in_the_table_is_in_stanzas_index():
     named = [treebank for treebank in listed_treebanks().values() if treebank.stanza_package]
     assert len(named) > 60
     assert all(t.stanza_package in index[t.stanza_language]["packages"] for t in named)
+
+
+def test_a_users_own_model_is_never_lost(stanford, tmp_path):
+    own = tmp_path / "en/pos/toy.pt"
+    own.parent.mkdir(parents=True)
+    own.write_bytes(b"my own tagger")
+    stanford.faults["en/pos/toy.pt"] = [404]
+    assert run(*PARSE, stdin=TEXT.encode()).returncode == 1
+    assert own.read_bytes() == b"my own tagger"
+    assert "is kept as" in succeed(*PARSE, stdin=TEXT.encode()).stderr
+    assert b"my own tagger" in [path.read_bytes() for path in own.parent.iterdir()]
+
+
+def test_a_stale_index_is_refreshed_and_the_identity_lemmatizer_gives_forms(stanford, tmp_path):
+    index = json.loads(stanford.files["resources_1.15.0.json"])
+    index["en"]["packages"]["toy"]["lemma"] = "identity"
+    stanford.files["resources_1.15.0.json"] = json.dumps(index).encode()
+    index["en"]["pos"]["toy"]["md5"] = "of an older model"
+    (tmp_path / "resources.json").write_text(json.dumps(index))
+    (sentence,) = read(succeed(*PARSE, stdin=TEXT.encode()).stdout)
+    assert sentence.lemmas == sentence.forms
+
+
+def test_a_language_with_no_tagger_names_the_remedy(stanford):
+    index = json.loads(stanford.files["resources_1.15.0.json"])
+    del index["en"]["packages"]["toy"]["pos"]
+    stanford.files["resources_1.15.0.json"] = json.dumps(index).encode()
+    assert "no official tagger for 'en': use --encoder char" in run(*PARSE, stdin=b"Hi").stderr

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from udpipe_swap.training.layers.muon import evened
+from udpipe_swap.training.layers.muon import orthogonalised
 from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 
 
@@ -11,10 +11,10 @@ def test_muon_evens_out_directions_and_keeps_them(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
     uneven = left * torch.logspace(0, -1.3, 16) @ right
-    sizes = left.mT @ evened(uneven).float() @ right.mT
+    sizes = left.mT @ orthogonalised(uneven).float() @ right.mT
     assert ((sizes.diagonal(0, 1, 2) - 1).abs() < 0.35).all()
     assert (sizes * (1 - torch.eye(16))).abs().max() < 0.1
-    assert not evened(torch.zeros(shape)).any()
+    assert not orthogonalised(torch.zeros(shape)).any()
 
 
 @pytest.mark.parametrize(

@@ -1,106 +1,163 @@
-"""The server's page, in headless Chromium."""
+"""The server's page, in Debian's headless Chromium."""
 
-import os
 import shutil
 
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from playwright.sync_api import expect, sync_playwright
 
 from tests.serving import serving
-from tests.support import FORMAT_1_PACK, pipeline
+from tests.support import FORMAT_1_PACK, conllu, pipeline
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-DRIVER = shutil.which("chromedriver")
-pytestmark = pytest.mark.skipif(not (BROWSER and DRIVER), reason="needs Chromium and chromedriver")
+pytestmark = [
+    pytest.mark.skipif(not BROWSER, reason="needs Chromium: apt-get install chromium"),
+    pytest.mark.xdist_group("page"),
+]
+PHONE = {"width": 360, "height": 740}
+LONG = "Hon läser en bok och " * 12 + "han sover."
 
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("--fast", "--lang", "sv", "--model", FORMAT_1_PACK) as process:
+    options = ("--fast", "--lang", "sv", "--model", FORMAT_1_PACK, "--max-bytes", 2**20)
+    with serving(*options) as process:
         yield process
 
 
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=60_000)
+    flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER, args=flags)
+
+
 @pytest.fixture
-def page(server, tmp_path):
-    options = webdriver.ChromeOptions()
-    options.binary_location = BROWSER
-    flags = [
-        "headless",
-        "disable-dev-shm-usage",
-        "no-proxy-server",
-        "disable-background-networking",
-    ]
-    # Chromium will not start as root with its sandbox.
-    for flag in flags + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})
-    options.add_experimental_option(
-        "mobileEmulation", {"deviceMetrics": {"width": 360, "height": 740}}
-    )
-    with webdriver.Chrome(options, webdriver.ChromeService(DRIVER)) as browser:
-        browser.get(server.address)
-        find(browser, "option")
-        yield browser
-        assert [
-            entry for entry in browser.get_log("browser") if "400" not in entry["message"]
-        ] == []
+def page(browser, server):
+    with browser.new_context(viewport=PHONE) as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(server.address)
+        expect(page.locator("#model")).to_have_value("swedish-talbanken")
+        yield page
+        assert errors == []
 
 
-def wait(page, condition):
-    return WebDriverWait(page, 60, 0.05).until(lambda _: condition())
+def parse(page, text):
+    page.fill("#text", text)
+    page.click("#parse")
+    expect(page.locator("#status")).not_to_contain_text("Parsing")
 
 
-def find(page, selector):
-    return wait(page, lambda: page.find_elements("css selector", selector))
+def upload(page, content):
+    page.set_input_files("#file", {"name": "mine.txt", "mimeType": "text/plain", "buffer": content})
 
 
-def texts(page, selector):
-    return [element.get_attribute("textContent") for element in find(page, selector)]
+def open_moves(page):
+    page.click(".moves summary")
+    expect(page.locator(".move")).to_contain_text("(1 of")
 
 
-def tab_to(page, selector):
-    for _ in range(20):
-        if page.switch_to.active_element == find(page, selector)[0]:
-            return page.switch_to.active_element
-        ActionChains(page).send_keys(Keys.TAB).perform()
-    raise AssertionError(f"the keyboard does not reach {selector}")
-
-
-def test_by_keyboard_on_a_narrow_screen_through_a_swap(page):
-    Select(find(page, "#model")[0]).select_by_visible_text(FORMAT_1_PACK.name)
-    tab_to(page, "#text").send_keys("The dog arrived of the cats.")
-    tab_to(page, "#parse").send_keys(Keys.ENTER)
-    assert texts(page, "tbody td:nth-child(7)") == list("2306623")
-    tab_to(page, ".moves summary").send_keys(Keys.ENTER)
-    wait(page, lambda: texts(page, ".move")[0].startswith("SHIFT (1 of"))
-    button, moves = tab_to(page, ".next"), []
-    while not (move := texts(page, ".move")[0]).startswith("None"):
+def test_by_keyboard_through_a_swap(page):
+    page.select_option("#model", FORMAT_1_PACK.name)
+    page.focus("#text")
+    page.keyboard.type("The dog arrived of the cats.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("tbody td:nth-child(7)")).to_have_text(list("2306623"))
+    page.press(".moves summary", "Enter")
+    expect(page.locator(".move")).to_contain_text("SHIFT (1 of")
+    moves = []
+    while not (move := page.text_content(".move")).startswith("None"):
         moves.append(move.split()[0])
-        button.send_keys(Keys.SPACE)
-    assert "SWAP" in moves and not page.find_elements("css selector", ".unbuilt")
-    assert page.execute_script("return document.documentElement.scrollWidth") <= 360
+        page.press(".next", "Space")
+    assert "SWAP" in moves and not page.locator(".unbuilt").count()
 
 
-def test_an_upload_stays_text_and_can_be_downloaded(page, server, tmp_path):
+def test_a_word_has_its_arc_only_once_it_has_left_the_stack(page):
+    parse(page, "Hon läser en bok.")
+    open_moves(page)
+    arc = page.locator('.arc[data-word="1"]').first
+    page.click(".next")
+    expect(page.locator(".stack span")).to_have_text(["Hon"])
+    expect(arc).to_contain_class("unbuilt")
+    page.click(".next")
+    expect(page.locator(".stack span")).to_have_count(0)
+    expect(arc).not_to_contain_class("unbuilt")
+
+
+def test_a_long_tree_follows_the_moves_and_can_be_fitted(page):
+    page.select_option("#format", "lines")
+    parse(page, LONG)
+    open_moves(page)
+    expect(page.locator(".buffer")).to_contain_text("more")
+    page.fill(".moves input", "90")
+    active = page.locator(".word.active").last.bounding_box()
+    assert 0 <= active["x"] <= PHONE["width"] < page.locator(".tree svg").bounding_box()["width"]
+    page.click(".fit")
+    assert page.locator(".tree svg").bounding_box()["width"] <= PHONE["width"]
+    page.click(".larger")
+    assert page.locator(".tree svg").bounding_box()["width"] > PHONE["width"]
+
+
+def test_a_phone_shows_heads_and_relations_and_a_dark_theme(page):
+    parse(page, "Böckerna låg på bordet.")
+    for column in (7, 8):
+        box = page.locator(f"tbody td:nth-child({column})").first.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 25, 31)")
+    expect(page.locator(".word text").first).to_have_css("fill", "rgb(227, 232, 237)")
+
+
+def test_right_to_left_text_starts_on_the_right(page):
+    parse(page, "היא קוראת ספר")
+    first, last = (page.locator(".word").nth(n).bounding_box()["x"] for n in (0, -1))
+    assert first > last and page.get_attribute("h2", "dir") == "rtl"
+
+
+def test_an_upload_stays_text_and_can_be_downloaded(page):
     text = "Se <script>alert(1)</script> och ]]> och &amp; <img src=x> här"
-    (tmp_path / "upload.txt").write_text(text, "utf-16")
-    find(page, "#file")[0].send_keys(str(tmp_path / "upload.txt"))
+    upload(page, text.encode("utf-16"))
     expected = pipeline(confidence=True)(text)
-    forms = [form for sentence in expected for form in sentence.forms]
-    assert texts(page, "h2") == [sentence.text for sentence in expected]
-    assert texts(page, "tbody td:nth-child(2)") == texts(page, ".word text:first-of-type") == forms
-    assert not page.find_elements("css selector", "main script, main img")
-    find(page, "#download")[0].click()
-    wait(page, (tmp_path / "parsed.conllu").exists)
-    assert (tmp_path / "parsed.conllu").read_text("utf-8") == expected.to_conllu()
-    loaded = page.execute_script("return performance.getEntriesByType('resource').map(r => r.name)")
-    assert loaded and all(name.startswith(server.address) for name in loaded)
+    expect(page.locator("h2")).to_have_text([sentence.text for sentence in expected])
+    assert not page.locator("main script, main img").count()
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_text("utf-8") == expected.to_conllu()
 
 
-def test_a_bad_file_is_explained(page, tmp_path):
-    (tmp_path / "paper").write_bytes(b"%PDF-1.7")
-    find(page, "#file")[0].send_keys(str(tmp_path / "paper"))
-    assert "PDF" in texts(page, "#status.error")[0]
+def test_it_says_what_was_parsed_and_with_which_model(page):
+    upload(page, b"Hon sover.")
+    expect(page.locator("#status")).to_contain_text("the file mine.txt, read as running text")
+    parse(page, "The dog arrived.")
+    expect(page.locator("h2")).to_have_text("The dog arrived.")
+    page.select_option("#model", "english-ewt")
+    expect(page.locator("#status")).to_contain_text("parsed with english-ewt")
+    page.reload()
+    expect(page.locator("#model")).to_have_value("english-ewt")
+
+
+def test_another_encoding_can_be_named(page):
+    upload(page, "Hon läser.".encode("cp1252"))
+    expect(page.locator("#status.error")).to_contain_text("Line 1")
+    page.select_option("#encoding", "cp1252")
+    expect(page.locator("h2")).to_have_text("Hon läser.")
+
+
+def test_annotation_is_kept_on_request_and_else_warned_of(page):
+    parse(page, conllu("Hon 0 root", "läser 1 acl").replace("\t_\t_\n", "\t0:root\t_\n"))
+    expect(page.locator("#status")).to_contain_text("read as CoNLL-U")
+    expect(page.locator("#warnings")).to_contain_text("DEPS")
+    page.check("#keep")
+    expect(page.locator("tbody td:nth-child(7)")).to_have_text(["0", "1"])
+    expect(page.locator("#warnings")).to_be_hidden()
+
+
+def test_failures_are_explained(page):
+    for content, message in (b"%PDF-1.7", "PDF"), (b"a " * 2**20, "limit of 1 MB"):
+        upload(page, content)
+        expect(page.locator("#status.error")).to_contain_text(message)
+    page.context.set_offline(True)
+    parse(page, "Hej.")
+    expect(page.locator("#status.error")).to_contain_text("does not answer")

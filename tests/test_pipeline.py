@@ -97,7 +97,7 @@ def test_wrong_calls():
 def test_conllu_is_recognised_or_refused_but_never_tokenized():
     text = "\ufeff# a comment\r\n" + conllu("Hon _ _", "sover _ _").replace("\n", "\r\n")
     assert [s.forms for s in pipeline()(text)] == [["Hon", "sover"]]
-    for input_format in ("text", "lines", "horizontal", "vertical"):
+    for input_format in ("lines", "horizontal", "vertical"):
         with pytest.raises(InputError, match="this is CoNLL-U"):
             pipeline()(text, input_format=input_format)
 

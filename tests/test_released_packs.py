@@ -1,6 +1,5 @@
 """The packs in resources/models, as a user first meets them. The analyses are model-labelled."""
 
-import json
 import re
 import zipfile
 
@@ -8,6 +7,7 @@ import pytest
 
 from tests.support import REPOSITORY, assert_valid
 from udpipe_swap import Pipeline
+from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.packs import catalogue
 from udpipe_swap.packs.index import own_index
 
@@ -55,21 +55,22 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
     assert sentence.lemmas == ["ce", "être", "le", "enfant", "."]
 
 
-def manifests():
-    found = {p.name: (p / "manifest.json").read_bytes() for p in catalogue.BUNDLED.iterdir()}
-    for name, entry in own_index().items():
-        with zipfile.ZipFile(MODELS / entry.file) as archive:
-            found[name] = archive.read("manifest.json")
-            assert archive.read("README.md") == (MODELS / f"{name}.md").read_bytes()
-    return {name: json.loads(manifest) for name, manifest in found.items()}
+@pytest.mark.parametrize(
+    "name", [name for name, entry in own_index().items() if name.isalpha() and not entry.treebanks]
+)
+def test_every_small_pack_opens_with_its_card_and_licence(name):
+    assert_valid(Pipeline(name, source=str(MODELS), fast=True)("OK 1, 2.").to_conllu())
+    with zipfile.ZipFile(MODELS / f"{name}.zip") as archive:
+        assert archive.read("README.md") == (MODELS / f"{name}.md").read_bytes()
+        assert own_index()[name].licence in archive.read("LICENSE").decode()
 
 
-def test_the_manual_gives_each_pack_its_own_scores_and_licence():
+def test_the_manual_and_the_table_give_each_pack_its_own_score_and_licence():
     page = (REPOSITORY / "docs" / "packs.md").read_text("utf-8")
     rows = dict(re.findall(r"^\| \[`([\w-]+)`\]\S+ (.*)$", page, re.MULTILINE))
-    packs = manifests()
-    assert rows.keys() == packs.keys()
-    for name, manifest in packs.items():
-        own_test = next(s for title, s in manifest["scores"].items() if title.startswith("test"))
-        for stated in (manifest["licence"], *(f"{v['LAS']:.2f}" for v in own_test.values())):
-            assert stated in rows[name]
+    assert rows.keys() == {*own_index(), *(path.name for path in catalogue.BUNDLED.iterdir())}
+    table = read_table(REPOSITORY / "resources/results/languages.tsv", ["pack"])
+    scores = {(row["pack"], row["treebank"]): row["LAS"] for _, row in table}
+    for name, entry in own_index().items():
+        assert entry.licence in rows[name] and (not entry.las or f"{entry.las:.2f}" in rows[name])
+        assert scores.get((name, entry.treebank), "") in rows[name]

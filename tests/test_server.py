@@ -6,6 +6,8 @@ import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from urllib.parse import urlencode
 
 import pytest
 
@@ -18,7 +20,16 @@ ALL = {"tokenizer": "", "tagger": "", "parser": ""}
 
 @pytest.fixture(scope="module")
 def server():
-    with serving("--lang", "sv", "--model", FORMAT_1_PACK, "--max-bytes", 100_000) as process:
+    with serving(
+        "--lang",
+        "sv",
+        "--model",
+        FORMAT_1_PACK,
+        "--max-bytes",
+        100_000,
+        "--allow-origin",
+        "https://example.org",
+    ) as process:
         yield process
 
 
@@ -108,7 +119,7 @@ def test_formats_and_tokenizer_options(server):
     ("form", "message"),
     [
         ({"tokenizer": ""}, "data is missing"),
-        ({"data": "Hej"}, "data:1: .*10 columns"),
+        ({"data": "Hej"}, "line 1: .*10 columns"),
         ({"data": b"tv\xe5 ord", "tokenizer": ""}, "not UTF-8"),
         ({"data": "", "output": "xml"}, "unknown output format"),
         ({"data": "", "input": "xml"}, "unknown input format"),
@@ -160,3 +171,64 @@ def test_a_full_queue_gets_503_and_sigterm_lets_a_request_finish():
             server.wait(0.5)
         waiting.sendall(b"&data=Hej")
         assert waiting.recv(12) == b"HTTP/1.1 200" and server.wait() == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["swedish-talbanken-ud-2.12-230717", "swedish-lines-ud-2.5-191206"]
+)
+def test_udpipes_versioned_names_get_the_languages_pack_and_its_credit(server, name):
+    answer = ask(server, "/process", model=name, data="Hej", **ALL)[1]
+    assert (
+        answer["model"] == "swedish-talbanken" and "sv_talbanken" in answer["acknowledgements"][0]
+    )
+
+
+def test_output_options_are_honoured_or_refused_by_name(server):
+    form = {"data": "Hej du\n\nTack", "tokenizer": ""}
+    assert result(server, output="horizontal=paragraphs", **form) == "Hej du\n\nTack\n"
+    assert result(server, output="vertical=paragraphs", **form) == "Hej\ndu\n\n\nTack\n\n"
+    for output in ("conllu=v1", "matxin", "epe"):
+        status, message = ask(server, "/process", output=output, **form)
+        assert status == 400 and output.split("=")[-1] in message
+
+
+def test_warnings_come_beside_the_result(server):
+    (warning,) = ask(server, "/process", data="och hon " * 400, tokenizer="")[1]["warnings"]
+    assert warning.startswith("line 1: no sentence ends")
+    assert "warnings" not in ask(server, "/process", data="Hej.", tokenizer="")[1]
+
+
+def test_only_an_allowed_origin_may_read_answers(server):
+    for origin, allowed in {
+        "https://example.org": "https://example.org",
+        "https://a.example": None,
+    }.items():
+        connection = HTTPConnection(server.address.removeprefix("http://"))
+        connection.request("GET", "/models", headers={"Origin": origin})
+        assert connection.getresponse().getheader("Access-Control-Allow-Origin") == allowed
+        connection.close()
+
+
+def test_a_client_that_is_still_sending_gets_the_413(server):
+    assert ask(server, "/process", data="a" * 8_000_000)[0] == 413
+
+
+def test_a_field_that_is_not_utf8_is_not_guessed_at(server):
+    body = b'--b\r\nContent-Disposition: form-data; name="data"\r\n\r\nl\xe4ser\r\n--b--\r\n'
+    status, message = ask(
+        server, "/process", body, {"Content-Type": "multipart/form-data; boundary=b"}
+    )
+    assert status == 400 and "0xE4" in message
+
+
+def test_a_small_request_passes_a_large_one_which_ends_with_its_client():
+    def queue():
+        return ask(server, "/health")[1]["queue"]
+
+    with serving("--fast", "--max-bytes", 10**9) as server:
+        large = HTTPConnection(server.address.removeprefix("http://"))
+        large.request("POST", "/process", urlencode(ALL) + "&data=" + "Hon+sover.+" * 3_000_000)
+        assert result(server, data="Hej.", **ALL) and queue() == 1
+        large.close()
+        # Parsing it all would take more than a minute.
+        assert any(queue() == 0 or time.sleep(0.1) for _ in range(300))

@@ -19,10 +19,12 @@ from tests.support import (
     run,
     succeed,
 )
+from udpipe_swap import UdpipeSwapError
 from udpipe_swap.corpus.tables import as_tsv, read_table
 from udpipe_swap.corpus.treebanks import listed_treebanks, table_path
 from udpipe_swap.shared_task import release
 from udpipe_swap.shared_task.report import published_las
+from udpipe_swap.system.cluster import connect
 
 
 def make_release(folder, treebanks):
@@ -211,3 +213,27 @@ def test_wrong_calls_start_nothing(tmp_path):
         assert run("run-all", ud, tmp_path / "out", *options).returncode == 2
     assert not (tmp_path / "out").exists()
     assert "--teacher" in succeed("run-all", "--help").stdout
+
+
+def test_a_stand_in_is_the_languages_largest_treebank_or_else_multi(tmp_path):
+    sizes = {
+        "cs_cac-ud-train": 2000,
+        "cs_pdtc-ud-train": 3000,
+        "cs_pud-ud-test": 5,
+        "sw_x-ud-test": 5,
+    }
+    for name, size in sizes.items():
+        (tmp_path / f"{name}.conllu").write_text(toy.treebank(size, 0))
+    sources = release.find_sources(tmp_path, listed_treebanks())
+    assert release.plan_for("cs_pud", sources, True).name == "cs_pdtc"
+    assert [release.plan_for("sw_x", sources, may).name for may in (False, True)] == [
+        "mixed",
+        "multi",
+    ]
+
+
+def test_a_lost_scheduler_is_one_message():
+    with pytest.raises(UdpipeSwapError, match=r"scheduler .* was lost"), connect(None) as client:
+        future = client.submit(time.sleep, 5)
+        client.cluster.sync(client.cluster.scheduler.close)
+        future.result()

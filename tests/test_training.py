@@ -1,3 +1,4 @@
+import lzma
 import shutil
 import subprocess
 import time
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests import toy
-from tests.support import COMMAND, assert_valid, conllu, read, run, succeed
+from tests.support import COMMAND, FORMAT_1_PACK, assert_valid, conllu, read, run, succeed
 from udpipe_swap import InputError, Pipeline, Sentence, UsageError
 from udpipe_swap.corpus.sentence import Multiword
 from udpipe_swap.kernels import features
@@ -14,8 +15,11 @@ from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
+from udpipe_swap.training.job import Job
+from udpipe_swap.training.records import records_of
 from udpipe_swap.training.settings import build_recipe, read_config
-from udpipe_swap.training.stages.parser import Aids, ParserTraining
+from udpipe_swap.training.stages.parser import ParserTraining
+from udpipe_swap.training.trainer import Order
 from udpipe_swap.training.vectors import read_vectors
 
 CROSSING = "The dog arrived of the cats."
@@ -35,7 +39,7 @@ def test_a_trained_pack_describes_itself_and_has_learnt(toy_pack):
         manifest[key]
         for key in ("format_version", "language", "treebank", "licence", "credit", "seed")
     ]
-    assert about == [1, "en", "en_toy", "CC0 1.0", "UD_English-Toy: Templates", 1]
+    assert about == [2, "en", "en_toy", "CC0 1.0", "UD_English-Toy: Templates", 1]
     assert len(manifest["parts"]) == 6 and manifest["stanza_version"]
     for variant in ("tags", "char", "fast"):
         assert min(dev_scores(toy_pack)[variant][name] for name in ("LAS", "UPOS", "Lemmas")) > 90
@@ -83,9 +87,10 @@ def test_the_parser_goes_on_from_its_last_epoch(
     data, steps = load_data([toy_folder], None), []
 
     def train(name, watch):
-        training = ParserTraining(data, recipe, Aids())
-        training.objective.register_forward_pre_hook(lambda _, given: watch(given[2]))
-        return training.run(tmp_path / name, "cpu").tensors
+        training = ParserTraining(Job(data, recipe, tmp_path))
+        loss = training.network.loss
+        training.network.loss = lambda *given: watch(given[2]) or loss(*given)
+        return training.run(tmp_path / name).tensors
 
     def crash_late(progress):
         assert progress < 0.6, "crashed"
@@ -147,8 +152,8 @@ def test_a_pack_follows_its_first_treebank_and_takes_word_vectors(train_toy, tmp
         "The dog liked the old boat .", input_format="horizontal"
     )
     assert sentence.deprels[5] == "obj"
-    parser = load_parser(Pack.open(tmp_path / "pack"), "char")[0]
-    assert parser.vocabulary.treebanks == ["en_own", "en_other"]
+    parser = load_parser(Pack.open(tmp_path / "pack"), "char")
+    assert parser.design.vocabulary.treebanks == ["en_own", "en_other"]
     assert features.spell(["unheard"])[0][0] in parser.tensors["speller.words.keys"]
 
 
@@ -244,3 +249,19 @@ def test_broken_vectors_are_named(text, tmp_path):
     (tmp_path / "words.vec").write_text(text)
     with pytest.raises(InputError, match=r"words.vec(:2: |: .* cut off)"):
         read_vectors(tmp_path / "words.vec")
+
+
+def test_a_checkpoint_of_the_first_release_is_resumed(toy_folder, tmp_path, caplog):
+    saved = FORMAT_1_PACK.with_name("checkpoint-format-1.pt.xz")
+    (tmp_path / "checkpoint").write_bytes(lzma.decompress(saved.read_bytes()))
+    recipe = build_recipe(read_config(toy_folder / "recipe.toml"), {"parser": {"epochs": 4}})
+    with caplog.at_level("INFO", "udpipe_swap"):
+        job = Job(load_data([toy_folder], None), recipe, tmp_path)
+        ParserTraining(job).run(tmp_path / "checkpoint")
+    assert "going on after epoch 3" in caplog.text and "LAS 100.00" in caplog.text
+
+
+def test_the_first_releases_fingerprints_still_hold(toy_folder, tmp_path):
+    """Or its run folders would be trained all over again."""
+    order = Order([toy_folder], tmp_path, settings=[read_config(toy_folder / "recipe.toml")])
+    assert records_of(order.job())["char-parser"]["fingerprint"].startswith("27d4d65d6912a4b4")

@@ -107,4 +107,6 @@ def test_atoms_get_their_own_vectors_across_windows():
         assert max(map(len, windows)) < 200
         return np.array([[int(form) % 1000] for window in windows for form in window])
 
-    assert np.array_equal(atom_vectors(transformer, forms, edges)[:, 0], np.arange(9000) % 1000)
+    assert np.array_equal(
+        atom_vectors(transformer, forms, np.ones(9000, bool), edges)[:, 0], np.arange(9000) % 1000
+    )

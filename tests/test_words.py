@@ -12,7 +12,7 @@ from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
 from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Division
-from udpipe_swap.training.networks.tokenizer import Atoms
+from udpipe_swap.training.atoms import Atoms
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
-"""spaCy's efficiency recipe as a peer: `train TRAIN DEV FOLDER`, or `parse FOLDER TEXT`."""
+"""spaCy's efficiency recipe as a peer: `train TRAIN DEV FOLDER`, or `parse FOLDER BATCH TEXT`."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 COMPONENTS = "morphologizer,tagger,trainable_lemmatizer,parser"
-STEPS = 2400
+# For a quick run. Without it, spaCy trains until dev no longer improves.
+STEPS = int(os.environ.get("SPACY_STEPS", 0))
 
 
 def train(train_file: str, dev_file: str, folder: str) -> None:
@@ -23,12 +25,12 @@ def train(train_file: str, dev_file: str, folder: str) -> None:
         for split, file in (("train", train_file), ("dev", dev_file)):
             spacy("convert", file, work, "-c", "conllu", "-n", 10, "--merge-subtokens")
             paths += [f"--paths.{split}", str(work / f"{Path(file).stem}.spacy")]
-        limits = ("--training.max_steps", STEPS, "--training.eval_frequency", STEPS // 6)
-        spacy("train", config, "-o", work, *paths, *limits)
+        limits = ("--training.max_steps", STEPS, "--training.eval_frequency", max(STEPS // 2, 1))
+        spacy("train", config, "-o", work, *paths, *limits * bool(STEPS))
         shutil.copytree(work / "model-best", Path(folder, "model"))
 
 
-def parse(folder: str, text_file: str) -> None:
+def parse(folder: str, batch_size: str, text_file: str) -> None:
     # spaCy imports torch when it finds it, which a user of this recipe would not wait for.
     sys.modules["torch"] = None  # type: ignore[assignment]
     import spacy
@@ -36,7 +38,7 @@ def parse(folder: str, text_file: str) -> None:
     nlp = spacy.load(Path(folder, "model"))
     text = Path(text_file).read_text(encoding="utf-8")
     paragraphs = (" ".join(part.split()) for part in text.split("\n\n") if part.strip())
-    for document in nlp.pipe(paragraphs, batch_size=16):
+    for document in nlp.pipe(paragraphs, batch_size=int(batch_size)):
         for sentence in document.sents:
             rows = []
             for word in sentence:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from udpipe_swap.kernels import int16, recurrence
+from udpipe_swap.kernels import recurrence
 from udpipe_swap.kernels.arrays import Array
 
 _ROW_STEP = 32
@@ -18,8 +18,13 @@ _SMALLEST_HALVED_WEIGHT = 8192
 @cache
 def has_bfloat16(device: str) -> bool:
     if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported())
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def sent_to(like: Tensor, values: Array) -> Tensor:
+    """An array on the device of `like`, without waiting for what that device is doing."""
+    return torch.from_numpy(np.ascontiguousarray(values)).to(like.device, non_blocking=True)
 
 
 def _halved(rows: Tensor) -> Tensor:
@@ -46,39 +51,7 @@ class _HalvedProduct(torch.autograd.Function):
         )
 
 
-@cache
-def _prefers_integers(device: str) -> bool:
-    """With AVX-512, floats are as quick."""
-    return device == "cpu" and int16.IS_USABLE and torch.backends.cpu.get_cpu_capability() == "AVX2"
-
-
-def _factor(matrix: Tensor, transposed: bool = False) -> int16.Factor:
-    values = matrix.detach().numpy()
-    return int16.Factor(values.T if transposed else values)
-
-
-def _times(left: int16.Factor, right: int16.Factor) -> Tensor:
-    return torch.from_numpy(left.times(right, torch.get_num_threads())).contiguous()
-
-
-class _IntegerProduct(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, rows: Tensor, weight: Tensor) -> Tensor:
-        context.saved = rows.detach() if context.needs_input_grad[1] else None, weight
-        return _times(_factor(rows), _factor(weight))
-
-    @staticmethod
-    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, Tensor | None]:
-        (rows, weight), (needs_rows, needs_weight) = context.saved, context.needs_input_grad
-        return (
-            _times(_factor(by_outputs[0]), _factor(weight, True)) if needs_rows else None,
-            _weight_gradient(by_outputs[0], rows) if needs_weight else None,
-        )
-
-
 def _weight_gradient(by_output: Tensor, inputs: Tensor) -> Tensor:
-    if _prefers_integers("cpu"):
-        return _times(_factor(by_output, True), _factor(inputs, True))
     if has_bfloat16("cpu"):
         return (_halved(by_output).T @ _halved(inputs)).float()
     return by_output.T @ inputs
@@ -86,13 +59,11 @@ def _weight_gradient(by_output: Tensor, inputs: Tensor) -> Tensor:
 
 def quick_linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """A linear layer in floats, whose product is in 16 bits where the device gains by it."""
-    device, is_large = inputs.device.type, weight.numel() >= _SMALLEST_HALVED_WEIGHT
-    if is_large and has_bfloat16(device):
-        outputs: Tensor = _HalvedProduct.apply(inputs.flatten(0, -2), weight)
-    elif is_large and _prefers_integers(device) and min(weight.shape) >= 64 and inputs.numel():
-        outputs = _IntegerProduct.apply(inputs.flatten(0, -2), weight)
-    else:
+    if inputs.is_cuda:
+        return nn.functional.linear(inputs, weight, bias)
+    if weight.numel() < _SMALLEST_HALVED_WEIGHT or not has_bfloat16("cpu"):
         return nn.functional.linear(inputs, weight.float(), bias)
+    outputs: Tensor = _HalvedProduct.apply(inputs.flatten(0, -2), weight)
     if bias is not None:
         outputs += bias
     return outputs.view(*inputs.shape[:-1], len(weight))
@@ -106,7 +77,9 @@ class QuickLinear(nn.Linear):
 def keep_mask(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
     """A dropout mask, scaled. One draw gives eight bytes, where torch's own gives one bit."""
     size = int(np.prod(shape))
-    draws = torch.empty(size // 8 + 1, dtype=torch.int64).random_(-(2**63), None)
+    draws = torch.empty(size // 8 + 1, dtype=torch.int64, device=like.device).random_(
+        -(2**63), None
+    )
     threshold = round(rate * 256)
     kept = draws.view(torch.uint8)[:size].view(shape) >= threshold
     return kept.to(like) * (256 / (256 - threshold))
@@ -114,8 +87,8 @@ def keep_mask(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
 
 class QuickDropout(nn.Dropout):
     def forward(self, input: Tensor) -> Tensor:
-        if not self.training or not self.p:
-            return input
+        if not self.training or not self.p or input.is_cuda:
+            return super().forward(input)
         return input * keep_mask(tuple(input.shape), self.p, input)
 
 
@@ -193,6 +166,24 @@ class QuickLstm(nn.LSTM):
         return input._replace(data=states), tuple(last)
 
 
+def quicken(model: nn.Module, linear: bool = False) -> None:
+    """Put quick layers in place of a model's own. They share its parameters."""
+    for name, layer in list(model.named_modules()):
+        if type(layer) is nn.LSTM:
+            settings = {setting: getattr(layer, setting) for setting in nn.LSTM.__constants__}
+            del settings["mode"]
+            quick: nn.Module = QuickLstm(**settings, device="meta")
+            quick.load_state_dict(layer.state_dict(keep_vars=True), assign=True)
+        elif linear and type(layer) is nn.Linear:
+            quick = QuickLinear(layer.in_features, layer.out_features, device="meta")
+            quick.weight, quick.bias = layer.weight, layer.bias
+        elif type(layer) is nn.Dropout:
+            quick = QuickDropout(layer.p)
+        else:
+            continue
+        model.set_submodule(name, quick.train(layer.training))
+
+
 class Packing:
     """The order in which an LSTM reads sequences that follow each other, each from its offset."""
 
@@ -202,10 +193,10 @@ class Packing:
         steps = np.arange(lengths.max())[:, None]
         real = steps < lengths[order]
         self.widths = torch.from_numpy(real.sum(axis=1))
-        self.rows = torch.from_numpy((offsets[order] + steps)[real])
+        self.rows = (offsets[order] + steps)[real]
         self.homes = self.rows.argsort()
 
     def run(self, lstm: nn.Module, rows: Tensor) -> Tensor:
-        packed = PackedSequence(rows.index_select(0, self.rows.to(rows.device)), self.widths)
+        packed = PackedSequence(rows.index_select(0, sent_to(rows, self.rows)), self.widths)
         states: Tensor = lstm(packed)[0].data
-        return states.index_select(0, self.homes.to(rows.device))
+        return states.index_select(0, sent_to(rows, self.homes))

@@ -1,11 +1,9 @@
 """`udpipe-swap draw`."""
 
-import sys
 from pathlib import Path
 
-from udpipe_swap.cli.sentences import chosen_numbers, read_sentences
-from udpipe_swap.errors import UsageError, require_choice
-from udpipe_swap.system.files import write_atomically
+from udpipe_swap.cli.sentences import chosen, protect_inputs, read_sentences, write_parts
+from udpipe_swap.errors import require_choice
 
 _FORMATS = {".svg": "svg", ".html": "html", ".htm": "html"}
 
@@ -32,21 +30,13 @@ def draw(
     """
     from udpipe_swap.drawing import DRAWERS
     from udpipe_swap.drawing.diagram import Diagram
+    from udpipe_swap.evaluation.corrections import corrected
 
     format = format or _FORMATS.get(Path(output).suffix.lower(), "text")
     require_choice("format", format, list(DRAWERS))
-    for name in (file, gold):
-        if name and Path(name).is_file() and Path(output).is_file() and Path(name).samefile(output):
-            raise UsageError(f"--output {output} would overwrite an input: choose another name")
+    protect_inputs(output, file, gold)
     parsed = read_sentences(file)
-    diagrams = [Diagram(sentence) for sentence in parsed]
-    if gold:
-        from udpipe_swap.evaluation.corrections import corrections
-
-        fixes = corrections(read_sentences(gold), parsed, (gold, file))
-        diagrams = [Diagram(*pair) for pair in zip(parsed, fixes, strict=True)]
-    picture = DRAWERS[format]([diagrams[n - 1] for n in chosen_numbers(sentences, len(parsed))])
-    if output == "-":
-        sys.stdout.buffer.write(picture.encode())
-    else:
-        write_atomically(Path(output), picture)
+    diagrams = (
+        corrected(read_sentences(gold), parsed, (gold, file)) if gold else map(Diagram, parsed)
+    )
+    write_parts(output, DRAWERS[format](chosen(diagrams, sentences)))

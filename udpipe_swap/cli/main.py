@@ -18,6 +18,7 @@ COMMANDS = {
     "train": "train a pack of models on a treebank",
     "evaluate": "score a parse with the official CoNLL scorer",
     "compare": "test whether parses differ, and show where each errs",
+    "review": "list what to check first in a parse or a treebank",
     "models": "list the pretrained packs",
     "download": "fetch a pretrained pack",
     "draw": "draw trees in the terminal, as SVG or as a page",
@@ -29,8 +30,8 @@ COMMANDS = {
 
 class _Messages(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        prefix = f"{PROGRAM}: warning: " if record.levelno >= logging.WARNING else ""
-        return prefix + record.getMessage()
+        prefix = {logging.WARNING: f"{PROGRAM}: warning: ", logging.ERROR: f"{PROGRAM}: "}
+        return prefix.get(record.levelno, "") + record.getMessage()
 
 
 def _dispatch(arguments: list[str]) -> None:

@@ -11,7 +11,8 @@ log = logging.getLogger(__name__)
 def models(*, source: str | None = None, json: bool = False) -> None:
     """List the pretrained packs that are installed, and those that can be downloaded.
 
-    LAS is from raw text, on the test set that the pack's model card names.
+    LAS is from raw text, on the test set that the pack's model card names. The packs multi and
+    multi-nc have a row for each of their languages, which --encoder xlmr parses.
 
     Args:
         source: List what this source offers. By default, this release's own list is read, offline.
@@ -20,15 +21,22 @@ def models(*, source: str | None = None, json: bool = False) -> None:
     from udpipe_swap.corpus.tables import as_markdown
     from udpipe_swap.packs import catalogue, publishing
     from udpipe_swap.packs.download import offered_packs
-    from udpipe_swap.packs.pack import Pack
+    from udpipe_swap.packs.index import headline_las
+    from udpipe_swap.packs.licences import terms_of
+    from udpipe_swap.packs.names import language_name
+    from udpipe_swap.packs.pack import Pack, language_of
 
-    rows: dict[str, dict[str, object]] = {}
+    rows: dict[tuple[str, str], dict[str, object]] = {}
 
     def add(
-        name: str, status: str, treebank: str, size: int, las: float | None, terms: str
+        name: str, status: str, treebanks: list[str], size: int, las: float | None, terms: str
     ) -> None:
-        row = {"name": name, "status": status, "treebank": treebank, "MB": round(size / 1e6, 2)}
-        rows.setdefault(name, row | {"LAS": las, "licence": publishing.terms_of(terms)})
+        """A row for each of the pack's languages."""
+        for treebank in treebanks:
+            code = language_of(treebank)
+            row = {"name": name, "lang": code, "language": language_name(code), "status": status}
+            sizes = {"treebank": treebank, "MB": round(size / 1e6, 2), "LAS": las}
+            rows.setdefault((name, code), row | sizes | {"licence": terms_of(terms)})
 
     for name, folder in catalogue.installed_packs().items():
         try:
@@ -38,9 +46,17 @@ def models(*, source: str | None = None, json: bool = False) -> None:
             log.warning("%s", error)
             continue
         status = "bundled" if folder.parent == catalogue.BUNDLED else "installed"
-        treebank, licence = (str(pack.manifest.get(key, "")) for key in ("treebank", "licence"))
-        add(name, status, treebank, size, publishing.headline_las(pack), licence)
+        manifest = pack.manifest
+        treebanks, licence = (
+            manifest.get("treebanks") or [pack.treebank],
+            manifest.get("licence", ""),
+        )
+        add(name, status, treebanks, size, headline_las(manifest), str(licence))
     for entry in offered_packs(source).values():
-        add(entry.name, "to download", entry.treebank, entry.size, entry.las, entry.licence)
+        treebanks = entry.treebanks.split() or [entry.treebank]
+        add(entry.name, "to download", treebanks, entry.size, entry.las, entry.licence)
     table = list(rows.values())
-    print(json_module.dumps(table, indent=1) if json else as_markdown(table).rstrip("\n"))
+    if json:
+        print(json_module.dumps(table, indent=1))
+    else:
+        print(as_markdown([row | {"LAS": row["LAS"] or ""} for row in table]).rstrip("\n"))

@@ -5,9 +5,10 @@ import sys
 from typing import Any
 
 from udpipe_swap.cli.arguments import also_takes
-from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.files import STDIO, Batch
+from udpipe_swap.pipeline.any_language import open_analyser
+from udpipe_swap.pipeline.files import Batch
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.plan import STDIO
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.system.process import spare_the_collector
 
@@ -17,6 +18,7 @@ def parse(
     *files: str,
     output: str = STDIO,
     output_format: str = "conllu",
+    resume: bool = False,
     encoding: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -28,10 +30,12 @@ def parse(
     For example: python -m udpipe_swap.pipeline --lang sv raw.txt
 
     Args:
-        files: The inputs, which may be .gz or .xz. With none, or -, it reads standard input.
-        output: The file to write, in place of standard output. {} in it stands for each input's
-            name without its folder and extension.
-        output_format: conllu (the default), json, horizontal, vertical or text.
+        files: Files, which may be .gz or .xz, and folders. With none, or -, standard input.
+        output: The file to write, in place of standard output, or a folder for a file an input.
+            {} in it stands for each input's name without its extension.
+        output_format: conllu (the default), json, horizontal, vertical, text, xml or vrt; or a
+            table of words, as csv, tsv or parquet.
+        resume: Skip each input whose output is there already.
         encoding: The inputs' encoding, if not UTF-8, or UTF-16 with a byte order mark.
         workers: Processes. The output is the same for any number.
         scheduler: A Dask scheduler's address, whose workers parse the files into --output.
@@ -42,8 +46,8 @@ def parse(
         logging.getLogger("udpipe_swap").setLevel(logging.ERROR)
     writes_on_screen = output == STDIO and sys.stdout.isatty()
     show_progress = sys.stderr.isatty() and not (quiet or writes_on_screen)
-    analyser = Analyser(Options(**options))
-    batch = Batch(list(files or [STDIO]), output, output_format, encoding, show_progress)
+    analyser = open_analyser(Options(**options))
+    batch = Batch(list(files or [STDIO]), output, output_format, encoding, show_progress, resume)
     cores = Cores.choose(analyser, workers)
     if scheduler:
         from udpipe_swap.pipeline.cluster_run import run_on_cluster

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from udpipe_swap.cli.arguments import also_takes
-from udpipe_swap.cli.sentences import chosen_numbers, read_sentences
+from udpipe_swap.cli.sentences import chosen, read_sentences
 from udpipe_swap.errors import UsageError
 from udpipe_swap.pipeline.options import Options
 
@@ -47,11 +47,10 @@ def trace(
         analyser = Analyser(Options(**options))
     else:
         teacher = tracing.oracle_for(system, oracle)
-    given = read_sentences(file)
-    chosen = [given[number - 1] for number in chosen_numbers(sentences, len(given))]
+    shown = list(chosen(read_sentences(file), sentences))
     if not has_model:
-        require_trees({Path(file): chosen})
-    for sentence in chosen:
+        require_trees({Path(file): shown})
+    for sentence in shown:
         steps = (
             tracing.by_model(analyser, sentence)
             if has_model

@@ -57,10 +57,11 @@ def training_order(
         beam: Train globally with a beam of this width. The pack then parses with it too.
         epochs: Passes of the parser over the treebank. By default it depends on the size.
         seed: The same seed gives the same pack on the same machine.
-        stages: Train only these, between commas, and keep the others. The stages are tokenizer,
-            mwt, tagger and lemmatizer (all Stanza's), segmenter (our own tokenizers) and parser.
+        stages: Train only these, between commas, and keep the others. The stages are
+            stanza-tokenizer, mwt, tagger and lemmatizer (Stanza's), native-tokenizer and parser.
         config: A TOML file of further settings.
-        lang: The language's code. By default from the file's name.
+        lang: The language's code. By default from the file's name. With mul, one pack learns all
+            the treebanks' languages.
         licence: The data's licence. By default from the treebank's README.
         credit: Who made the data. By default from the treebank's README.
         init: A pack whose parser to go on training. Its other parts are kept.

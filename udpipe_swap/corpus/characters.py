@@ -14,14 +14,22 @@ JOINERS = (
     "\U000e0020-\U000e007f\U000e0100-\U000e01ef"
 )
 _GAP = re.compile(rf"(?:^|[\s{INVISIBLE}])[\s{INVISIBLE}{JOINERS}]*")
+_UNFIT_FOR_ID = re.compile(f"[\\s{INVISIBLE}/%\ud800-\udfff]")
+# A terminal's codes for colours and the like. The last may be cut off.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;:?]{0,40}(?:[A-Za-z]|\Z)|\(B)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def mask_terminal_codes(text: str) -> str:
+    """As long, and with every character of such a code invisible."""
+    return _TERMINAL_CODE.sub(lambda code: "\x1b" * len(code[0]), text) if "\x1b" in text else text
 
 
 def visible(text: str) -> str:
     """The text with one space for each gap inside it, and none at its ends."""
     if text.isascii() and text.isprintable():
         return " ".join(text.split())
-    return " ".join(_GAP.sub(" ", text).split())
+    return " ".join(_GAP.sub(" ", mask_terminal_codes(text)).split())
 
 
 def find_surrogate(text: str) -> int | None:
@@ -33,3 +41,12 @@ def find_surrogate(text: str) -> int | None:
 def as_form(token: str, verbatim: bool) -> str:
     """A user's own token as FORM can hold it; empty if nothing of it can be seen."""
     return " ".join(token.split()) if verbatim else unicodedata.normalize("NFC", visible(token))
+
+
+def as_id(name: str) -> str:
+    """A name as CoNLL-U's ids can hold it: spaces, slashes and stray bytes as in a URL."""
+
+    def escaped(match: re.Match[str]) -> str:
+        return "".join(f"%{byte:02X}" for byte in match[0].encode(errors="surrogateescape"))
+
+    return unicodedata.normalize("NFC", _UNFIT_FOR_ID.sub(escaped, name))

@@ -1,22 +1,20 @@
 """Bytes to text: compression, encodings and line ends, a block at a time."""
 
 import codecs
-import gzip
 import io
-import lzma
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 from udpipe_swap.errors import InputError, UsageError, input_error
 
 BLOCK_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 1_000_000
+COMPRESSED = (".gz", ".xz", ".bz2")
 LINE_END = re.compile(r"\r\n|\r|\n")
 
-_SIGNATURE_BYTES = 6
+_REMEDY = "name the encoding that it was saved in with --encoding"
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -30,43 +28,47 @@ _BINARY_KINDS = {
     rb"\xd0\xcf\x11\xe0": "a binary file (a Word or Excel file)",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,8}[\x00\x80-\xff]": "a binary file (an image)",
     rb"\x7fELF": "a binary file (a program)",
-    rb"BZh\d1AY&SY|\x28\xb5\x2f\xfd|7z\xbc\xaf": "a binary file (compressed, but not as gz or xz)",
+    rb"7z\xbc\xaf|Rar!\x1a": "a binary file (a 7z or RAR archive)",
+    rb"PAR1\x15": "a binary file (a Parquet table)",
     rb"(?s).{257}ustar[\x00 ]": "a binary file (a tar archive)",
 }
+_XML_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
-class _Rejoined(io.RawIOBase):
-    """A stream whose first bytes were taken to look at."""
+class _Nameless(io.RawIOBase):
+    """A stream with no name, so that its content alone says whether it is compressed."""
 
-    def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = head, rest
+    def __init__(self, stream: IO[bytes]) -> None:
+        # read1 gives what a pipe holds now, and does not wait for a full block.
+        self._read = getattr(stream, "read1", stream.read)
 
-    def read(self, size: int = -1) -> bytes:
-        if not self._head:
-            # read1 gives what a pipe holds now, and does not wait for a full block.
-            block: bytes = getattr(self._rest, "read1", self._rest.read)(size)
-            return block
-        block, self._head = self._head[:size], self._head[size:]
-        return block
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._read(len(buffer))
+        buffer[: len(block)] = block
+        return len(block)
 
 
 def _byte_blocks(stream: IO[bytes], source: str) -> Iterator[bytes]:
-    head = stream.read(_SIGNATURE_BYTES)
-    rejoined = cast(IO[bytes], _Rejoined(head, stream))
-    if head.startswith((b"\x1f\x8b", b"\xfd7zXZ\x00")):
-        unpacked = gzip.open(rejoined) if head[0] == 0x1F else lzma.open(rejoined)  # noqa: SIM115
-        try:
-            yield from iter(lambda: unpacked.read(BLOCK_BYTES), b"")
-        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
-            raise InputError(f"{source}: damaged or cut-off compressed file: {error}") from None
-    else:
-        read = _Rejoined(b"", stream).read
-        yield head + read(BLOCK_BYTES)
-        yield from iter(lambda: read(BLOCK_BYTES), b"")
+    from xopen import xopen
+
+    packed = io.BufferedReader(_Nameless(stream), BLOCK_BYTES)
+    unpacked = xopen(packed, "rb", threads=0)
+    if unpacked is packed:
+        yield from iter(lambda: packed.read1(BLOCK_BYTES), b"")
+        return
+    try:
+        yield from iter(lambda: unpacked.read(BLOCK_BYTES), b"")
+    # Each of xopen's libraries has errors of its own.
+    except Exception as error:
+        raise InputError(f"{source}: damaged or cut-off compressed file: {error}") from None
 
 
-def _detect_encoding(first: bytes, source: str) -> str:
+def _stated_encoding(first: bytes, source: str) -> str:
+    """What a byte order mark or an XML declaration says, or else UTF-8."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if first.startswith(mark):
             return encoding
@@ -74,24 +76,16 @@ def _detect_encoding(first: bytes, source: str) -> str:
         if re.match(signature, first):
             raise InputError(f"{source}: this is {kind}, not text: save its text as UTF-8 first")
     sample = first[:4096]
-    even, odd = (len(_CONTROL_BYTE.findall(sample[start::2])) for start in (0, 1))
-    if max(even, odd) > max(2, len(sample) // 4) and min(even, odd) <= len(sample) // 40:
-        guess = "utf-16-le" if odd > even else "utf-16-be"
-        raise input_error(source, 1, f"not UTF-8 text: try --encoding {guess}")
-    if even + odd > max(8, len(sample) // 20):
-        raise InputError(f"{source}: this is a binary file, not text")
-    return "utf-8"
-
-
-def _likely_encoding(block: bytes) -> str:
-    high = sum(byte >= 0x80 for byte in block)
-    if high < len(block) // 3:
-        return "cp1252"
-    # Text that is mostly outside ASCII is in another script, which takes a real detector.
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(block).best()
-    return best.encoding if best and not best.encoding.startswith("utf") else "cp1252"
+    if len(_CONTROL_BYTE.findall(sample)) > max(4, len(sample) // 20):
+        raise input_error(
+            source, 1, f"this is binary, and not UTF-8 text: if it is text, {_REMEDY}"
+        )
+    declared = _XML_ENCODING.match(first)
+    encoding = declared[1].decode() if declared else "utf-8"
+    try:
+        return encoding if b"<?xml".decode(encoding) == "<?xml" else "utf-8"
+    except (LookupError, ValueError):
+        raise input_error(source, 1, f"this is not in {encoding}: {_REMEDY}") from None
 
 
 def check_encoding(encoding: str) -> None:
@@ -111,7 +105,7 @@ def decode(stream: IO[bytes], source: str, encoding: str | None = None) -> Itera
     """A stream's text in blocks, without the encoding's signature. CRLF is never divided."""
     blocks = _byte_blocks(stream, source)
     block = next(blocks, b"")
-    encoding = encoding or _detect_encoding(block, source)
+    encoding = encoding or _stated_encoding(block, source)
     decoder = codecs.getincrementaldecoder(encoding)()
     line, held, at_start = 1, "", True
     while True:
@@ -119,12 +113,10 @@ def decode(stream: IO[bytes], source: str, encoding: str | None = None) -> Itera
             text = held + decoder.decode(block, final=not block)
         except UnicodeDecodeError as error:
             line += count_lines(held + error.object[: error.start].decode(encoding, "replace"))
-            guess = _likely_encoding(error.object)
-            remedy = f"try --encoding {guess}" if guess != encoding else "try another --encoding"
-            cause = f"byte 0x{error.object[error.start]:02X} is not {encoding.upper()}: {remedy}"
+            cause = f"byte 0x{error.object[error.start]:02X} is not {encoding.upper()}: {_REMEDY}"
             raise input_error(source, line, cause) from None
         except UnicodeError as error:
-            raise input_error(source, line, f"not {encoding}: {error}") from None
+            raise input_error(source, line, f"not {encoding} ({error}): {_REMEDY}") from None
         if at_start and text:
             text, at_start = text.removeprefix("\ufeff"), False
         text, held = (text[:-1], "\r") if block and text.endswith("\r") else (text, "")
@@ -144,7 +136,9 @@ def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
 
 
-def split_lines(blocks: Iterable[str], source: str) -> Iterator[tuple[int, str]]:
+def split_lines(
+    blocks: Iterable[str], source: str, limit: int = MAX_LINE_CHARACTERS
+) -> Iterator[tuple[int, str]]:
     """Each line's number and text. Only LF, CRLF and CR end a line."""
     number, rest = 0, ""
     for block in blocks:
@@ -152,8 +146,8 @@ def split_lines(blocks: Iterable[str], source: str) -> Iterator[tuple[int, str]]
         *lines, rest = LINE_END.split(text) if "\r" in text else text.split("\n")
         yield from enumerate(lines, number + 1)
         number += len(lines)
-        if len(rest) > MAX_LINE_CHARACTERS:
-            cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
+        if len(rest) > limit:
+            cause = f"the line is longer than {limit:,} characters"
             raise input_error(source, number + 1, f"{cause}: is it running text?")
     if rest:
         yield number + 1, rest

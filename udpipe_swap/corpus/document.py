@@ -8,9 +8,13 @@ from udpipe_swap.corpus.conllu_format import read_conllu
 from udpipe_swap.corpus.json_format import write_json
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
+from udpipe_swap.corpus.word_table import COLUMNS, INTEGER_COLUMNS, word_rows
+from udpipe_swap.errors import require_extra
 
 if TYPE_CHECKING:
     import conllu
+    import pandas
+    import spacy
 
 
 @dataclass
@@ -58,3 +62,19 @@ class Document:
         import conllu
 
         return list(conllu.parse(self.to_conllu()))
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """A row a word, as `--output-format csv` has it."""
+        require_extra("tables", "pandas")
+        import pandas
+
+        rows = list(word_rows(self.sentences))
+        frame = pandas.DataFrame(rows, columns=None if rows else COLUMNS)
+        return frame.astype(dict.fromkeys(INTEGER_COLUMNS, "Int64"))
+
+    def to_spacy(self, vocab: "spacy.vocab.Vocab | None" = None) -> "spacy.tokens.Doc":
+        """With the same text, so a multiword token whose words do not spell it stays one token."""
+        require_extra("spacy", "spacy")
+        from udpipe_swap.corpus.spacy_format import to_spacy
+
+        return to_spacy(self.sentences, vocab)

@@ -1,9 +1,14 @@
 """The table of formats."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO
 
 from udpipe_swap.corpus.conllu_format import read_conllu
+from udpipe_swap.corpus.csv_format import read_csv
 from udpipe_swap.corpus.json_format import write_json
+from udpipe_swap.corpus.jsonl_format import read_jsonl
+from udpipe_swap.corpus.markup_writers import VrtWriter, XmlWriter
+from udpipe_swap.corpus.records import Reading, Record, RecordWriter
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
 from udpipe_swap.corpus.tokenized_formats import (
@@ -12,6 +17,9 @@ from udpipe_swap.corpus.tokenized_formats import (
     write_horizontal,
     write_vertical,
 )
+from udpipe_swap.corpus.vrt_format import read_vrt
+from udpipe_swap.corpus.word_table import CsvWriter, ParquetWriter, TsvWriter
+from udpipe_swap.corpus.xml_format import read_xml
 
 # Raw text needs a tokenizer. The others are read from blocks, a source's name and `verbatim`.
 RAW_FORMATS = ("text", "lines")
@@ -20,7 +28,14 @@ READERS: dict[str, Callable[[Iterable[str], str, bool], Iterator[Sentence]]] = {
     "vertical": read_vertical,
     "conllu": lambda blocks, source, verbatim: read_conllu(blocks, source),
 }
-INPUT_FORMATS = (*RAW_FORMATS, *READERS)
+RECORD_READERS: dict[str, Callable[[Iterable[str], str, Reading], Iterator[Record]]] = {
+    "csv": read_csv,
+    "tsv": read_csv,
+    "jsonl": read_jsonl,
+    "xml": read_xml,
+    "vrt": read_vrt,
+}
+INPUT_FORMATS = (*RAW_FORMATS, *READERS, *RECORD_READERS)
 
 WRITERS: dict[str, Callable[[Sentence], str]] = {
     "conllu": Sentence.to_conllu,
@@ -29,3 +44,14 @@ WRITERS: dict[str, Callable[[Sentence], str]] = {
     "vertical": write_vertical,
     "text": original_text,
 }
+# Each takes its file, and whether several inputs go into it.
+RECORD_WRITERS: dict[str, Callable[[BinaryIO, bool], RecordWriter]] = {
+    "xml": XmlWriter,
+    "vrt": VrtWriter,
+    "csv": CsvWriter,
+    "tsv": TsvWriter,
+    "parquet": ParquetWriter,
+}
+OUTPUT_FORMATS = (*WRITERS, *RECORD_WRITERS)
+SUFFIXES = {name: f".{name}" for name in OUTPUT_FORMATS}
+SUFFIXES |= {"json": ".jsonl", "horizontal": ".txt", "vertical": ".txt", "text": ".txt"}

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 BLANK = "_"
 NO_HEAD = -1
+# The columns past CoNLL-U's ten, by a row's id and then by name.
+Extra = dict[str, dict[str, str]]
 _TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,18}):([0-9]{1,18})(?:\||$)")
 
 
@@ -52,6 +54,7 @@ class Sentence:
     )
     # The other fields of the row or element that the sentence's document came from.
     metadata: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
+    extra: Extra | None = field(default=None, repr=False)
 
     @classmethod
     def of(cls, forms: list[str], misc: list[str] | None = None, line: int = 0) -> "Sentence":
@@ -180,7 +183,13 @@ class Sentence:
         return copy
 
     def to_conllu(self) -> str:
-        return "".join(comment + "\n" for comment in self.comments) + self.conllu_rows()
+        rows = self.conllu_rows()
+        if extra := self.extra:
+            rows = "\n".join(
+                "\t".join([row, *extra.get(row.partition("\t")[0], {}).values()])
+                for row in rows.split("\n")
+            )
+        return "".join(comment + "\n" for comment in self.comments) + rows
 
     def _repr_html_(self) -> str:
         return Sentence.notebook_cell([self])
@@ -231,6 +240,10 @@ def _probability(text: str | None) -> float | None:
         return float(text or "")
     except ValueError:
         return None
+
+
+def column_of(sentences: list[Sentence], name: str) -> list[Any]:
+    return [value for sentence in sentences for value in getattr(sentence, name)]
 
 
 def sorted_feats(feats: str) -> str:

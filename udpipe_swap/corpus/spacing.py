@@ -12,6 +12,9 @@ NO_SPACE = "SpaceAfter=No"
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\r": r"\r", "\n": r"\n", "|": r"\p", "\\": "\\\\"}
 _UNESCAPES = {escaped: character for character, escaped in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\[strnp\\]|(?:\\u[0-9A-Fa-f]{4})+")
+_ESCAPING = str.maketrans(_ESCAPES)
+# Controls, line ends, byte order marks, and white space at a value's edge or before more of it.
+_UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|^\s|\s(?!\S)")
 _OPENING, _CLOSING = re.compile(r"[(\[{“¿¡]"), re.compile(r"[.,;:!?…]+|[)\]}”]")
 
 
@@ -22,17 +25,12 @@ def _by_number(character: str) -> str:
 
 
 def escape_gap(gap: str) -> str:
+    """As UDPipe reads it, with \\uXXXX only for what valid CoNLL-U cannot hold as it is."""
+    escaped = _UNFIT.sub(lambda match: _by_number(match[0]), gap.translate(_ESCAPING))
+    if unicodedata.is_normalized("NFC", escaped):
+        return escaped
+    # A bare mark has composed with the escape before it.
     return "".join(_ESCAPES.get(character) or _by_number(character) for character in gap)
-
-
-def escape_token(token: str) -> str:
-    """A token as SpacesInToken spells it. A bare mark could compose with the escape before it."""
-    return "".join(
-        character
-        if character not in _ESCAPES and unicodedata.category(character)[0] in "LNPS"
-        else escape_gap(character)
-        for character in token
-    )
 
 
 def unescape(value: str) -> str:
@@ -52,18 +50,19 @@ def misc_for_gap(gap: str) -> str:
     return f"SpacesAfter={escape_gap(gap)}" if gap else NO_SPACE
 
 
-def original_text(sentence: Sentence) -> str:
-    """The sentence as it stood in the input, with the spaces around it."""
-    parts = []
+def written_tokens(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
+    """Each token as it stood in the input, with the spaces before and after it."""
     for form, misc, _, _ in sentence.surface():
         inside, after = misc_value(misc, "SpacesInToken"), misc_value(misc, "SpacesAfter")
-        parts.append(unescape(misc_value(misc, "SpacesBefore") or ""))
-        parts.append(unescape(inside) if inside else form)
-        if after is not None:
-            parts.append(unescape(after))
-        elif misc_value(misc, "SpaceAfter") != "No":
-            parts.append(" ")
-    return "".join(parts)
+        yield (
+            unescape(misc_value(misc, "SpacesBefore") or ""),
+            unescape(inside) if inside else form,
+            " " * (misc_value(misc, "SpaceAfter") != "No") if after is None else unescape(after),
+        )
+
+
+def original_text(sentence: Sentence) -> str:
+    return "".join(map("".join, written_tokens(sentence)))
 
 
 def normalize_spaces(sentence: Sentence) -> None:

@@ -1,40 +1,25 @@
 """Tables of tab-separated values, as a spreadsheet may save them and may safely open them."""
 
-import csv
-import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from udpipe_swap.corpus.csv_format import read_rows
 from udpipe_swap.corpus.decoding import read_blocks
-from udpipe_swap.errors import InputError, input_error
+
+# Dashes and negative numbers are no formulas.
+_FORMULA = re.compile(r"(?!-+\Z|-[0-9]+(?:[.,][0-9]+)?\Z)\s*[-=+@]|[\t\r]")
 
 
 def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
-    """Each row's line and cells. Quotes, CRLF, UTF-16, commas and empty rows make no difference."""
-    try:
-        text = "".join(read_blocks(path))
-    except InputError:
-        text = "".join(read_blocks(path, "cp1252"))
-    delimiter = max("\t,;", key=text.partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)
-    try:
-        rows = [
-            (reader.line_num, [c.strip() for c in cells])
-            for cells in reader
-            if "".join(cells).strip()
-        ]
-    except csv.Error as error:
-        raise input_error(str(path), reader.line_num, str(error)) from None
-    header = rows[0][1] if rows else []
-    if missing := [name for name in columns if name not in header]:
-        raise input_error(str(path), 1, f"the column {missing[0]} is missing")
-    for line, cells in rows:
-        if any(cells[len(header) :]):
-            raise input_error(str(path), line, "the row has more cells than the header")
-    return [
-        (line, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
-        for line, cells in rows[1:]
-    ]
+    """Each row's line and cells."""
+    rows = read_rows(read_blocks(path), str(path), columns, lambda line, cause: None)
+    return [(line, {name: cell.strip() for name, cell in row.items()}) for line, row in rows]
+
+
+def as_text_cell(text: str) -> str:
+    """The text, behind an apostrophe if a spreadsheet would run it as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
 
 
 def _text(value: object) -> str:

@@ -42,6 +42,7 @@ class Diagram:
 
     sentence: Sentence
     corrections: dict[int, Correction] = field(default_factory=dict)
+    corrector: str = "gold"
 
     @property
     def title(self) -> str:
@@ -70,4 +71,4 @@ class Diagram:
         heads = {None: "a word outside this sentence", 0: "ROOT"}
         head = heads.get(fix.head) or f"{fix.head} {self.sentence.forms[(fix.head or 0) - 1]}"
         parts = (fix.upos, fix.deprel and f"{fix.deprel} of {head}")
-        return printable(f"gold: {', '.join(filter(None, parts))}")
+        return printable(f"{self.corrector}: {', '.join(filter(None, parts))}")

@@ -1,15 +1,23 @@
 """Arc diagrams in HTML: a page of their own, or a notebook's cell."""
 
+from collections.abc import Iterable, Iterator
 from html import escape
+from tempfile import TemporaryFile
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.drawing import svg
 from udpipe_swap.drawing.diagram import Diagram
 
 _IN_A_NOTEBOOK = 30
+PAGE_START = (
+    '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Dependency trees</title>\n'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    f'<body style="font-family:sans-serif;color:{svg.INK};background:#fff">\n'
+)
+PAGE_END = "</body></html>\n"
 
 
-def _figure(diagram: Diagram) -> str:
+def figure(diagram: Diagram) -> str:
     direction = "rtl" if diagram.is_right_to_left else "ltr"
     return (
         f'<figure dir="{direction}" style="margin:1em 0"><figcaption>{escape(diagram.title)}'
@@ -18,25 +26,30 @@ def _figure(diagram: Diagram) -> str:
     )
 
 
-def html_page(diagrams: list[Diagram]) -> str:
-    keys = [f'<span style="color:{svg.CROSSING}">Purple</span> arcs are non-projective.']
-    if any(diagram.sentence.confidence is not None for diagram in diagrams):
-        keys.append(f'<span style="background:{svg.DOUBT}">Shaded</span> words are in doubt.')
-    if any(diagram.corrections for diagram in diagrams):
-        keys.append(
-            f'<span style="color:{svg.WRONG}">Red</span> differs from the gold file, which has '
-            f'what is <span style="color:{svg.GOLD}">green and dashed</span>.'
-        )
-    return (
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Dependency trees</title>\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<body style="font-family:sans-serif;color:{svg.INK};background:#fff">\n'
-        f"<p>{' '.join(keys)}</p>\n{''.join(map(_figure, diagrams))}</body></html>\n"
-    )
+def html_page(diagrams: Iterable[Diagram]) -> Iterator[str]:
+    """The key comes first, and depends on all the figures, so they wait in a file."""
+    has_doubt = has_gold = False
+    with TemporaryFile("w+", encoding="utf-8") as figures:
+        for diagram in diagrams:
+            has_doubt |= diagram.sentence.confidence is not None
+            has_gold |= bool(diagram.corrections)
+            figures.write(figure(diagram))
+        keys = [f'<span style="color:{svg.CROSSING}">Purple</span> arcs are non-projective.']
+        if has_doubt:
+            keys.append(f'<span style="background:{svg.DOUBT}">Shaded</span> words are in doubt.')
+        if has_gold:
+            keys.append(
+                f'<span style="color:{svg.WRONG}">Red</span> differs from the gold file, which has '
+                f'what is <span style="color:{svg.GOLD}">green and dashed</span>.'
+            )
+        yield f"{PAGE_START}<p>{' '.join(keys)}</p>\n"
+        figures.seek(0)
+        yield from figures
+    yield PAGE_END
 
 
 def notebook_cell(sentences: list[Sentence]) -> str:
-    figures = "".join(_figure(Diagram(sentence)) for sentence in sentences[:_IN_A_NOTEBOOK])
+    figures = "".join(figure(Diagram(sentence)) for sentence in sentences[:_IN_A_NOTEBOOK])
     rest = len(sentences) - _IN_A_NOTEBOOK
     more = f"<p>… and {rest:,} more sentences</p>" * (rest > 0)
     # Otherwise Jupyter would read dollar signs in the text as a formula.

@@ -1,8 +1,10 @@
 """Arc diagrams. Styles are attributes, so that they hold wherever the picture is pasted."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html import escape
 from itertools import accumulate
+from tempfile import TemporaryFile
 
 from udpipe_swap.drawing.diagram import LOW_CONFIDENCE, Diagram, columns_of, printable
 from udpipe_swap.drawing.levels import stack_spans
@@ -154,31 +156,33 @@ class _Picture:
             *(self._multiword(t.first, t.last, t.form) for t in self.diagram.sentence.multiwords),
         ]
         title = f"<title>{escape(self.diagram.title)}</title>"
-        return _element(self.width, self.height, top, [title, _BACKGROUND, *parts])
+        opening = _opening(self.width, self.height, top)
+        return "\n".join([opening, title, _BACKGROUND, *parts, "</svg>"])
 
 
 _BACKGROUND = '<rect width="100%" height="100%" fill="#fff"/>'
 
 
-def _element(width: int, height: int, top: int, parts: list[str]) -> str:
-    opening = (
+def _opening(width: int, height: int, top: int = 0) -> str:
+    return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" y="{top}" width="{width}" '
         f'height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" '
         'text-anchor="middle">'
     )
-    return "\n".join([opening, *parts, "</svg>"])
 
 
 def svg_element(diagram: Diagram) -> str:
     return _Picture(diagram).element()
 
 
-def svg_file(diagrams: list[Diagram]) -> str:
-    """The sentences one under another."""
-    pictures = [_Picture(diagram) for diagram in diagrams]
-    if len(pictures) == 1:
-        return pictures[0].element() + "\n"
-    tops = [0, *accumulate(picture.height for picture in pictures)]
-    parts = [picture.element(top) for picture, top in zip(pictures, tops, strict=False)]
-    width = max(picture.width for picture in pictures)
-    return _element(width, tops[-1], 0, [_BACKGROUND, *parts]) + "\n"
+def svg_file(diagrams: Iterable[Diagram]) -> Iterator[str]:
+    """The sentences one under another. They wait in a file until the whole size is known."""
+    width = height = count = 0
+    with TemporaryFile("w+", encoding="utf-8") as elements:
+        for picture in map(_Picture, diagrams):
+            elements.write(picture.element(height) + "\n")
+            width, height, count = max(width, picture.width), height + picture.height, count + 1
+        elements.seek(0)
+        yield f"{_opening(width, height)}\n{_BACKGROUND}\n" * (count > 1)
+        yield from elements
+        yield "</svg>\n" * (count > 1)

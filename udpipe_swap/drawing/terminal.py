@@ -1,5 +1,7 @@
 """A tree in box-drawing characters, a word a line in the sentence's order."""
 
+from collections.abc import Iterable, Iterator
+
 from udpipe_swap.drawing.diagram import Diagram, columns_of, printable
 from udpipe_swap.drawing.levels import stack_spans
 
@@ -7,8 +9,9 @@ _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _STROKES = " │││─╯╮┤─╰╭├─┴┬┼"
 
 
-def text_trees(diagrams: list[Diagram]) -> str:
-    return "\n".join(map(_tree, diagrams))
+def text_trees(diagrams: Iterable[Diagram]) -> Iterator[str]:
+    for number, diagram in enumerate(diagrams):
+        yield "\n" * (number > 0) + _tree(diagram)
 
 
 def aligned(rows: list[list[str]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -9,14 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.conllu_format import stream_conllu_file
 from udpipe_swap.corpus.tables import as_markdown, as_tsv
-from udpipe_swap.errors import InputError
-from udpipe_swap.evaluation.alignment import align, is_rightly_attached
+from udpipe_swap.evaluation.alignment import stretches
 from udpipe_swap.evaluation.faults import require_trees
 from udpipe_swap.evaluation.plots import save_dot_plot
-from udpipe_swap.evaluation.scorer import load_pair
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.system.files import write_atomically
 from udpipe_swap.trees.projectivity import nonprojective_words
@@ -28,32 +26,30 @@ _BREAKDOWNS = ("length", "relation", "projectivity")
 
 @dataclass
 class _Marks:
-    """Whether each gold word is rightly attached, and each gold sentence's F1 counts."""
+    """Whether each scored gold word is rightly attached, and each gold sentence's F1 counts."""
 
     is_right: Array
     correct: Array
     total: Array
 
 
-def _mark(
-    gold: list[Sentence], system: list[Sentence], names: tuple[str, str], counted: Array
-) -> _Marks:
-    gold_file, system_file = load_pair(gold, system, "2018", names)
-    partners, starts = align(gold_file, system_file), [span.start for span in gold_file.sentences]
-    is_right = np.array([is_rightly_attached(word, partners) for word in gold_file.words])
-    excused = {
-        partners.get(word)
-        for word, counts in zip(gold_file.words, counted, strict=True)
-        if not counts
-    }
-    found = [
-        bisect_right(starts, word.span.start) - 1
-        for word in system_file.words
-        if word not in excused
-    ]
-    owners = np.repeat(np.arange(len(gold)), [len(sentence) for sentence in gold])
-    total = np.bincount(owners, counted) + np.bincount(found, minlength=len(gold))
-    return _Marks(is_right, np.bincount(owners, is_right & counted), total)
+def _mark(gold: Path, system: Path, punctuation: bool) -> _Marks:
+    is_right, correct, total = bytearray(), list[int](), list[int]()
+    files = map(stream_conllu_file, (gold, system))
+    for stretch in stretches(next(files), next(files), (str(gold), str(system))):
+        right, left_out = stretch.rightly_attached(), stretch.left_out(punctuation)
+        starts = [start for start, _ in stretch.gold.sentence_spans]
+        found = Counter(
+            bisect_right(starts, start) - 1
+            for (start, _), word in zip(stretch.system.word_spans, stretch.gold_words, strict=False)
+            if word not in left_out
+        )
+        for number, words in enumerate(stretch.gold.ranges()):
+            marks = [word in right for word in words if word not in left_out]
+            is_right.extend(marks)
+            correct.append(sum(marks))
+            total.append(len(marks) + found[number])
+    return _Marks(np.frombuffer(is_right, bool), np.array(correct, float), np.array(total, float))
 
 
 def holm(p_values: list[float]) -> list[float]:
@@ -91,18 +87,19 @@ def _significance(marks: dict[str, _Marks], samples: int, seed: int) -> tuple[Ta
     return systems, pairs
 
 
-def _categories(gold: list[Sentence]) -> dict[str, list[str]]:
-    columns: dict[str, list[str]] = {name: [] for name in _BREAKDOWNS}
-    for sentence in gold:
+def _categories(gold: Path, punctuation: bool) -> Iterator[tuple[str, str, str]]:
+    """Each scored word's class in each breakdown."""
+    for sentence in stream_conllu_file(gold):
         crossing = set(nonprojective_words(sentence.heads))
-        for word, (head, relation) in enumerate(
-            zip(sentence.heads, sentence.deprels, strict=True), 1
-        ):
-            length = abs(head - word) if head else 0
-            columns["length"].append(_LENGTHS[max(least for least in _LENGTHS if least <= length)])
-            columns["relation"].append(relation.split(":")[0])
-            columns["projectivity"].append("non-projective" if word in crossing else "projective")
-    return columns
+        words = zip(sentence.heads, sentence.deprels, sentence.upos, strict=True)
+        for word, (head, relation, upos) in enumerate(words, 1):
+            if punctuation or upos != "PUNCT":
+                length = abs(head - word) if head else 0
+                yield (
+                    _LENGTHS[max(least for least in _LENGTHS if least <= length)],
+                    relation.split(":")[0],
+                    "non-projective" if word in crossing else "projective",
+                )
 
 
 def compare_files(
@@ -113,31 +110,26 @@ def compare_files(
     seed: int = 1,
 ) -> dict[str, Table]:
     """The tables `systems` and `pairs`, and one of error rates for each breakdown."""
-    files = {path: read_conllu_file(path) for path in (gold_path, *system_paths)}
-    require_trees(files)
-    gold = files[gold_path]
-    if not gold:
-        raise InputError(f"{gold_path}: the file has no sentences")
-    counted = np.array(
-        [punctuation or tag != "PUNCT" for sentence in gold for tag in sentence.upos]
-    )
+    require_trees({path: stream_conllu_file(path) for path in (gold_path, *system_paths)})
     marks: dict[str, _Marks] = {}
     for number, path in enumerate(system_paths, 1):
         name = (
             str(path) if str(path) not in {*marks, *_BREAKDOWNS, "words"} else f"{path} ({number})"
         )
-        marks[name] = _mark(gold, files[path], (str(gold_path), str(path)), counted)
+        marks[name] = _mark(gold_path, path, punctuation)
     tables = dict(zip(("systems", "pairs"), _significance(marks, samples, seed), strict=True))
-    for breakdown, column in _categories(gold).items():
-        values = np.array(column)
-        sizes = Counter(values[counted].tolist())
+    kinds: dict[tuple[str, str, str], int] = {}
+    words = np.array([kinds.setdefault(k, len(kinds)) for k in _categories(gold_path, punctuation)])
+    for column, breakdown in enumerate(_BREAKDOWNS):
+        members = {
+            value: np.isin(words, [n for kind, n in kinds.items() if kind[column] == value])
+            for value in dict.fromkeys(kind[column] for kind in kinds)
+        }
+        sizes = Counter({value: int(chosen.sum()) for value, chosen in members.items()})
         order = _LENGTHS.values() if breakdown == "length" else dict(sizes.most_common())
         tables[breakdown] = [
             {breakdown: value, "words": sizes[value]}
-            | {
-                name: 100 * (~each.is_right[counted & (values == value)]).mean()
-                for name, each in marks.items()
-            }
+            | {name: 100 * (~each.is_right[members[value]]).mean() for name, each in marks.items()}
             for value in order
             if sizes[value]
         ]

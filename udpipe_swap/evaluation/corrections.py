@@ -1,37 +1,29 @@
 """Where a parse departs from the gold file, word by word."""
 
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.drawing.diagram import Correction
-from udpipe_swap.evaluation.alignment import align
-from udpipe_swap.evaluation.faults import require_trees
-from udpipe_swap.evaluation.scorer import load_pair
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.drawing.diagram import Correction, Diagram
+from udpipe_swap.evaluation.alignment import ROOT, UNALIGNED, stretches
 
 
-def corrections(
-    gold: list[Sentence], system: list[Sentence], names: tuple[str, str]
-) -> list[dict[int, Correction]]:
-    """For each system sentence, what gold has instead, by word id. Words align as in scoring."""
-    require_trees({Path(names[0]): gold, Path(names[1]): system})
-    gold_file, system_file = load_pair(gold, system, "2018", names)
-    partners = align(gold_file, system_file)
-    answers = dict(zip(gold_file.words, (w for s in gold for w in s.words), strict=True))
-    words = ((number, word) for number, sentence in enumerate(system) for word in sentence.words)
-    places = dict(zip(system_file.words, words, strict=True))
-    aligned = {found: wanted for wanted, found in partners.items()}
-    fixes: list[dict[int, Correction]] = [{} for _ in system]
-    for found, (number, word) in places.items():
-        if found not in aligned:
-            fixes[number][word.id] = Correction(is_word=False)
-            continue
-        answer, parent = answers[aligned[found]], aligned[found].parent
-        head: int | None = 0 if parent is None else None
-        if parent in partners and places[partners[parent]][0] == number:
-            head = places[partners[parent]][1].id
-        is_attached = (head, answer.deprel) == (word.head, word.deprel)
-        upos = answer.upos if answer.upos != word.upos else None
-        if upos or not is_attached:
-            deprel = None if is_attached else answer.deprel or "_"
-            fixes[number][word.id] = Correction(True, upos, deprel, head)
-    return fixes
+def corrected(
+    gold: Iterable[Sentence], system: Iterable[Sentence], names: tuple[str, str]
+) -> Iterator[Diagram]:
+    """Each system sentence, with what gold has instead. Words align as in scoring."""
+    for stretch in stretches(gold, system, names):
+        tags, relations = stretch.gold.column("upos"), stretch.gold.column("deprels")
+        for sentence, words in zip(stretch.system.sentences, stretch.system.ranges(), strict=True):
+            answers = stretch.gold_words[words.start : words.stop]
+            ids = {answer: word_id for word_id, answer in enumerate(answers, 1)} | {ROOT: 0}
+            fixes = {}
+            for word, answer in zip(sentence, answers, strict=True):
+                if answer == UNALIGNED:
+                    fixes[word.id] = Correction(is_word=False)
+                    continue
+                head, relation = ids.get(stretch.gold.parents[answer]), relations[answer]
+                is_attached = (head, relation) == (word.head, word.deprel or BLANK)
+                upos = None if tags[answer] in (word.upos, BLANK) else tags[answer]
+                if upos or not is_attached:
+                    fixes[word.id] = Correction(True, upos, None if is_attached else relation, head)
+            yield Diagram(sentence, fixes)

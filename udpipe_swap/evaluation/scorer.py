@@ -1,21 +1,18 @@
-"""The official scorer, `udtools.udeval`, with the 2017 edition, no punctuation and exact match."""
+"""The metrics of the CoNLL 2017 and 2018 shared tasks, and exact match, in flat memory.
 
-import io
-import sys
-from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from os.path import commonprefix
+The tests hold every figure to the official script's.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS
+from udpipe_swap.corpus.conllu_format import stream_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.errors import InputError, require_choice
-from udpipe_swap.evaluation.alignment import align, count_exact_matches, score_without
-from udpipe_swap.evaluation.faults import require_trees
+from udpipe_swap.errors import require_choice
+from udpipe_swap.evaluation.alignment import ROOT, Side, Stretch, stretches
 
 METRICS = {
     "2018": (
@@ -27,7 +24,22 @@ METRICS = {
         "CLAS",
     ),
 }  # fmt: skip
-_CONTEXT_CHARACTERS = 20
+_TREE_METRICS = ("UAS", "LAS", "CLAS", "MLAS", "BLEX", "ExactMatch")
+# What the precision and the recall of each metric are shares of, if not of all words.
+_UNITS = {"Tokens": "tokens", "Sentences": "sentences", "ExactMatch": "sentences"}
+_UNITS |= dict.fromkeys(("CLAS", "MLAS", "BLEX"), "content words")
+
+_FUNCTION_RELATIONS = {"aux", "case", "cc", "clf", "cop", "det", "mark"}
+_CONTENT_RELATIONS = {
+    "acl", "advcl", "advmod", "amod", "appos", "ccomp", "compound", "conj", "csubj", "dep",
+    "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "iobj", "list", "nmod", "nsubj",
+    "nummod", "obj", "obl", "orphan", "parataxis", "reparandum", "root", "vocative", "xcomp",
+}  # fmt: skip
+_UNIVERSAL_FEATURES = {
+    "Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender",
+    "Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex",
+    "Tense", "VerbForm", "Voice",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -48,109 +60,117 @@ class Score:
         )
 
 
-class _Side:
-    """One file, as the scorer holds it, and the sentence of each of its characters."""
-
-    def __init__(self, name: str, sentences: list[Sentence], edition: str) -> None:
-        from udtools import udeval
-
-        self.name, self.sentences = name, sentences
-        # Enhanced dependencies are not scored, so a fault in them should not stop the rest.
-        basic = (replace(s, deps=[BLANK] * len(s), empty_nodes=[]) for s in sentences)
-        text = "".join(sentence.conllu_rows() for sentence in basic)
-        try:
-            self.loaded: Any = udeval.load_conllu(io.StringIO(text), name, {})
-        except udeval.UDError as error:
-            raise InputError(f"{name}: {error}") from None
-        self.token_lines = [
-            sentence.line_of(first) - (last > first)
-            for sentence in sentences
-            for _, _, first, last in sentence.surface()
-        ]
-        self.surface = [form for sentence in sentences for form, _, _, _ in sentence.surface()]
-        if edition == "2017":
-            words = [word for s in sentences for word in zip(s.lemmas, s.feats, strict=True)]
-            for word, (lemma, feats) in zip(self.loaded.words, words, strict=True):
-                # In 2017 all features counted, and a gold lemma _ was no wildcard.
-                word.columns[udeval.FEATS], word.columns[udeval.LEMMA] = feats, f"={lemma}"
-
-    def text(self, edition: str) -> str:
-        """What has to be the same in both files."""
-        is_old = edition == "2017"
-        return "".join(self.surface).replace(" ", "") if is_old else "".join(self.loaded.characters)
-
-    def place(self, character: int, text: str) -> str:
-        if character >= len(text):
-            return f"{self.name}:{self.token_lines[-1] if self.token_lines else 1} has ended"
-        token = bisect_right([span.start for span in self.loaded.tokens], character) - 1
-        sentence = self.sentences[
-            bisect_right([s.start for s in self.loaded.sentences], character) - 1
-        ]
-        where = f" (sentence {sentence.sent_id})" if sentence.sent_id else ""
-        ahead = text[character : character + _CONTEXT_CHARACTERS]
-        line, form = self.token_lines[token], self.surface[token]
-        return f"{self.name}:{line}{where} has {form!r}, going on {ahead!r}"
-
-
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    """The script recurses up each tree."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(limit + MAX_SENTENCE_WORDS)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
-
-
 def score_files(
     gold: Path, system: Path, edition: str = "2018", punctuation: bool = True
 ) -> dict[str, Score]:
-    require_choice("edition", edition, list(METRICS))
-    files = {path: read_conllu_file(path) for path in (gold, system)}
-    if not files[gold]:
-        raise InputError(f"{gold}: the file has no sentences")
-    require_trees(files)
-    return score_sentences(
-        files[gold], files[system], edition, punctuation, (str(gold), str(system))
-    )
-
-
-def load_pair(
-    gold: list[Sentence], system: list[Sentence], edition: str, names: tuple[str, str]
-) -> tuple[Any, Any]:
-    """Both files as the scorer holds them, if their texts are the same."""
-    with _deep_recursion():
-        sides = _Side(names[0], gold, edition), _Side(names[1], system, edition)
-    texts = [side.text(edition) for side in sides]
-    if texts[0] != texts[1]:
-        character = len(commonprefix(texts))
-        places = (side.place(character, text) for side, text in zip(sides, texts, strict=True))
-        raise InputError(f"the two files' texts differ: {'; '.join(places)}")
-    return sides[0].loaded, sides[1].loaded
+    wanted, found = map(stream_conllu_file, (gold, system))
+    return score_sentences(wanted, found, edition, punctuation, (str(gold), str(system)))
 
 
 def score_sentences(
-    gold: list[Sentence],
-    system: list[Sentence],
+    gold: Iterable[Sentence],
+    system: Iterable[Sentence],
     edition: str = "2018",
     punctuation: bool = True,
     names: tuple[str, str] = ("gold", "system"),
 ) -> dict[str, Score]:
-    from udtools import udeval
-
-    files = load_pair(gold, system, edition, names)
-    counts = udeval.evaluate(*files)
-    partners = align(*files)
-    left_out = set()
-    if not punctuation:
-        left_out = {word for word in files[0].words if word.columns[udeval.UPOS] == "PUNCT"}
-        by_span = {name: counts[name] for name in ("Tokens", "Sentences")}
-        counts = score_without(left_out, partners, *files) | by_span
-    counts["Feats"] = counts["UFeats"]
-    scores = {
-        name: Score.of(counts[name].correct, counts[name].gold_total, counts[name].system_total)
-        for name in METRICS[edition]
+    """If either side has no heads at all, the metrics of trees are left out."""
+    require_choice("edition", edition, list(METRICS))
+    tally, has_trees = _Tally(edition, punctuation), True
+    for stretch in stretches(gold, system, names, edition, needs_trees=False):
+        tally.add(stretch)
+        has_trees = stretch.has_trees
+    return {
+        name: tally.score(name)
+        for name in (*METRICS[edition], "ExactMatch")
+        if has_trees or name not in _TREE_METRICS
     }
-    exact = count_exact_matches(left_out, partners, *files)
-    return scores | {"ExactMatch": Score.of(exact, len(gold), len(system))}
+
+
+@lru_cache(maxsize=10_000)
+def _universal(feats: str) -> str:
+    items = (item for item in feats.split("|") if item.partition("=")[0] in _UNIVERSAL_FEATURES)
+    return "|".join(sorted(items))
+
+
+def _function_words(side: Side, scored: list[int]) -> dict[int, list[int]]:
+    dependents: dict[int, list[int]] = {}
+    for word in scored:
+        if side.relations[word] in _FUNCTION_RELATIONS and side.parents[word] != ROOT:
+            dependents.setdefault(side.parents[word], []).append(word)
+    return dependents
+
+
+class _Tally:
+    def __init__(self, edition: str, punctuation: bool) -> None:
+        self.is_2018, self.punctuation = edition == "2018", punctuation
+        self.correct, self.gold, self.system = Counter[str](), Counter[str](), Counter[str]()
+
+    def score(self, name: str) -> Score:
+        unit = _UNITS.get(name, "words")
+        return Score.of(self.correct[name], self.gold[unit], self.system[unit])
+
+    def add(self, stretch: Stretch) -> None:
+        gold, system, gold_words = stretch.gold, stretch.system, stretch.gold_words
+        left_out = stretch.left_out(self.punctuation)
+        scored = (
+            [word for word in range(len(gold.forms)) if word not in left_out],
+            [word for word in range(len(system.forms)) if gold_words[word] not in left_out],
+        )
+        for totals, side, words in (self.gold, gold, scored[0]), (self.system, system, scored[1]):
+            totals["tokens"] += len(side.token_spans)
+            totals["sentences"] += len(side.sentences)
+            totals["words"] += len(words)
+            totals["content words"] += sum([side.relations[n] in _CONTENT_RELATIONS for n in words])
+        pairs = [pair for pair in stretch.pairs() if pair[0] not in left_out]
+
+        def agreeing(name: str) -> set[int]:
+            wanted, found = gold.column(name), system.column(name)
+            same = {g for g, s in pairs if wanted[g] == found[s]}
+            # Since 2018 only universal features count, and a gold lemma _ matches any.
+            if self.is_2018 and name == "feats":
+                same |= {g for g, s in pairs if _universal(wanted[g]) == _universal(found[s])}
+            if self.is_2018 and name == "lemmas":
+                same |= {g for g, _ in pairs if wanted[g] == BLANK}
+            return same
+
+        upos, xpos, feats, lemmas = map(agreeing, ("upos", "xpos", "feats", "lemmas"))
+        headed = {g for g, s in pairs if gold.parents[g] == gold_words[system.parents[s]]}
+        attached = stretch.rightly_attached() - left_out
+        content = {word for word in attached if gold.relations[word] in _CONTENT_RELATIONS}
+        tagged = attached & upos & feats
+        wanted, found = map(_function_words, (gold, system), scored)
+        morphological = [
+            g
+            for g, s in pairs
+            if g in content
+            and tagged.issuperset([g, *wanted.get(g, ())])
+            and wanted.get(g, []) == [gold_words[word] for word in found.get(s, ())]
+        ]
+        sizes = {
+            span: sum([gold_words[word] not in left_out for word in words])
+            for span, words in zip(system.sentence_spans, system.ranges(), strict=True)
+        }
+        exact = [
+            span
+            for span, words in zip(gold.sentence_spans, gold.ranges(), strict=True)
+            if len(needed := set(words) - left_out) == sizes.get(span) and needed <= attached
+        ]
+        correct = {
+            "Tokens": set(gold.token_spans).intersection(system.token_spans),
+            "Sentences": sizes.keys() & gold.sentence_spans,
+            "Words": pairs,
+            "UPOS": upos,
+            "XPOS": xpos,
+            "UFeats" if self.is_2018 else "Feats": feats,
+            "AllTags": upos & xpos & feats,
+            "Lemmas": lemmas,
+            "UAS": headed,
+            "LAS": attached,
+            "CLAS": content,
+            "MLAS": morphological,
+            "BLEX": content & lemmas,
+            "ExactMatch": exact,
+        }
+        for name, right in correct.items():
+            self.correct[name] += len(right)

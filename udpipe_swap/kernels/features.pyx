@@ -195,7 +195,7 @@ def run_maxima(const uint8_t[:, ::1] values, const Py_ssize_t[::1] lengths):
     cdef Py_ssize_t run, unit, row = 0, width = values.shape[1]
     cdef const uint8_t *source
     cdef uint8_t *target
-    if np.sum(lengths) != values.shape[0]:
+    if np.sum(lengths) != values.shape[0] or np.min(lengths, initial=0) < 0:
         raise ValueError("the runs do not cover the rows")
     with nogil:
         for run in range(lengths.shape[0]):

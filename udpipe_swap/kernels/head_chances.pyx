@@ -35,8 +35,10 @@ def head_chances(
     cdef int farthest = by_distance.shape[0] // 2
     cdef float scale = width**-0.5, best, total
     cdef float *row
-    if ends.shape[1] != 2 * width or width % LANES or offsets[offsets.shape[0] - 1] != ends.shape[0]:
+    if not width or width % LANES or ends.shape[1] != 2 * width or by_distance.shape[0] % 2 == 0:
         raise ValueError("the arc scorer's weights do not fit each other")
+    if reach < 0 or not offsets.shape[0] or np.min(offsets) < 0 or np.max(offsets) != ends.shape[0]:
+        raise ValueError("the sentences do not fit the words")
     chances = np.zeros((ends.shape[0], 2 * reach + 1), np.float32)
     cdef float[:, ::1] output = chances
     with nogil:

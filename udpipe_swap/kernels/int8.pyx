@@ -29,6 +29,9 @@ cdef extern from "int8.h" nogil:
         float *cells
 
     ctypedef struct Kernels:
+        const char *name
+        bint (*is_usable)() noexcept nogil
+        int block_columns
         void (*round_rows)(
             const float *, const float *, const float *, int, int, uint8_t *, float *
         ) noexcept nogil
@@ -37,11 +40,21 @@ cdef extern from "int8.h" nogil:
         ) noexcept nogil
         void (*lstm)(const Layer *, const Sequences *) noexcept nogil
 
-    const Kernels KERNELS[]
-    int usable_kernels()
+    const Kernels *KERNELS[]
 
 
-INSTRUCTION_SETS = ("portable", "avx2", "avx512-vnni")[: usable_kernels()]
+cdef dict usable_kernels():
+    cdef int place = 0
+    places = {}
+    while KERNELS[place]:
+        if KERNELS[place].is_usable():
+            places[KERNELS[place].name.decode()] = place
+        place += 1
+    return places
+
+
+cdef dict USABLE = usable_kernels()
+INSTRUCTION_SETS = tuple(USABLE)
 ZERO = 128
 
 
@@ -98,17 +111,16 @@ cdef class Dense:
         first_width = inputs if first_width is None else first_width
         if (
             inputs % GROUP_INPUTS or first_width % GROUP_INPUTS or not 0 < first_width <= inputs
-            or len(bias) != outputs
+            or not 0 < outputs == len(bias)
         ):
             raise ValueError("a layer's inputs must come in sixteens, and match its bias")
         wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
-        wanted = wanted if wanted in INSTRUCTION_SETS else INSTRUCTION_SETS[len(INSTRUCTION_SETS) - 1]
-        self.kernels = &KERNELS[<int> INSTRUCTION_SETS.index(wanted)]
+        self.kernels = KERNELS[<int> USABLE.get(wanted, max(USABLE.values()))]
 
         padded = np.zeros((outputs + -outputs % TILE_COLUMNS, inputs), np.float32)
         padded[:outputs] = weight
         levels, steps, lane_sums = _round_weights(padded)
-        blocks = levels.view(np.int32).reshape(-1, 8 if wanted == "avx2" else TILE_COLUMNS, inputs // 4)
+        blocks = levels.view(np.int32).reshape(-1, self.kernels.block_columns, inputs // 4)
         lanes = (-ZERO * lane_sums).astype(np.int16).view(np.int32).reshape(-1, 8, inputs // GROUP_INPUTS)
 
         cdef int8_t[::1] weights = _aligned(blocks.transpose(0, 2, 1)).view(np.int8)
@@ -183,6 +195,8 @@ cdef class BiLstm:
 
     def __init__(self, weight, bias):
         self.units = weight.shape[1] // 4
+        if len(weight) != 2 or weight.shape[1] % TILE_COLUMNS or bias.shape != weight.shape[:2]:
+            raise ValueError("an LSTM's units must come in sixteens, and match its bias")
         rows = np.arange(4 * self.units).reshape(4, -1, GATE_UNITS).transpose(1, 0, 2).ravel()
         halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), self.units)[rows]
         inputs = weight.shape[2] - self.units
@@ -197,7 +211,7 @@ cdef class BiLstm:
         cdef Dense direction = self.directions[0]
         if (
             words.shape[1] != direction.layer.widths[0] or offsets[0] != 0 or sizes.min() < 1
-            or sizes.sum() != words.shape[0]
+            or sizes.sum(dtype=np.int64) != words.shape[0]
         ):
             raise ValueError("the input does not fit the layer")
         order = np.argsort(-sizes, kind="stable")

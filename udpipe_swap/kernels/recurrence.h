@@ -42,6 +42,15 @@ typedef void (*Product)(const float *, ptrdiff_t, const float *, float *, ptrdif
                         ((vector *)(c + (first + r) * c_stride + column))[v] += sums[r][v]; \
         }
 
+/* Lambert's continued fraction, as in instructions/layers.h. */
+INLINE float quick_tanh(float x) {
+    x = x > -4.97f ? x : -4.97f;
+    x = x < 4.97f ? x : 4.97f;
+    float square = x * x;
+    return x * (135135.f + square * (17325.f + square * (378.f + square))) /
+           (135135.f + square * (62370.f + square * (3150.f + square * 28.f)));
+}
+
 INLINE float quick_sigmoid(float x) { return 0.5f + 0.5f * quick_tanh(0.5f * x); }
 
 INLINE void run_forwards(Product product, const Recurrence *run) {
@@ -68,9 +77,9 @@ INLINE void run_forwards(Product product, const Recurrence *run) {
     }
 }
 
-INLINE void step_back(int units, float *restrict input, float *restrict forget,
-                      float *restrict candidate, float *restrict output, const float *restrict before,
-                      const float *restrict from_above, float *restrict state, float *restrict cell) {
+INLINE void step_back(int units, float *__restrict input, float *__restrict forget,
+                      float *__restrict candidate, float *__restrict output, const float *__restrict before,
+                      const float *__restrict from_above, float *__restrict state, float *__restrict cell) {
     for (int n = 0; n < units; n++) {
         float i = input[n], f = forget[n], g = candidate[n], o = output[n];
         float squashed = quick_tanh(f * before[n] + i * g), by_state = from_above[n] + state[n];
@@ -116,17 +125,19 @@ INLINE void run_gradient(Product product, const Recurrence *run) {
     }
 
 DEFINE_RECURRENCE(portable, , PORTABLE_LANES, 2)
-#ifdef HAS_X86_KERNELS
-DEFINE_RECURRENCE(avx2, __attribute__((target("avx2,fma"))), 8, 2)
-DEFINE_RECURRENCE(avx512, __attribute__((target("avx512f"))), 16, 4)
+#if defined(IS_X86) && defined(__GNUC__)
+DEFINE_RECURRENCE(avx2, TARGET("avx2,fma"), 8, 2)
+DEFINE_RECURRENCE(avx512, TARGET("avx512f"), 16, 4)
 #endif
 
 /* `widest` limits the instruction set: 0 portable, 1 AVX2, 2 AVX-512. Units come in sixteens. */
 static void recur(const Recurrence *run, int gradient, int widest) {
-#ifdef HAS_X86_KERNELS
-    if (widest >= 2 && __builtin_cpu_supports("avx512f")) return recur_avx512(run, gradient);
-    if (widest >= 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return recur_avx2(run, gradient);
+#if defined(IS_X86) && defined(__GNUC__)
+    if (widest >= 2 && __builtin_cpu_supports("avx512f"))
+        recur_avx512(run, gradient);
+    else if (widest >= 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        recur_avx2(run, gradient);
+    else
 #endif
     recur_portable(run, gradient);
 }

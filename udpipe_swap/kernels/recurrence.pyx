@@ -35,7 +35,8 @@ def run(
     cdef int widest = {"portable": 0, "avx2": 1}.get(os.environ.get("UDPIPE_SWAP_INSTRUCTIONS"), 2)
     cdef Recurrence job
     if (
-        units % 16 or weight.size != 4 * units * units or gates.size != 4 * states.size
+        np.min(widths) < 1 or gates.shape[0] != rows or gates.shape[1] != states.shape[1]
+        or units % 16 or weight.size != 4 * units * units or gates.size != 4 * states.size
         or not 0 <= side < states.shape[1] or states.shape[0] != rows
         or not state.size == cell.size == np.max(widths) * units
         or (gradient if earlier is None else earlier.size != 2 * rows * units)

@@ -1,79 +1,75 @@
 """A trained parser: fills in the tags, lemmas and tree of tokenized sentences."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, with_misc
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of, with_misc
 from udpipe_swap.errors import UsageError
-from udpipe_swap.kernels.arrays import Array, batches_by_length
+from udpipe_swap.kernels.arrays import Array, batches_by_length, rows_of_runs
 from udpipe_swap.model import confidence
-from udpipe_swap.model.encoders.lstm import ContextModel, Encoded, Encoder
-from udpipe_swap.model.heads.arcs import ArcScorer
-from udpipe_swap.model.heads.graph import GRAPH_SYSTEMS, GraphDecoder
+from udpipe_swap.model.constraints.enforcing import Enforcer
+from udpipe_swap.model.constraints.guidelines import Guidelines
+from udpipe_swap.model.design import Design
+from udpipe_swap.model.dictionary import Dictionary
+from udpipe_swap.model.encoders import ENCODERS
+from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
+from udpipe_swap.model.heads import DECODERS, LABELLERS, TAGGERS
+from udpipe_swap.model.heads.arcs import ArcRows, ArcScorer
+from udpipe_swap.model.heads.lemmas import Lemmatizer
 from udpipe_swap.model.heads.moves import TransitionDecoder
-from udpipe_swap.model.heads.relations import Labeller
-from udpipe_swap.model.heads.tags import Lemmatizer, Tagger
+from udpipe_swap.model.heads.relations import Tree
+from udpipe_swap.model.heads.tags import VOTES
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.shape import Shape
-from udpipe_swap.model.vocabulary import ROOT, Vocabulary
+from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.spanning import complete_tree
 
 BATCH_WORDS = 2000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
 _CACHED_LEMMAS = 50_000
+_TAG_COLUMNS = ("upos", "xpos", "feats")
 
 
 @dataclass(frozen=True)
 class Request:
-    """With `read_tags` the tags and lemmas are input. With `keep` no given value changes."""
+    """With `read_tags` the tags and lemmas are input. With `keep` no given value changes.
+
+    `other_tagger` fills in the tags of copies of the sentences, which then count as evidence.
+    """
 
     read_tags: bool = False
     keep: bool = False
     confidence: bool = False
     # 0 is the width that the parser trained with.
     beam: int = 0
-
-
-@dataclass
-class Tree:
-    """Heads and relations for a batch, and the scores behind them."""
-
-    heads: Array
-    margins: Array
-    chances: Array
-    relations: Array
-    relation_scores: Array
-
-
-def _column(sentences: list[Sentence], name: str) -> list[str]:
-    return [value for sentence in sentences for value in getattr(sentence, name)]
+    other_tagger: Callable[[list[Sentence]], None] | None = None
 
 
 class Annotator:
     def __init__(
         self,
         layers: Layers,
-        shape: Shape,
-        vocabulary: Vocabulary,
-        system: str,
-        treebank: int = 0,
+        design: Design,
         transformer: ContextModel | None = None,
-        beam: int = 1,
+        guidelines: Guidelines | None = None,
+        dictionary: Dictionary | None = None,
     ) -> None:
-        self.layers, self.vocabulary, self.system = layers, vocabulary, system
-        self.encoder = Encoder(layers, shape, vocabulary, treebank, transformer)
-        self.tagger = Tagger(layers, shape, vocabulary)
-        self.lemmatizer = Lemmatizer(layers, shape, vocabulary, self.encoder.types)
-        self.labeller = Labeller(layers, shape, vocabulary)
-        self.arcs = ArcScorer(layers)
-        self.decoder: GraphDecoder | TransitionDecoder = (
-            GRAPH_SYSTEMS[system](layers)
-            if system in GRAPH_SYSTEMS
-            else TransitionDecoder(layers, shape, system, beam)
-        )
+        self.design, self.transformer = design, transformer
+        self.vocabulary, self.system = design.vocabulary, design.system
+        self.encoder = ENCODERS[design.encoder](layers, design, transformer)
+        self.tagger = TAGGERS[design.tagger](layers, design)
+        self.lemmatizer = Lemmatizer(layers, design, self.encoder.types, dictionary)
+        self.arcs = ArcScorer(layers, design)
+        self.decoder = DECODERS[design.system](layers, design)
+        self.labeller = LABELLERS[design.labeller](layers, design)
+        self.enforcer = Enforcer(guidelines, self.tagger, self.labeller) if guidelines else None
+        self.confidence_weights = layers.floats("confidence", None)
+        if len(self.confidence_weights) not in confidence.sign_counts(self.labeller.universal):
+            raise ValueError("the tensor confidence does not fit the relations")
 
     def annotate(
         self, sentences: list[Sentence], request: Request, batch_words: int = BATCH_WORDS
@@ -88,31 +84,25 @@ class Annotator:
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
         forgot = self.encoder.types.make_room(sum([len(s.forms) for s in sentences]))
         if forgot or len(self.lemmatizer.cache) > _CACHED_LEMMAS:
-            self.lemmatizer.cache = {}
+            self.lemmatizer.forget()
         return self.encoder(sentences, read_tags)
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
         chances, offsets = self.arcs.nearby(batch.states, batch.offsets), batch.offsets
         wanted = np.array([head for s in given or () for head in given_heads(s)], np.int32)
-        if isinstance(self.decoder, GraphDecoder):
-            heads, margins = self.decoder(batch)
-            steered = heads
-        else:
-            scorer = self.decoder.scorer(batch, chances)
-            heads, margins = self.decoder.parse(scorer, offsets, beam)
-            steered = self.decoder.steer(scorer, offsets, wanted) if given else heads
+        heads, margins, steered = self.decoder(batch, chances, wanted if given else None, beam)
         scores = self.labeller.scores(batch, heads)
         relations = self.labeller.choose(scores, offsets, heads, None)
         self.labeller.lower(offsets, heads, relations)
         if given:
             self._keep_heads(batch, given, wanted, steered, heads)
             scores = self.labeller.scores(batch, heads)
-            relations = self.labeller.choose(scores, offsets, heads, _column(given, "deprels"))
-        return Tree(heads, margins, chances, relations, scores)
+            relations = self.labeller.choose(scores, offsets, heads, column_of(given, "deprels"))
+        return Tree(heads, margins, chances, relations.astype(np.int32), scores)
 
     def moves(self, sentence: Sentence, request: Request) -> list[str]:
         """The names of the moves that parse a sentence."""
-        if isinstance(self.decoder, GraphDecoder):
+        if not isinstance(self.decoder, TransitionDecoder):
             raise UsageError(f"the pack's parser is {self.system}, which makes no moves")
         batch, log = self.encode([sentence], request.read_tags), list[int]()
         scorer = self.decoder.scorer(batch, self.arcs.nearby(batch.states, batch.offsets))
@@ -134,27 +124,54 @@ class Annotator:
     def fill_in(
         self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request
     ) -> None:
-        if request.confidence:
-            self._write_confidence(sentences, batch, tree, request)
-        columns = {
-            "heads": tree.heads.tolist(),
-            "deprels": self.labeller.names.take(tree.relations).tolist(),
-        }
-        if not request.read_tags:
-            names = ("upos", "xpos", "feats")
-            given = [_column(sentences, name) for name in names] if request.keep else None
-            tags = self.tagger(batch, given)
-            columns |= zip(names, self.tagger.name(tags), strict=True)
-            columns["lemmas"] = self.lemmatizer(batch, tags)
+        columns: dict[str, list[Any]] = {}
+        if self.enforcer or not request.read_tags:
+            scores = self._tag_scores(sentences, batch, request)
+            tags = scores.argmax(axis=1).astype(np.int32)
+            lemmas = self.lemmatizer(batch, tags, mends_tags=not request.keep)
+            # A mended tag brings another lemma, which the rules may refuse in its turn.
+            for _ in range(2):
+                if self.enforcer is None:
+                    break
+                before, given = tags.copy(), (request.keep or request.read_tags, request.keep)
+                self.enforcer(sentences, batch.offsets, tree, (tags, scores), lemmas, given)
+                if (tags == before).all():
+                    break
+                lemmas = self.lemmatizer(batch, tags)
+            if not request.read_tags:
+                columns = dict(
+                    zip(_TAG_COLUMNS, self.tagger.name(tags), strict=True), lemmas=lemmas
+                )
+        if self.design.has_trees:
+            if request.confidence:
+                self._write_confidence(sentences, batch, tree, request)
+            columns["heads"] = tree.heads.tolist()
+            columns["deprels"] = self.labeller.names.take(tree.relations).tolist()
         spans = [slice(*span) for span in pairwise(batch.offsets.tolist())]
         for name, values in columns.items():
             if request.keep and name != "heads":
-                old = _column(sentences, name)
+                old = column_of(sentences, name)
                 values = [
                     new if kept == BLANK else kept for kept, new in zip(old, values, strict=True)
                 ]
             for sentence, span in zip(sentences, spans, strict=True):
                 setattr(sentence, name, values[span])
+
+    def _tag_scores(self, sentences: list[Sentence], batch: Encoded, request: Request) -> Array:
+        scores, offsets = self.tagger.scores(batch), batch.offsets
+        if len(emoji := np.flatnonzero(self.encoder.types.is_emoji.take(batch.types))):
+            self.tagger.as_symbols(scores, emoji)
+        if request.keep:
+            self.tagger.obey(scores, [column_of(sentences, name) for name in _TAG_COLUMNS])
+        if request.other_tagger:
+            # It is asked only about the sentences in which its votes could change a tag.
+            rivals = (scores >= scores.max(axis=1, keepdims=True) - sum(VOTES)).sum(axis=1)
+            asked = np.unique(offsets.searchsorted(np.flatnonzero(rivals > 1), "right") - 1)
+            if copies := [Sentence.of(sentences[number].forms) for number in asked.tolist()]:
+                request.other_tagger(copies)
+                votes = self.tagger.votes([column_of(copies, name) for name in _TAG_COLUMNS])
+                scores[rows_of_runs(offsets[asked], np.diff(offsets)[asked])] += votes
+        return scores
 
     def _keep_heads(
         self, batch: Encoded, sentences: list[Sentence], given: Array, steered: Array, heads: Array
@@ -165,16 +182,16 @@ class Annotator:
             may_be_root = [name in (BLANK, ROOT) for name in sentence.deprels]
             if ((wanted < 0) | (wanted == found)).all() and may_be_root[found.argmin()]:
                 continue
-            scores, words = self.arcs(batch.states[start:end]), np.arange(end - start)
-            scores[words, found] += _PARSER_VOTE / 2
-            scores[words, steered[start:end]] += _PARSER_VOTE / 2
+            votes = found.copy(), steered[start:end]
+            scores = ArcRows(self.arcs, batch.states[start:end], votes, _PARSER_VOTE / 2)
             heads[start:end] = complete_tree(scores, wanted.tolist(), may_be_root)
 
     def _write_confidence(
         self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request
     ) -> None:
-        weights = self.layers.tensors["confidence"]
-        chances = confidence.probabilities(self.signs_of_doubt(batch, tree), weights)
+        chances = confidence.probabilities(
+            self.signs_of_doubt(batch, tree), self.confidence_weights
+        )
         for sentence, (start, end) in zip(sentences, pairwise(batch.offsets), strict=True):
             own = chances[start:end]
             if request.keep:

@@ -6,16 +6,22 @@ Raw scores are overconfident, so a small model, fitted on dev data, weighs sever
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array, log_softmax
-from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.arcs import REACH
 from udpipe_swap.model.heads.relations import head_rows
 
 _SURE = 12.0
+FIRST_SIGNS = 28
 
 
 def _log_odds(logs: Array) -> Array:
     odds: Array = logs - np.log(np.maximum(-np.expm1(logs), 1e-6))
     return odds.clip(-_SURE, _SURE)
+
+
+def sign_counts(universal: Array) -> tuple[int, int]:
+    """How many weights a pack may have: the oldest know only the signs up to the constant one."""
+    return FIRST_SIGNS, FIRST_SIGNS + 3 + int(universal.max()) + 1
 
 
 def signs(

@@ -1,11 +1,14 @@
-"""Runnable layers from a pack's weights."""
+"""Runnable layers from a pack's weights, each checked against the shape that its user declares."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from udpipe_swap.kernels import int8
-from udpipe_swap.kernels.arrays import Tensors
+from udpipe_swap.kernels.arrays import Array, Tensors
+
+# None stands for any size.
+Size = int | None
 
 
 class Layers:
@@ -17,23 +20,39 @@ class Layers:
     def __init__(self, tensors: Tensors) -> None:
         self.tensors = tensors
 
-    def floats(self, name: str) -> np.ndarray:
-        return self.tensors[name].astype(np.float32)
+    def checked(self, name: str, kind: type[np.generic], *shape: Size) -> Array:
+        if name not in self.tensors:
+            raise ValueError(f"the tensor {name} is missing")
+        tensor = self.tensors[name]
+        if not np.issubdtype(tensor.dtype, kind):
+            raise ValueError(f"the tensor {name} holds {tensor.dtype}, not {kind.__name__}")
+        sizes = zip(shape, tensor.shape, strict=False)
+        if shape and (len(shape) != tensor.ndim or any(a not in (None, b) for a, b in sizes)):
+            raise ValueError(f"the tensor {name} has the shape {tensor.shape}, not {shape}")
+        return tensor
 
-    def dense(self, name: str, first_width: int | None = None) -> int8.Dense:
-        weight, bias = self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
-        return self.dense_class(weight, bias, first_width)
+    def floats(self, name: str, *shape: Size) -> Array:
+        values = self.checked(name, np.floating, *shape).astype(np.float32, copy=False)
+        if not np.isfinite(values).all():
+            raise ValueError(f"the tensor {name} holds a value that is not finite")
+        return values
 
-    def lstms(self, name: str) -> list[int8.BiLstm]:
-        lstms: list[int8.BiLstm] = []
-        while f"{name}.{len(lstms)}.weight_ih_l0" in self.tensors:
-            weights, biases = [], []
-            for direction in ("l0", "l0_reverse"):
-                parts = {
-                    part: self.floats(f"{name}.{len(lstms)}.{part}_{direction}")
-                    for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
-                }
-                weights.append(np.hstack([parts["weight_ih"], parts["weight_hh"]]))
-                biases.append(parts["bias_ih"] + parts["bias_hh"])
-            lstms.append(self.lstm_class(np.stack(weights), np.stack(biases)))
-        return lstms
+    def linear(self, name: str, outputs: Size = None, inputs: Size = None) -> tuple[Array, Array]:
+        weight = self.floats(f"{name}.weight", outputs, inputs)
+        return weight, self.floats(f"{name}.bias", len(weight))
+
+    def dense(
+        self, name: str, first_width: Size = None, *, outputs: Size = None, inputs: Size = None
+    ) -> int8.Dense:
+        return self.dense_class(*self.linear(name, outputs, inputs), first_width)
+
+    def lstm(self, name: str, inputs: Size = None, units: Size = None) -> int8.BiLstm:
+        weights, biases, gates = [], [], units and 4 * units
+        for side in ("l0", "l0_reverse"):
+            by_input = self.floats(f"{name}.weight_ih_{side}", gates, inputs)
+            size = len(by_input)
+            by_state = self.floats(f"{name}.weight_hh_{side}", size, size // 4)
+            weights.append(np.hstack([by_input, by_state]))
+            first, second = (self.floats(f"{name}.bias_{by}_{side}", size) for by in ("ih", "hh"))
+            biases.append(first + second)
+        return self.lstm_class(np.stack(weights), np.stack(biases))

@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 
+from udpipe_swap.errors import UsageError, require_choice
+from udpipe_swap.transitions.scorer import ACTIVATIONS, SLOT_COUNTS
+
 # The arc scorer tells distances apart up to this one.
 MAX_DISTANCE = 16
 SPELLINGS = ("words", "pieces", "characters")
 CHARACTER_ENCODERS = ("convolution", "lstm")
 # With no LSTM, the labeller is told each arc's direction and length in this many columns.
 DISTANCE_WIDTH = 16
+# The lemma head reads a word's first two characters and its last six.
+EDGE_CHARACTERS = 8
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Shape:
     # A transformer's output is projected to this width; 0 where there is none.
     context_width: int = 0
     treebank_width: int = 16
-    trait_width: int = 32
+    feature_width: int = 32
     layers: int = 3
     layers_over_tags: int = 1
     units: int = 128
@@ -38,6 +43,38 @@ class Shape:
     activation: str = "relu"
     relation_hidden: int = 128
     arc_width: int = 96
+
+    def check(self, encoder: str) -> None:
+        require_choice("network.activation", self.activation, ACTIVATIONS)
+        require_choice("network.character_encoder", self.character_encoder, CHARACTER_ENCODERS)
+        for name in self.inputs.split():
+            require_choice("part of network.inputs", name, SPELLINGS)
+        if self.slots not in SLOT_COUNTS:
+            raise UsageError(f"network.slots must be from 4 to {SLOT_COUNTS[-1]}, not {self.slots}")
+        if self.layers < 0 or self.layers_over_tags < 1:
+            raise UsageError("network.layers_over_tags must be at least 1")
+        widths = {
+            name: width
+            for name, width in vars(self).items()
+            if name.endswith(("width", "hidden", "units", "filters"))
+        }
+        if encoder != "xlmr" and widths.pop("context_width"):
+            raise UsageError("network.context_width is only for the xlmr encoder")
+        for name, width in widths.items():
+            step = 32 if name == "filters" and self.character_encoder == "lstm" else 16
+            if width % step or width < step:
+                raise UsageError(
+                    f"network.{name} must be a positive multiple of {step}, not {width}"
+                )
+
+    @property
+    def lemma_input_width(self) -> int:
+        edges = EDGE_CHARACTERS * self.character_width
+        return self.piece_width + self.filters + edges + self.feature_width
+
+    @property
+    def arc_input_width(self) -> int:
+        return 2 * self.output_width + DISTANCE_WIDTH * (not self.layers)
 
     @property
     def spelling_width(self) -> int:
@@ -58,7 +95,7 @@ class Shape:
         return None if self.context_width else max(self.layers - self.layers_over_tags, 0)
 
     def width_into(self, layer: int) -> int:
-        tags = self.trait_width * (layer == self.tag_layer)
+        tags = self.feature_width * (layer == self.tag_layer)
         return (2 * self.units if layer else self.input_width) + tags
 
     @property

@@ -3,13 +3,14 @@
 import numpy as np
 
 from udpipe_swap.kernels import features
-from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
+from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
-from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.layers import Layers, Size
+from udpipe_swap.model.orthography import is_emoji
+from udpipe_swap.model.shape import Shape
 
 WINDOW = 3
 # The cache starts afresh at this size, so memory stays flat on text of any length.
-# A million words fill the cache, so that more take no more memory.
 CACHED_TYPES = 40_000
 _LONGEST_CACHED_TOTAL = 40 * CACHED_TYPES
 
@@ -17,9 +18,10 @@ _LONGEST_CACHED_TOTAL = 40 * CACHED_TYPES
 class Table:
     """Vectors in 8 bits with a step for each row, found by key."""
 
-    def __init__(self, tensors: Tensors, name: str) -> None:
-        self.index = features.KeyIndex(tensors[f"{name}.keys"])
-        self.levels, self.steps = tensors[f"{name}.levels"], tensors[f"{name}.steps"]
+    def __init__(self, layers: Layers, name: str, width: Size) -> None:
+        self.index = features.KeyIndex(layers.checked(f"{name}.keys", np.uint32, None))
+        self.levels = layers.checked(f"{name}.levels", np.int8, len(self.index), width)
+        self.steps = layers.floats(f"{name}.steps", len(self.index))
 
     def pooled(self, keys: Array) -> Array:
         """One activation vector for each row of keys."""
@@ -34,24 +36,25 @@ def edge_characters(rows: Array) -> Array:
     return np.take_along_axis(rows, places.clip(0), axis=1)
 
 
-EDGE_CHARACTERS = 8
-
-
 class Speller:
-    """Computes what `TrainableSpeller` does."""
+    """Computes what `TrainableSpeller` does. Only a parser's, with a `shape`, reads characters."""
 
-    def __init__(self, layers: Layers) -> None:
-        tensors = layers.tensors
-        self.words = Table(tensors, "speller.words")
-        self.pieces = Table(tensors, "speller.pieces")
-        self.has_characters = "speller.characters.keys" in tensors
-        if self.has_characters:
-            characters = Table(tensors, "speller.characters")
+    def __init__(self, layers: Layers, shape: Shape | None = None) -> None:
+        self.words = Table(layers, "speller.words", shape.word_width if shape else None)
+        self.pieces = Table(layers, "speller.pieces", shape.piece_width if shape else None)
+        self.has_characters = shape is not None
+        if shape:
+            width = shape.character_width
+            characters = Table(layers, "speller.characters", width)
             self.character_index = characters.index
             self.characters = activations(np.tanh(characters.levels * characters.steps[:, None]))
-            self.lstms = layers.lstms("speller.lstms")
-            if not self.lstms:
-                self.filters = layers.dense("speller.filters")
+            self.has_lstm = shape.character_encoder == "lstm"
+            if self.has_lstm:
+                self.lstm = layers.lstm("speller.lstms.0", width, shape.filters // 2)
+            else:
+                self.filters = layers.dense(
+                    "speller.filters", outputs=shape.filters, inputs=WINDOW * width
+                )
         self.width = self(["a"])[0].shape[1]
 
     def __call__(self, forms: list[str]) -> tuple[Array, Array]:
@@ -59,7 +62,7 @@ class Speller:
         words, pieces, characters = features.spell(forms)
         blocks = [self.words.pooled(words[:, None]), self.pieces.pooled(pieces)]
         if self.has_characters:
-            read = self._read_through if self.lstms else self._convolve
+            read = self._read_through if self.has_lstm else self._convolve
             blocks.append(read(self.character_index.rows(characters)))
         return np.hstack(blocks), words
 
@@ -71,7 +74,7 @@ class Speller:
 
     def _read_through(self, rows: Array) -> Array:
         offsets = offsets_of((rows > 0).sum(axis=1))
-        states = self.lstms[0](self.characters.take(rows[rows > 0], axis=0), offsets)
+        states = self.lstm(self.characters.take(rows[rows > 0], axis=0), offsets)
         forwards, backwards = np.hsplit(states, 2)
         return np.hstack([forwards[offsets[1:] - 1], backwards[offsets[:-1]]])
 
@@ -81,10 +84,10 @@ class Speller:
 
 
 class TypeCache:
-    """Numbers word types, and spells each of them once."""
+    """Numbers word types, and spells each of them once. With `knows_emoji`, all read as one."""
 
-    def __init__(self, speller: Speller) -> None:
-        self.speller = speller
+    def __init__(self, speller: Speller, knows_emoji: bool = False) -> None:
+        self.speller, self.knows_emoji = speller, knows_emoji
         self._allocate(CACHED_TYPES)
         self.numbers: dict[str, int] = {}
         self.characters = 0
@@ -92,6 +95,7 @@ class TypeCache:
     def _allocate(self, types: int) -> None:
         self.vectors = np.empty((types, self.speller.width), np.uint8)
         self.keys = np.empty(types, np.uint32)
+        self.is_emoji = np.zeros(types, bool)
 
     def make_room(self, words: int) -> bool:
         """Whether the numbers given so far were forgotten to make room for `words` more."""
@@ -111,5 +115,8 @@ class TypeCache:
         if new:
             self.characters += sum(map(len, new))
             rows = slice(len(self.numbers) - len(new), len(self.numbers))
+            if self.knows_emoji:
+                self.is_emoji[rows] = flags = list(map(is_emoji, new))
+                new = ["😊" if flag else form for form, flag in zip(new, flags, strict=True)]
             self.vectors[rows], self.keys[rows] = self.speller(new)
         return numbers

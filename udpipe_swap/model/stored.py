@@ -1,51 +1,84 @@
 """A trained parser as plain data."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.annotator import Annotator
-from udpipe_swap.model.encoders.lstm import ContextModel
+from udpipe_swap.model.constraints.guidelines import Guidelines
+from udpipe_swap.model.design import Design, labeller_for
+from udpipe_swap.model.dictionary import Dictionary
+from udpipe_swap.model.encoders.encoder import ContextModel
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.method import Method
+from udpipe_swap.model.renamed import with_current_names
 from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.vocabulary import Vocabulary
+
+# The tensors under this name have a row for each treebank, to add to a layer's bias.
+TREEBANK_BIASES = "treebank_biases."
+_NEVER, _RARELY = -1e4, -30
 
 
 @dataclass
 class StoredParser:
-    """`treebank` is the number of the one whose annotation it follows."""
-
-    shape: Shape
-    system: str
-    treebank: int
-    vocabulary: Vocabulary
+    design: Design
     tensors: Tensors
-    beam: int = 1
+    # By treebank.
+    guidelines: dict[str, Guidelines] = field(default_factory=dict)
+    dictionary: Dictionary | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "shape": asdict(self.shape),
-            "system": self.system,
-            "beam": self.beam,
-            "treebank": self.treebank,
-            "vocabulary": vars(self.vocabulary),
-        }
+        design = self.design
+        return vars(design) | {"shape": asdict(design.shape), "vocabulary": vars(design.vocabulary)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any], tensors: Tensors) -> "StoredParser":
-        vocabulary = Vocabulary.from_json(data["vocabulary"])
-        shape, beam = Shape(**data["shape"]), data.get("beam", 1)
-        return cls(shape, data["system"], data["treebank"], vocabulary, tensors, beam)
+        shape = Shape(**with_current_names(data["shape"]))
+        vocabulary = Vocabulary.from_json(with_current_names(data["vocabulary"]))
+        # Format 1 does not name these.
+        implied: dict[str, Any] = {
+            "encoder": "xlmr" if shape.context_width else "char",
+            "labeller": labeller_for(data["system"]),
+        }
+        implied |= data | {"shape": shape, "vocabulary": vocabulary}
+        design = Design(**implied)
+        shape.check(design.encoder)
+        Method(design.system, beam=design.beam).completed()
+        if design.treebank not in range(len(vocabulary.treebanks)):
+            raise ValueError(f"it has no treebank number {design.treebank}")
+        return cls(design, with_current_names(tensors))
+
+    def following(self, treebank: int) -> "StoredParser":
+        """A parser for one of the treebanks, which gives only the labels that this one uses."""
+        vocabulary = self.design.vocabulary
+        tensors = {n: t for n, t in self.tensors.items() if not n.startswith(TREEBANK_BIASES)}
+        for name in self.tensors.keys() - tensors.keys():
+            bias = name.removeprefix(TREEBANK_BIASES) + ".bias"
+            tensors[bias] = tensors[bias].astype(np.float32) + self.tensors[name][treebank]
+        if vocabulary.inventories:
+            inventory = vocabulary.inventories[vocabulary.treebanks[treebank]]
+            for name in ("lemma_output.weight", "lemma_output.bias"):
+                tensors[name] = tensors[name][inventory.scripts]
+            is_foreign = [":" in n and n not in inventory.relations for n in vocabulary.relations]
+            bias = "relation_output.bias"
+            if bias in tensors:
+                tensors[bias] = np.where(is_foreign, np.float32(_NEVER), tensors[bias])
+            vocabulary = vocabulary.narrowed(inventory)
+        design = replace(self.design, vocabulary=vocabulary, treebank=treebank)
+        return replace(self, design=design, tensors=tensors)
+
+    def narrowed(self) -> "StoredParser":
+        """A parser for many languages as one for its treebank alone, which can go on training."""
+        own = self.following(self.design.treebank)
+        biases = {name: tensor for name, tensor in own.tensors.items() if name.endswith(".bias")}
+        return replace(own, tensors=own.tensors | {n: b.clip(_RARELY) for n, b in biases.items()})
 
     def annotator(
         self, transformer: ContextModel | None = None, layers: type[Layers] = Layers
     ) -> Annotator:
-        return Annotator(
-            layers(self.tensors),
-            self.shape,
-            self.vocabulary,
-            self.system,
-            self.treebank,
-            transformer,
-            self.beam,
-        )
+        own = self.following(self.design.treebank)
+        guidelines = self.guidelines.get(own.design.vocabulary.treebanks[own.design.treebank])
+        return Annotator(layers(own.tensors), own.design, transformer, guidelines, self.dictionary)

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from udpipe_swap.packs.licences import LICENCE_FILE, licence_text
 from udpipe_swap.packs.pack import FORMAT_VERSION, MANIFEST, Pack, sha256_of
 from udpipe_swap.system.files import write_atomically
 
@@ -30,6 +31,7 @@ def assemble(
         entries[name] = record | {"files": sums}
     pack = Pack(folder, {"format_version": FORMAT_VERSION, **about, "parts": entries})
     write_manifest(pack)
+    write_atomically(folder / LICENCE_FILE, licence_text(pack.manifest))
     return pack
 
 
@@ -41,7 +43,7 @@ def write_manifest(pack: Pack) -> None:
 def install(pack: Pack, target: Path, aside: Path) -> Pack:
     """`swap_in`, with whatever the user put beside the former pack's own files."""
     if target.exists():
-        own = {MANIFEST, *pack.manifest["parts"]}
+        own = {MANIFEST, LICENCE_FILE, *pack.manifest["parts"]}
         if (target / MANIFEST).exists():
             own |= set(Pack.open(target).manifest["parts"])
         for notes in (path for path in target.iterdir() if path.name not in own):

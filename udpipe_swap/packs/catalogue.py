@@ -1,19 +1,15 @@
 """Finding the pack for a language: bundled, in the cache, or at a source."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.errors import PackError
+from udpipe_swap.packs.names import XLMR_SUFFIX, languages_in_xlmr, match_name, match_treebank
 from udpipe_swap.packs.pack import MANIFEST, Pack
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CACHE_VARIABLE = "UDPIPE_SWAP_CACHE"
-XLMR_SUFFIX = "-xlmr"
-# What may follow a language in a locale's name: sv-SE, pt_BR.UTF-8, es-419, zh-Hans.
-_LOCALE = re.compile(r"([a-z]{2,3})(?:-latn|-cyrl|-han[st])?(?:-[a-z]{2}|-[0-9]{3})?(?:\..*)?")
 
 
 def cache_folder() -> Path:
@@ -33,60 +29,59 @@ def installed_packs() -> dict[str, Path]:
     return packs
 
 
-def _plain(name: str) -> str:
-    return re.sub("[-_ ]+", "-", name.strip().lower()).removeprefix("ud-")
+def _readable(folders: Mapping[str, Path]) -> dict[str, Pack]:
+    """A damaged one goes by its folder's name, and is reported only if it is asked for."""
+    packs = {}
+    for name, folder in folders.items():
+        try:
+            packs[name] = Pack.open(folder)
+        except PackError:
+            packs[name] = Pack(folder, {"language": name})
+    return packs
 
 
-def names_of(treebank: str) -> list[str]:
-    """A treebank's names, the fullest first: swedish-talbanken, sv-talbanken, swedish, swe, sv."""
-    language, _, part = treebank.partition("_")
-    known = next((t for t in listed_treebanks().values() if t.code.split("_")[0] == language), None)
-    names = [known.language, known.iso639_3] if known else []
-    full = [f"{name}-{part}" for name in (*names[:1], language)] if part else []
-    return [_plain(name) for name in (*full, *names, language) if name]
-
-
-def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
-    """Which pack a user means. `treebanks` gives each pack's treebank by the pack's name."""
-    wanted = _plain(wanted)
-    if exact := [name for name in treebanks if _plain(name) == wanted]:
-        return exact[0]
-    is_xlmr, wanted = wanted.endswith(XLMR_SUFFIX), wanted.removesuffix(XLMR_SUFFIX)
-    locale = _LOCALE.fullmatch(wanted)
-    for form in (wanted, locale[1] if locale else wanted):
-        for name, treebank in treebanks.items():
-            if name.endswith(XLMR_SUFFIX) == is_xlmr and form in names_of(treebank):
-                return name
-    return None
-
-
-def _treebank_of(folder: Path) -> str:
-    try:
-        return Pack.open(folder).treebank
-    except PackError:
-        return folder.name
-
-
-def _no_pack(wanted: str, installed: Iterable[str], offered: Iterable[str]) -> PackError:
-    others = [name for name in offered if name not in installed]
-    return PackError(
-        f"no model for {wanted!r} (installed: {', '.join(installed) or 'none'}; to download: "
-        f"{', '.join(others) or 'none'}): train one with `udpipe-swap train TREEBANK_DIR --output "
-        "PACK`, and give it as --model PACK"
+def _among_many(language: str, treebanks: Mapping[str, Iterable[str]]) -> str | None:
+    """The first of the packs for many languages that has learnt this one."""
+    language = language.removesuffix(XLMR_SUFFIX)
+    return next(
+        (name for name in sorted(treebanks) if match_treebank(language, treebanks[name])), None
     )
+
+
+def for_language(pack: Pack, language: str) -> Pack:
+    """A pack for many languages as one of them, by any of its names."""
+    if not pack.is_multilingual:
+        return pack
+    known = [*pack.manifest["treebanks"], *languages_in_xlmr() * pack.has("xlmr-parser")]
+    if (code := match_treebank(language.removesuffix(XLMR_SUFFIX), known)) is None:
+        raise PackError(f"{pack.folder.name} does not know {language!r}: see `udpipe-swap models`")
+    return pack.for_language(code)
+
+
+def open_model(path: Path) -> Pack:
+    """A pack's folder, or its zip file."""
+    if not path.is_file():
+        return Pack.open(path)
+    from udpipe_swap.packs.download import download
+    from udpipe_swap.packs.sources import Folder, describe_archive
+
+    entry = describe_archive(path)
+    home = cache_folder() / ".archives" / entry.sha256[:16]
+    return download(entry, Folder(path.parent, {entry.file: path}), home)
 
 
 def find_pack(
     language: str, encoder: str = "", source: str | None = None, refresh: bool = False
 ) -> Pack:
     """An installed pack, or else a fetched one. `refresh` checks a cached one with the source."""
-    wanted = language + XLMR_SUFFIX * (encoder == "xlmr" and not language.endswith(XLMR_SUFFIX))
+    is_xlmr = encoder == "xlmr" or language.endswith(XLMR_SUFFIX)
+    wanted = language.removesuffix(XLMR_SUFFIX) + XLMR_SUFFIX * is_xlmr
     if wanted.isalpha() and (BUNDLED / wanted / MANIFEST).exists():
         return Pack.open(BUNDLED / wanted)
-    installed = installed_packs()
-    name = match_name(wanted, {name: _treebank_of(folder) for name, folder in installed.items()})
-    if name and (not refresh or installed[name].parent == BUNDLED):
-        return Pack.open(installed[name])
+    installed = _readable(installed_packs())
+    name = match_name(wanted, {name: pack.treebank for name, pack in installed.items()})
+    if name and (not refresh or installed[name].folder.parent == BUNDLED):
+        return Pack.open(installed[name].folder)
 
     from udpipe_swap.packs.download import download, offered_packs
     from udpipe_swap.packs.sources import find_source
@@ -94,4 +89,20 @@ def find_pack(
     index = offered_packs(source)
     if name := match_name(wanted, {name: entry.treebank for name, entry in index.items()}):
         return download(index[name], find_source(source), cache_folder())
-    raise _no_pack(wanted, installed, index)
+    many = {name: entry.treebanks.split() for name, entry in index.items()}
+    many |= {name: pack.manifest.get("treebanks", []) for name, pack in installed.items()}
+    name = _among_many(wanted, many) or _among_many(
+        wanted, {name: languages_in_xlmr() for name in many if many[name]}
+    )
+    if name and is_xlmr:
+        if name in installed and not (refresh and name in index):
+            return for_language(installed[name], wanted)
+        return for_language(download(index[name], find_source(source), cache_folder()), wanted)
+    if name:
+        raise PackError(f"there is no small pack for {language!r}: use --encoder xlmr")
+    others = ", ".join(name for name in index if name not in installed) or "none"
+    raise PackError(
+        f"no model for {wanted!r} (installed: {', '.join(installed) or 'none'}; to download: "
+        f"{others}): train one with `udpipe-swap train TREEBANK_DIR --output PACK`, and give it "
+        "as --model PACK"
+    )

@@ -1,53 +1,82 @@
 """Fetching a pack into the cache: checked, all at once, and by one process at a time."""
 
-import hashlib
 import logging
 import lzma
 import os
 import shutil
+import tempfile
 import time
 import zipfile
 import zlib
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
 
 from filelock import FileLock
 from tqdm import tqdm
 
 from udpipe_swap.errors import PackError
 from udpipe_swap.packs import assembly
-from udpipe_swap.packs.index import INDEX, Entry, own_index, read_index
-from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.index import INDEX, Entry, index_text, own_index, read_index
+from udpipe_swap.packs.pack import Pack, refuse_lfs_pointer, sha256_of
 from udpipe_swap.packs.sources import SOURCE_VARIABLE, Source, TransferError, find_source
+from udpipe_swap.system.files import write_atomically
 
 log = logging.getLogger(__name__)
 
 PAUSES = (0.5, 2.0)
-_BLOCK, _LARGEST_INDEX = 1 << 16, 1 << 22
+_LARGEST_INDEX = 1 << 22
 _ARCHIVE_SUM = "archive.sha256"
-Result = TypeVar("Result")
 
 
-def _with_retries(attempt: Callable[[], Result]) -> Result:
-    for pause in PAUSES:
+class _Bar(tqdm):  # type: ignore[misc]
+    """It also stops a transfer that goes on past the size that is due."""
+
+    def __init__(self, size: int, is_shown: bool) -> None:
+        super().__init__(
+            total=size, unit="B", unit_scale=True, leave=False, disable=None if is_shown else True
+        )
+        self.room = 2 * size + (1 << 24)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def update(self, n: int = 1) -> None:
+        self.room -= n
+        if self.room < 0:
+            raise PackError("the source sends far more than its index states: check --source")
+        super().update(n)
+
+
+def _fetch(source: Source, path: Path, entry: Entry | None = None) -> None:
+    """The index, or an entry's archive."""
+    name, size = (entry.file, entry.size) if entry else (INDEX, _LARGEST_INDEX)
+    for pause in (*PAUSES, None):
         try:
-            return attempt()
+            with _Bar(size, bool(entry) and log.isEnabledFor(logging.INFO)) as bar:
+                source.fetch(name, path, bar)
+            refuse_lfs_pointer(path, f"{source}/{name}")
+            if entry and sha256_of(path) != entry.sha256.lower():
+                raise TransferError(f"{source}/{name}: {_mismatch(path, entry)}")
+            return
         except TransferError as error:
+            if pause is None:
+                raise PackError(f"{error}; try again later, or give another --source") from None
             log.info("%s; trying again", error)
             time.sleep(pause)
-    try:
-        return attempt()
-    except TransferError as error:
-        raise PackError(f"{error}; try again later, or give another --source") from None
+
+
+def _mismatch(path: Path, entry: Entry) -> str:
+    content = path.read_bytes()
+    if not b"PK".startswith(content[:2]):
+        return "this is no zip archive, but perhaps an error page"
+    if len(content) < entry.size:
+        return f"the transfer was cut off after {len(content):,} of {entry.size:,} bytes"
+    return "its SHA-256 checksum is not the one in the index"
 
 
 def fetch_index(source: Source) -> dict[str, Entry]:
-    def attempt() -> bytes:
-        with source.open(INDEX) as stream:
-            return stream.read(_LARGEST_INDEX)
-
-    return read_index(_with_retries(attempt), f"{source}/{INDEX}")
+    with tempfile.TemporaryDirectory() as folder:
+        _fetch(source, Path(folder, INDEX))
+        return read_index(Path(folder, INDEX).read_bytes(), f"{source}/{INDEX}")
 
 
 def offered_packs(source: str | None) -> dict[str, Entry]:
@@ -56,27 +85,16 @@ def offered_packs(source: str | None) -> dict[str, Entry]:
     return fetch_index(find_source(source)) if is_chosen else own_index()
 
 
-def _transfer(source: Source, entry: Entry, path: Path) -> None:
-    digest, size, start = hashlib.sha256(), 0, b""
-    is_hidden = None if log.isEnabledFor(logging.INFO) else True
-    with (
-        path.open("wb") as file,
-        tqdm(total=entry.size, unit="B", unit_scale=True, leave=False, disable=is_hidden) as bar,
-        source.open(entry.file) as stream,
-    ):
-        while size <= entry.size and (block := stream.read(_BLOCK)):
-            size, start = size + file.write(block), start or block
-            digest.update(block)
-            bar.update(len(block))
-    if digest.hexdigest() == entry.sha256.lower():
-        return
-    if start and not b"PK".startswith(start[:2]):
-        cause = "this is no zip archive, but perhaps an error page"
-    elif size < entry.size:
-        cause = f"the transfer was cut off after {size:,} of {entry.size:,} bytes"
-    else:
-        cause = "its SHA-256 checksum is not the one in the index"
-    raise TransferError(f"{source}/{entry.file}: {cause}")
+def copy_archive(entry: Entry, source: Source, folder: Path) -> Path:
+    """Into a folder that can then serve as a source."""
+    path, index = folder / entry.file, folder / INDEX
+    listed = read_index(index.read_bytes(), str(index)) if index.exists() else {}
+    if not path.exists() or sha256_of(path) != entry.sha256:
+        with tempfile.TemporaryDirectory() as work:
+            _fetch(source, Path(work, entry.file), entry)
+            write_atomically(path, Path(work, entry.file).read_bytes())
+    write_atomically(index, index_text(listed | {entry.name: entry}))
+    return path
 
 
 def _unpack(path: Path, entry: Entry, folder: Path) -> Pack:
@@ -120,7 +138,7 @@ def download(entry: Entry, source: Source, cache: Path) -> Pack:
         )
         work.mkdir()
         try:
-            _with_retries(lambda: _transfer(source, entry, work / entry.file))
+            _fetch(source, work / entry.file, entry)
             pack = _unpack(work / entry.file, entry, work / "pack")
             (pack.folder / _ARCHIVE_SUM).write_text(entry.sha256)
             return assembly.swap_in(pack, target, work / "former")

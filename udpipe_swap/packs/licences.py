@@ -9,8 +9,8 @@ LICENCE_FILE = "LICENSE"
 _TEXTS = Path(__file__).with_name("licence_texts")
 # From the freest to the strictest.
 _FAMILIES = (
-    *("PD", "CC0", "BSD", "MIT", "Apache", "CC BY", "C-UDA", "LGPL-LR", "LGPL", "CC BY-SA", "GPL"),
-    *("CC BY-ND", "CC BY-NC", "CC BY-NC-SA", "CC BY-NC-ND"),
+    *("PD", "CC0", "BSD", "MIT", "Apache", "CC BY", "C-UDA", "ODbL", "LGPL-LR", "LGPL"),
+    *("CC BY-SA", "GPL", "CC BY-ND", "CC BY-NC", "CC BY-NC-SA", "CC BY-NC-ND"),
 )
 _SPELLINGS = {family.upper().replace("-", " "): family for family in _FAMILIES} | {
     "PUBLIC DOMAIN": "PD",
@@ -22,6 +22,7 @@ _NAME = re.compile(
 )
 _ADDRESSES = {
     "CC0": "https://creativecommons.org/publicdomain/zero/1.0/",
+    "ODbL": "https://opendatacommons.org/licenses/odbl/1-0/",
     "C-UDA": "https://spdx.org/licenses/C-UDA-1.0.html",
 }
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -10,19 +10,25 @@ from udpipe_swap.errors import MissingPartError, PackError
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
+# The language of a pack for many.
+MULTILINGUAL = "mul"
 
 # The parts that a pack may have, and the stage of `train` that makes each.
 STAGE_OF_PART = {
-    "native-tokenizer": "segmenter",
-    "stanza-tokenizer": "tokenizer",
+    "native-tokenizer": "native-tokenizer",
+    "stanza-tokenizer": "stanza-tokenizer",
     "stanza-mwt": "mwt",
     "stanza-tagger": "tagger",
     "stanza-lemmatizer": "lemmatizer",
     "char-parser": "parser",
     "xlmr-parser": "parser",
-    "xlmr-tokenizer": "segmenter",
+    "xlmr-tokenizer": "native-tokenizer",
 }
 _ENCODER_OF_PART = {"char-parser": "char", "xlmr-parser": "xlmr", "xlmr-tokenizer": "xlmr"}
+
+
+def language_of(treebank: str) -> str:
+    return {"no_bokmaal": "nb", "no_nynorsk": "nn"}.get(treebank[:10], treebank.partition("_")[0])
 
 
 def sha256_of(path: Path) -> str:
@@ -30,9 +36,22 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def refuse_lfs_pointer(path: Path, name: object = None) -> None:
+    with path.open("rb") as file:
+        if file.read(100).startswith(b"version https://git-lfs"):
+            raise PackError(
+                f"{name or path} is a Git LFS pointer, not the file itself: run `git lfs pull`"
+            )
+
+
 def _is_well_formed(manifest: dict[str, Any]) -> bool:
     parts = manifest.get("parts")
     if not isinstance(manifest.get("language"), str) or not isinstance(parts, dict):
+        return False
+    languages, treebanks = manifest.get("languages", {}), manifest.get("treebanks", [])
+    if not isinstance(languages, dict) or not isinstance(treebanks, list):
+        return False
+    if bool(languages) != bool(treebanks) or not all(isinstance(t, str) for t in treebanks):
         return False
     for part in parts.values():
         if not isinstance(part, dict) or not isinstance(part.get("files"), dict):
@@ -48,6 +67,8 @@ def _is_well_formed(manifest: dict[str, Any]) -> bool:
 class Pack:
     folder: Path
     manifest: dict[str, Any]
+    # In a pack for many languages, the language or treebank that is asked of it.
+    variety: str = ""
 
     @classmethod
     def open(cls, folder: Path) -> "Pack":
@@ -74,12 +95,28 @@ class Pack:
         return int(self.manifest["format_version"])
 
     @property
+    def is_multilingual(self) -> bool:
+        return bool(self.manifest.get("languages"))
+
+    def for_language(self, code: str) -> "Pack":
+        """`code` may also be a treebank's. A pack for one language stays as it is."""
+        return replace(self, variety=code) if self.is_multilingual else self
+
+    @property
     def language(self) -> str:
-        return str(self.manifest["language"])
+        return language_of(self.variety) if self.variety else str(self.manifest["language"])
 
     @property
     def treebank(self) -> str:
+        """The one whose annotation it follows; failing that, the language."""
+        if self.variety:
+            return str(self.manifest["languages"].get(self.variety, self.variety))
         return str(self.manifest.get("treebank") or self.language)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether it learnt from a treebank of the language that is asked of it."""
+        return not self.is_multilingual or self.treebank in self.manifest["treebanks"]
 
     def verified(self) -> "Pack":
         for part in self.manifest["parts"]:
@@ -108,6 +145,7 @@ class Pack:
             if not path.is_file():
                 raise _damaged(path, "it is missing")
             if sha256_of(path) != checksum:
+                refuse_lfs_pointer(path)
                 raise _damaged(path, "it is cut off or changed, by its SHA-256 checksum")
             files[name.removeprefix(f"{part}/")] = path
         return files

@@ -4,22 +4,13 @@ import zipfile
 from pathlib import Path
 
 from udpipe_swap.corpus.tables import as_markdown
-from udpipe_swap.packs.index import INDEX, Entry, index_text, read_index
-from udpipe_swap.packs.licences import terms_of
-from udpipe_swap.packs.pack import MANIFEST, Pack, sha256_of
+from udpipe_swap.packs.index import INDEX, Entry, entry_of, index_text, read_index
+from udpipe_swap.packs.licences import LICENCE_FILE, licence_text, sources_of, terms_of
+from udpipe_swap.packs.pack import MANIFEST, Pack
 from udpipe_swap.system.files import atomic_file, write_atomically
 
 CARD = "README.md"
 _METRICS = ("Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas", "UAS", "LAS")
-
-
-def headline_las(pack: Pack) -> float | None:
-    """From raw text, for the pack's default way to run; on test if that was recorded, else dev."""
-    scores = pack.manifest.get("scores", {})
-    for name in sorted(scores, key=lambda name: not name.startswith("test")):
-        for metrics in scores[name].values():
-            return float(metrics["LAS"])
-    return None
 
 
 def model_card(pack: Pack, name: str) -> str:
@@ -34,26 +25,50 @@ def model_card(pack: Pack, name: str) -> str:
             {"part": part, "treebanks": gold, "model-labelled text": labelled, "base": base}
         )
     used = [column for column in parts[0] if any(row[column] for row in parts)]
+    follows = (
+        "several treebanks, one at a time" if pack.is_multilingual else f"`{manifest['treebank']}`"
+    )
     sections = [
-        f"# The `{name}` pack\n\nModels for udpipe-swap that follow the annotation of "
-        f"`{manifest['treebank']}`.\n",
-        f"## Licence and credit\n\n{terms_of(manifest['licence'])}\n\n{manifest['credit']}\n",
-        "## What it learnt from\n\n" + as_markdown([{c: row[c] for c in used} for row in parts]),
+        f"# The `{name}` pack\n\nModels for udpipe-swap that follow the annotation of {follows}.\n",
+        f"## Licence and credit\n\n{terms_of(manifest['licence'])}\n",
+        "".join(
+            f"- {s['name']} ({s['kind']}, {s['licence']}): {s['credit']}\n"
+            for s in sources_of(manifest)
+        ),
     ]
+    if pack.is_multilingual:
+        followed = (f"{code}: `{treebank}`" for code, treebank in manifest["languages"].items())
+        sections.append(f"## The treebank that each language follows\n\n{', '.join(followed)}\n")
+    else:
+        table = as_markdown([{column: row[column] for column in used} for row in parts])
+        sections.append(f"## What it learnt from\n\n{table}")
     if notes := manifest.get("notes"):
         sections.append(f"{notes}\n")
     for title, variants in manifest.get("scores", {}).items():
-        rows = [{"variant": v} | {m: scores[m] for m in _METRICS} for v, scores in variants.items()]
+        rows = [
+            {"variant": v} | {m: scores[m] for m in _METRICS if m in scores}
+            for v, scores in variants.items()
+        ]
         sections.append(f"## F1 on {title}\n\n{as_markdown(rows)}")
     if command := manifest.get("command"):
         sections.append(f"## To rebuild it\n\n    {command}\n")
     return "\n".join(sections)
 
 
+def write_card_and_licence(pack: Pack, name: str) -> None:
+    write_atomically(pack.folder / CARD, model_card(pack, name))
+    write_atomically(pack.folder / LICENCE_FILE, licence_text(pack.manifest))
+
+
 def files_of(pack: Pack) -> list[Path]:
     parts = pack.manifest["parts"]
     models = [path for part in parts for path in pack.files(part).values()]
-    return [pack.folder / MANIFEST, *pack.folder.glob(CARD), *models]
+    return [
+        pack.folder / MANIFEST,
+        *pack.folder.glob(CARD),
+        *pack.folder.glob(LICENCE_FILE),
+        *models,
+    ]
 
 
 def publish(pack: Pack, name: str, folder: Path) -> Entry:
@@ -62,16 +77,8 @@ def publish(pack: Pack, name: str, folder: Path) -> Entry:
     with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         for member in files:
             info = zipfile.ZipInfo(member.relative_to(pack.folder).as_posix())
-            archive.writestr(info, member.read_bytes(), zipfile.ZIP_DEFLATED, 9)
-    entry = Entry(
-        name,
-        pack.manifest["treebank"],
-        pack.manifest["licence"],
-        headline_las(pack),
-        sha256_of(path),
-        path.stat().st_size,
-        sum(member.stat().st_size for member in files),
-    )
+            archive.writestr(info, member.read_bytes(), zipfile.ZIP_LZMA)
+    entry = entry_of(name, path, pack.manifest, sum(member.stat().st_size for member in files))
     index = folder / INDEX
     entries = read_index(index.read_bytes(), str(index)) if index.exists() else {}
     write_atomically(index, index_text(entries | {name: entry}))

@@ -3,22 +3,31 @@
 import io
 import os
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any, Literal, TypeVar, cast, overload
 
+from udpipe_swap.corpus.characters import as_form, find_surrogate
 from udpipe_swap.corpus.decoding import check_encoding, decode, read_blocks, whole_line_ends
 from udpipe_swap.corpus.document import Document
 from udpipe_swap.corpus.formats import INPUT_FORMATS
+from udpipe_swap.corpus.limits import check_sentence
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.errors import require_choice
+from udpipe_swap.errors import input_error, require_choice
 from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.any_language import open_analyser
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pieces import Piece, batched, of_input
 from udpipe_swap.pipeline.reading import read_pieces
-from udpipe_swap.pipeline.results import Sequence, process
-from udpipe_swap.pipeline.workers import set_torch_threads
+from udpipe_swap.pipeline.results import Result, Sequence, process
+from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
+
+Text = str | list[str] | list[list[str]]
+Context = TypeVar("Context")
 
 _TEXT_BLOCK = 1 << 16
 
@@ -31,7 +40,8 @@ class Pipeline(Options):
     """
 
     def __post_init__(self) -> None:
-        self._adopt(Analyser(Options(**{f.name: getattr(self, f.name) for f in fields(Options)})))
+        given = {option.name: getattr(self, option.name) for option in fields(Options)}
+        self._adopt(open_analyser(Options(**given)))
 
     def _adopt(self, analyser: Analyser) -> None:
         if self.threads and analyser.options.uses_torch:
@@ -66,13 +76,80 @@ class Pipeline(Options):
             check_encoding(encoding)
         pieces = read_pieces(*_blocks(source, encoding), input_format, self._analyser)
         sequence = Sequence()
-        while True:
-            with self._lock:
-                piece = next(pieces, None)
-                if piece is None:
-                    return
-                result = process(self._analyser, piece, None)
+        for result in self._results(batched(of_input(pieces, "", 0), is_live=True), 1):
             yield from sequence.sentences(result)
+
+    @overload
+    def pipe(
+        self, texts: Iterable[Text], *, as_tuples: Literal[False] = False, workers: int = 1
+    ) -> Iterator[Document]: ...
+
+    @overload
+    def pipe(
+        self, texts: Iterable[tuple[Text, Context]], *, as_tuples: Literal[True], workers: int = 1
+    ) -> Iterator[tuple[Document, Context]]: ...
+
+    def pipe(
+        self, texts: Iterable[Any], *, as_tuples: bool = False, workers: int = 1
+    ) -> Iterator[Any]:
+        """A `Document` for each text, in order. It reads ahead, to analyse many at a time.
+
+        A text is a string, a sentence's tokens, or a list of such sentences. With `as_tuples` it
+        takes and gives pairs, whose second item is passed on untouched.
+        """
+        if isinstance(texts, str):
+            raise TypeError("`pipe` takes many texts: for one, call the Pipeline itself")
+        contexts: deque[Any] = deque()
+
+        def pieces() -> Iterator[Piece]:
+            for number, text in enumerate(texts):
+                if as_tuples:
+                    if not isinstance(text, tuple | list) or len(text) != 2:
+                        raise TypeError("with as_tuples, each item is a pair of text and context")
+                    text, context = text
+                    contexts.append(context)
+                source = f"<text {number + 1}>"
+                yield from of_input(self._pieces(text, source), source, number)
+
+        results = self._results(batched(pieces()), workers)
+        for _, own in groupby(results, lambda result: result.piece.input):
+            sequence = Sequence()
+            document = Document([s for result in own for s in sequence.sentences(result)])
+            yield (document, contexts.popleft()) if as_tuples else document
+
+    def _pieces(self, text: Text, source: str) -> Iterator[Piece]:
+        if isinstance(text, str):
+            yield from read_pieces([text], source, self.input_format, self._analyser)
+        else:
+            sentences = _given(text, source, self.verbatim)
+            language = self._analyser.identify(" ".join(s.text for s in sentences[:200]), source, 1)
+            yield Piece(sentences, "horizontal", source, "# newdoc", language=language)
+
+    def _results(self, batches: Iterator[list[Piece]], workers: int) -> Iterator[Result]:
+        cores = Cores.choose(self._analyser, workers)
+        with Workers(self._analyser, Cores(1) if workers == 1 else cores) as pool:
+            answers = pool.map(process, batches)
+            while True:
+                with self._lock:
+                    results = next(answers, None)
+                if results is None:
+                    return
+                yield from results
+
+
+def _given(text: Any, source: str, verbatim: bool) -> list[Sentence]:
+    if not isinstance(text, list | tuple):
+        raise TypeError(f"{source} is a {type(text).__name__}, not a str or a list of tokens")
+    sentences = []
+    for line, tokens in enumerate([text] if text and isinstance(text[0], str) else text, 1):
+        if not isinstance(tokens, list | tuple) or not all(isinstance(t, str) for t in tokens):
+            raise TypeError(f"{source}: a sentence is a list of str; pairs need as_tuples=True")
+        forms = [as_form(token, verbatim) for token in tokens]
+        if not forms or "" in forms or find_surrogate("".join(forms)) is not None:
+            raise input_error(source, line, "a sentence or token is blank, or has a lone surrogate")
+        check_sentence(forms, source, line)
+        sentences.append(Sentence.of(forms, line=line))
+    return sentences
 
 
 def _checked(input_format: str | None) -> str | None:

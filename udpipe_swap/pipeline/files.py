@@ -1,130 +1,160 @@
 """Parsing files into files, or onto standard output."""
 
+import logging
 import os
-import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO, Any
 
-from udpipe_swap.corpus.characters import as_form
-from udpipe_swap.corpus.decoding import check_encoding, decode
-from udpipe_swap.corpus.formats import WRITERS
-from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_choice
-from udpipe_swap.pipeline.analyser import Analyser, Piece
+from udpipe_swap.corpus.characters import as_form, as_id
+from udpipe_swap.corpus.decoding import COMPRESSED, check_encoding, decode
+from udpipe_swap.corpus.formats import OUTPUT_FORMATS, RECORD_WRITERS
+from udpipe_swap.corpus.records import Record
+from udpipe_swap.errors import InputError, UdpipeSwapError, require_choice
+from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.pieces import Piece, batched, of_input
+from udpipe_swap.pipeline.plan import STDIO, Job, plan_jobs, unfinished
 from udpipe_swap.pipeline.reading import read_pieces
-from udpipe_swap.pipeline.results import Sequence, process
+from udpipe_swap.pipeline.results import Result, Sequence, process
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
 from udpipe_swap.system.files import atomic_file
 
-STDIO = "-"
-_COMPRESSED = (".gz", ".xz")
-_LEVELS = {"gz": 6, "xz": 1}
+log = logging.getLogger(__name__)
 
-
-def _stem(name: str) -> str:
-    path = Path("stdin" if name == STDIO else name)
-    return Path(path.stem).stem if path.suffix in _COMPRESSED else path.stem
-
-
-def _identity(name: str) -> tuple[int, int] | None:
-    """The same for all the names of one ordinary file."""
-    try:
-        status = os.fstat(sys.stdin.fileno()) if name == STDIO else Path(name).stat()
-    except (OSError, ValueError, AttributeError):
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+_COMPRESSION_LEVELS = {"gz": 6, "xz": 1}
+# For a smaller file of a corpus, waiting for the disk would take longer than parsing it.
+_SYNCED_BYTES = 100_000
 
 
 @dataclass
 class Batch:
-    """`{}` in `output` stands for each input's name, without its folder and extension."""
+    """Files and folders, and where and how to write them. `output` is as `plan_jobs` has it."""
 
     inputs: list[str]
     output: str = STDIO
     output_format: str = "conllu"
     encoding: str | None = None
     show_progress: bool = False
+    resume: bool = False
 
-    def plan(self) -> dict[str, list[str]]:
-        """The inputs of each output. Fails now on whatever would fail or be lost later."""
-        require_choice("output format", self.output_format, list(WRITERS))
+    def plan(self) -> list[Job]:
+        require_choice("output format", self.output_format, OUTPUT_FORMATS)
         if self.encoding is not None:
             check_encoding(self.encoding)
-        plan: dict[str, list[str]] = {}
-        for name in self.inputs:
-            if name != STDIO and (Path(name).is_dir() or not Path(name).exists()):
-                cause = (
-                    "is a folder: name the files in it" if Path(name).is_dir() else "no such file"
-                )
-                raise InputError(f"{name}: {cause}")
-            plan.setdefault(self.output.replace("{}", _stem(name)), []).append(name)
-        originals = set(map(_identity, self.inputs)) - {None}
-        for output, inputs in plan.items():
-            if "{}" in self.output and len(inputs) > 1:
-                raise UsageError(f"{inputs[0]} and {inputs[1]} would both be written to {output}")
-            if output != STDIO and _identity(output) in originals:
-                raise UsageError(f"--output {output} would overwrite an input: choose another name")
-            if output != STDIO and Path(output).is_dir():
-                raise UsageError(f"--output {output} is a folder: try {Path(output, '{}.conllu')}")
-        return plan
+        jobs = plan_jobs(self.inputs, self.output, self.output_format)
+        return unfinished(jobs) if self.resume else jobs
 
     def run(self, analyser: Analyser, cores: Cores) -> None:
-        plan = self.plan()
+        jobs, failed = self.plan(), 0
+        for failure in self.failures(jobs, analyser, cores):
+            if len(jobs) == 1:
+                raise failure
+            failed += 1
+            log.error("%s", failure)
+        if failed:
+            raise UdpipeSwapError(f"{failed:,} of {len(jobs):,} inputs failed")
+
+    def failures(self, jobs: list[Job], analyser: Analyser, cores: Cores) -> Iterator[InputError]:
+        """Do the jobs, and give the error of each bad input in its turn."""
         if analyser.options.uses_torch:
             set_torch_threads(cores.threads)
         analyser.load()
-        workers = Workers(analyser, cores)
-        with ExitStack() as stack:
-            stack.callback(workers.close)
-            bar = stack.enter_context(self._progress_bar()) if self.show_progress else None
-            for output, inputs in plan.items():
-                sequence = Sequence(self.output_format)
-                with _writing(output) as file:
-                    work = partial(process, output_format=self.output_format)
-                    for result in workers.map(work, self._pieces(inputs, analyser, bar)):
-                        file.write(sequence.output(result))
-                        if output == STDIO:
-                            file.flush()
+        with Workers(analyser, cores) as workers, self._progress_bar(jobs) as bar:
+            pieces = chain.from_iterable(
+                of_input(self._pieces(job, analyser, bar), job.input, number)
+                for number, job in enumerate(jobs)
+            )
+            batches = batched(pieces, is_live=not all(job.status for job in jobs))
+            work = partial(process, output_format=self.output_format)
+            results = chain.from_iterable(workers.map(work, batches))
+            for _, own in groupby(results, lambda result: jobs[result.piece.input].output):
+                try:
+                    yield from self._write(own, jobs)
+                except InputError as error:
+                    if self.output != STDIO and jobs[0].is_followed:
+                        raise
+                    yield error
 
-    def _progress_bar(self) -> Any:
+    def _write(self, results: Iterator[Result], jobs: list[Job]) -> Iterator[InputError]:
+        """One output. A bad input leaves none, unless it is a stream or joins a corpus."""
+        first, failed = next(results), None
+        job, sequence = jobs[first.piece.input], Sequence(self.output_format)
+        goes_on = job.is_followed and bool(job.name or job.output == STDIO)
+        is_small = job.status and job.status.st_size < _SYNCED_BYTES and not job.is_followed
+        with _writing(job.output, sync=not (job.name and is_small)) as file:
+            kind = RECORD_WRITERS.get(self.output_format)
+            writer, begun = kind and kind(file, job.is_followed), None
+            for result in chain([first], results):
+                if result.piece.input == failed:
+                    continue
+                if result.piece.error and goes_on:
+                    failed = result.piece.input
+                    yield result.piece.error
+                    continue
+                if writer is None:
+                    file.write(sequence.output(result))
+                elif (sentences := sequence.sentences(result)) or result.piece.record:
+                    piece = result.piece
+                    record = piece.record or Record([], starts_document=piece.input != begun)
+                    if record.starts_document and not record.id and jobs[piece.input].is_named:
+                        record.id = _title(jobs[piece.input].name or piece.source)
+                    writer.write(record, sentences)
+                    begun = piece.input
+                if job.output == STDIO:
+                    file.flush()
+            if writer:
+                writer.close()
+
+    @contextmanager
+    def _progress_bar(self, jobs: list[Job]) -> Iterator[Any]:
+        if not self.show_progress:
+            yield None
+            return
         from tqdm import tqdm
+        from tqdm.contrib.logging import logging_redirect_tqdm
 
-        is_known = all(name != STDIO and Path(name).is_file() for name in self.inputs)
-        total = sum(Path(name).stat().st_size for name in self.inputs) if is_known else None
-        return tqdm(total=total, unit="B", unit_scale=True, leave=False)
+        sizes = [job.status.st_size for job in jobs if job.status]
+        total = sum(sizes) if len(sizes) == len(jobs) else None
+        with (
+            tqdm(total=total, unit="B", unit_scale=True, leave=False) as bar,
+            logging_redirect_tqdm([logging.getLogger("udpipe_swap")]),
+        ):
+            yield bar
 
-    def _pieces(self, inputs: list[str], analyser: Analyser, bar: Any) -> Iterator[Piece]:
-        for number, name in enumerate(inputs, 1):
-            source = "<stdin>" if name == STDIO else name
-            title = as_form(os.fsencode(source).decode(errors="replace"), verbatim=False)
-            newdoc = f"# newdoc id = {title.replace(' ', '_')}" if len(inputs) > 1 else "# newdoc"
-            with _reading(name) as stream:
-                counted: Any = stream if bar is None else _Counted(stream, bar)
-                blocks = decode(counted, source, self.encoding)
-                yield from read_pieces(
-                    blocks,
-                    source,
-                    analyser.options.input_format,
-                    analyser,
-                    newdoc,
-                    number < len(inputs),
-                )
+    def _pieces(self, job: Job, analyser: Analyser, bar: Any) -> Iterator[Piece]:
+        source = "<stdin>" if job.input == STDIO else job.input
+        newdoc = f"# newdoc id = {_title(job.name or source)}" if job.is_named else "# newdoc"
+        id_prefix = job.name and f"{as_id(job.name)}-"
+        # The outputs of a corpus may be joined later.
+        is_followed = job.is_followed or bool(job.name)
+        with _reading(job.input) as stream:
+            blocks: Iterable[str] = decode(stream, source, self.encoding)
+            blocks = blocks if bar is None else _counted(blocks, stream, bar)
+            for piece in read_pieces(
+                blocks, source, analyser.options.input_format, analyser, newdoc, is_followed
+            ):
+                piece.id_prefix = id_prefix + piece.id_prefix
+                yield piece
 
 
-class _Counted:
-    """A stream that moves a progress bar."""
+def _title(name: str) -> str:
+    """Bytes that are not UTF-8 are written as \\xe9."""
+    text = os.fsencode(name).decode(errors="backslashreplace")
+    return as_form(text, verbatim=False).replace(" ", "_") or "_"
 
-    def __init__(self, stream: IO[bytes], bar: Any) -> None:
-        self.stream, self.bar = stream, bar
 
-    def read(self, size: int) -> bytes:
-        block = self.stream.read(size)
-        self.bar.update(len(block))
-        return block
+def _counted(blocks: Iterable[str], stream: IO[bytes], bar: Any) -> Iterator[str]:
+    done = 0
+    for block in blocks:
+        place = stream.tell() if stream.seekable() else done + len(block)
+        bar.update(place - done)
+        done = place
+        yield block
 
 
 @contextmanager
@@ -137,20 +167,21 @@ def _reading(name: str) -> Iterator[Any]:
 
 
 @contextmanager
-def _writing(output: str) -> Iterator[Any]:
+def _writing(output: str, sync: bool) -> Iterator[Any]:
     """An output named .gz or .xz is compressed."""
     try:
         with ExitStack() as stack:
             file: Any = (
                 sys.stdout.buffer
                 if output == STDIO
-                else stack.enter_context(atomic_file(Path(output)))
+                else stack.enter_context(atomic_file(Path(output), sync))
             )
-            if output.endswith(_COMPRESSED):
+            if output.endswith(COMPRESSED):
                 from xopen import xopen
 
                 kind: Any = output.rpartition(".")[2]
-                file = stack.enter_context(xopen(file, "wb", _LEVELS[kind], 0, format=kind))
+                level = _COMPRESSION_LEVELS.get(kind)
+                file = stack.enter_context(xopen(file, "wb", level, threads=0, format=kind))
             yield file
     except BrokenPipeError:
         raise

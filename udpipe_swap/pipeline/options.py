@@ -5,10 +5,12 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from udpipe_swap.corpus.detection import check_reading
 from udpipe_swap.corpus.formats import INPUT_FORMATS
+from udpipe_swap.corpus.records import Reading
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.model.method import check_beam
-from udpipe_swap.packs.catalogue import find_pack
+from udpipe_swap.packs.catalogue import find_pack, for_language, open_model
 from udpipe_swap.packs.pack import Pack
 
 
@@ -47,7 +49,8 @@ class Options:
 
     Args:
         lang: A pretrained pack's language, such as sv or Swedish. It is fetched on first use.
-        model: A pack of your own, in place of --lang.
+            With auto, each input or document gets the pack of its own language.
+        model: A pack of your own, as a folder or a zip file, in place of --lang.
         encoder: tags, where Stanza tags and the parser reads its tags; or char or xlmr, where tags
             and lemmas come from the parser's own encoder. By default the first that the pack has.
         tokenizer: stanza, native, or xlmr (with --encoder xlmr). By default xlmr with that encoder,
@@ -60,11 +63,15 @@ class Options:
         lexicon: A TSV or CSV file of form, lemma, and optionally UPOS and FEATS. It overrules the
             model.
         abbreviations: A file of abbreviations, one a line. Each stays one token with its full stop.
-        input_format: text, lines (a sentence a line), horizontal, vertical or conllu. By default
-            CoNLL-U is recognised, and anything else is text.
+        input_format: text, lines (a sentence a line), horizontal, vertical, conllu, csv, tsv,
+            jsonl, xml or vrt. By default CoNLL-U, XML and VRT are recognised, and all else is text.
+        text_column: The column of a CSV or TSV file, or the field of JSON Lines, that has the text.
+        id_column: The column or field that has each document's id.
+        text_elements: The XML elements to read, between commas, such as p,head.
         split_at_newlines: In text, a line break always ends a sentence.
         expand_mwt: Divide given tokens (horizontal, vertical) into their words.
         keep: Keep every lemma, tag, head and relation that the input gives, and fill in the rest.
+        drop_deps: Leave out the DEPS and empty nodes of CoNLL-U, which new heads would contradict.
         confidence: Write each word's and each sentence's chance of being parsed right.
         ranges: Write each token's place in the input, as TokenRange.
         verbatim: Keep every character but white space exactly as given, as the scorer needs.
@@ -84,9 +91,13 @@ class Options:
     lexicon: str | os.PathLike[str] | None = None
     abbreviations: str | os.PathLike[str] | None = None
     input_format: str | None = None
+    text_column: str | None = None
+    id_column: str | None = None
+    text_elements: str | None = None
     split_at_newlines: bool = False
     expand_mwt: bool = False
     keep: bool = False
+    drop_deps: bool = False
     confidence: bool = False
     ranges: bool = False
     verbatim: bool = False
@@ -105,6 +116,7 @@ class Options:
                 require_choice(name, value, choices)
         if self.beam is not None:
             check_beam(self.beam)
+        check_reading(self.input_format, self.reading)
         check_device(self.device)
         if self.fast:
             if self.encoder not in (None, "char") or self.tokenizer not in (None, "native"):
@@ -118,13 +130,23 @@ class Options:
         return replace(self, encoder=suited[0]) if len(suited) == 1 else self
 
     def find_pack(self) -> Pack:
-        if (self.lang is None) == (self.model is None):
-            raise UsageError(
-                "give either a language (--lang sv) or a pack of your own (--model DIR)"
-            )
-        if self.lang is None:
-            return Pack.open(Path(self.model or ""))
-        return find_pack(self.lang, self.encoder or "", self.source)
+        either = UsageError(
+            "give either a language (--lang sv) or a pack of your own (--model DIR)"
+        )
+        if not (self.lang or self.model) or (
+            self.lang and self.model and not Path(self.model).exists()
+        ):
+            raise either
+        pack = open_model(Path(self.model)) if self.model else None
+        if pack and self.lang and not pack.is_multilingual:
+            raise either
+        if pack is None:
+            pack = find_pack(str(self.lang), self.encoder or "", self.source)
+        elif self.lang:
+            pack = for_language(pack, self.lang)
+        if pack.is_multilingual and not pack.variety:
+            raise UsageError(f"{pack.folder.name} knows many languages: name one with --lang")
+        return pack
 
     def completed(self, pack: Pack) -> "Options":
         """With the encoder and tokenizer that `pack` will serve, or else the remedy as an error."""
@@ -150,6 +172,10 @@ class Options:
             others += [f"--tokenizer {each}" for each in present]
             pack.require(f"{tokenizer}-tokenizer", " or ".join(others))
         return replace(self, encoder=name, tokenizer=tokenizer)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.verbatim, self.text_column, self.id_column, self.text_elements)
 
     @property
     def uses_torch(self) -> bool:

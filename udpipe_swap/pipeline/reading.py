@@ -1,45 +1,23 @@
 """An input's text as pieces to analyse."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
-from udpipe_swap.corpus.characters import find_surrogate
-from udpipe_swap.corpus.conllu_format import looks_like_conllu
-from udpipe_swap.corpus.formats import RAW_FORMATS, READERS
+from udpipe_swap.corpus.characters import as_form, find_surrogate
+from udpipe_swap.corpus.decoding import LINE_END
+from udpipe_swap.corpus.detection import choose_format
+from udpipe_swap.corpus.formats import RAW_FORMATS, READERS, RECORD_READERS
+from udpipe_swap.corpus.records import Record
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
-from udpipe_swap.pipeline.analyser import Analyser, Piece
-from udpipe_swap.tokenization.passages import cut_passages
+from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.pieces import Piece, grouped
+from udpipe_swap.tokenization.passages import PASSAGE_CHARACTERS, cut_passages
+from udpipe_swap.tokenization.segmentation import Passage
 
-_PIECE_WORDS = 8000
-_SNIFFED_CHARACTERS, _ID_CHARACTERS = 200_000, 20
-
-
-def _sniff(blocks: Iterator[str]) -> tuple[bool, Iterator[str]]:
-    """Whether the text is CoNLL-U, read only until a line that is no comment settles it."""
-    head = ""
-    for block in blocks:
-        head += block
-        *lines, unfinished = head.replace("\r", "\n").split("\n")
-        lines += [unfinished] * (len(unfinished) > _ID_CHARACTERS and "\t" not in unfinished)
-        if len(head) > _SNIFFED_CHARACTERS or any(
-            line.strip("\ufeff \t")[:1] not in "#" for line in lines
-        ):
-            break
-    return looks_like_conllu(head[:_SNIFFED_CHARACTERS].lstrip("\ufeff")), chain([head], blocks)
-
-
-def _grouped(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    group: list[Sentence] = []
-    words = 0
-    for sentence in sentences:
-        group.append(sentence)
-        words += len(sentence)
-        if words >= _PIECE_WORDS:
-            yield group
-            group, words = [], 0
-    if group:
-        yield group
+# A document's language is told from about so much of its start.
+_SAMPLE_CHARACTERS = 4000
 
 
 def _whole_characters(blocks: Iterable[str], source: str) -> Iterator[str]:
@@ -47,6 +25,91 @@ def _whole_characters(blocks: Iterable[str], source: str) -> Iterator[str]:
         if find_surrogate(block) is not None:
             raise InputError(f"{source}: a lone surrogate is no character: decode the text again")
         yield block
+
+
+def _text_of(content: str | list[Sentence]) -> str:
+    return content if isinstance(content, str) else " ".join(s.text for s in content)
+
+
+def _sampled_documents(records: Iterable[Record]) -> Iterator[tuple[Record, str]]:
+    """Each record, and with a document's first the start of that document's text."""
+    held, sample = list[Record](), ""
+    for record in chain(records, [None]):
+        is_new = record is None or record.starts_document
+        if held and (is_new or len(sample) >= _SAMPLE_CHARACTERS):
+            yield from ((each, sample * each.starts_document) for each in held)
+            held, sample = [], ""
+        if record and (held or is_new):
+            held.append(record)
+            sample += _text_of(record.content) + " "
+        elif record:
+            yield record, ""
+
+
+@dataclass
+class _Input:
+    source: str
+    analyser: Analyser
+    newdoc: str
+    is_followed: bool
+
+    def language_of(self, sample: str, line: int = 1) -> str:
+        return self.analyser.identify(sample[:_SAMPLE_CHARACTERS], self.source, line)
+
+    def raw(self, blocks: Iterator[str], input_format: str) -> Iterator[Piece]:
+        head = ""
+        while self.analyser.identifies and len(head.strip()) < _SAMPLE_CHARACTERS:
+            if (block := next(blocks, None)) is None:
+                break
+            head += block
+        language = self.language_of(head.strip())
+        if self.analyser.identifies and not language:
+            return
+        segmenter, newdoc = self.analyser.of(language).segmenter(input_format), self.newdoc
+        for passage in cut_passages(chain([head], blocks), self.source, segmenter):
+            is_followed = self.is_followed and passage.is_last
+            yield Piece(passage, input_format, self.source, newdoc, is_followed, language=language)
+            newdoc = ""
+
+    def tokenized(self, sentences: Iterable[Sentence], input_format: str) -> Iterator[Piece]:
+        newdoc, language = "" if input_format == "conllu" else self.newdoc, None
+        for group in grouped(sentences):
+            if language is None:
+                language = self.language_of(_text_of(group[:200]))
+            yield Piece(group, input_format, self.source, newdoc, language=language)
+            newdoc = ""
+
+    def records(self, records: Iterable[Record]) -> Iterator[Piece]:
+        language = ""
+        for record, sample in _sampled_documents(records):
+            newdoc = self.newdoc * record.starts_document
+            if record.starts_document:
+                language = self.language_of(sample, record.line)
+                if record.id:
+                    newdoc = f"# newdoc id = {as_form(record.id, False).replace(' ', '_')}"
+            for content, input_format in self.contents(record, language):
+                yield Piece(
+                    content, input_format, self.source, newdoc, True, "", record, language=language
+                )
+                record, newdoc = replace(record, starts_document=False), ""
+
+    def contents(
+        self, record: Record, language: str
+    ) -> Iterator[tuple[Passage | list[Sentence], str]]:
+        """Marked-up text is never cut, since its tags must be put back around it."""
+        text = record.content
+        if not isinstance(text, str) or not text.strip():
+            yield [] if isinstance(text, str) else text, "vertical"
+        elif record.markup is None and len(text) > PASSAGE_CHARACTERS:
+            segmenter = self.analyser.of(language).segmenter("text")
+            for passage in cut_passages([text], self.source, segmenter):
+                yield replace(passage, line=record.line), "text"
+        else:
+            if record.markup is not None:
+                # In XML a line break is only white space.
+                text = LINE_END.sub(lambda end: " " * len(end[0]), text)
+            passage = Passage(text, self.source, 0, record.line, record.starts_paragraph, True)
+            yield passage, "lines" if record.is_sentence else "text"
 
 
 def read_pieces(
@@ -57,27 +120,33 @@ def read_pieces(
     newdoc: str = "# newdoc",
     is_followed: bool = False,
 ) -> Iterator[Piece]:
-    """With no `input_format`, CoNLL-U is recognised and anything else is running text.
+    """With no `input_format`, it is told from the input's name and start.
 
     `is_followed` says that another document will come after this one in the same output.
     """
-    is_conllu, blocks = _sniff(iter(blocks))
-    if is_conllu and input_format not in (None, "conllu"):
-        raise InputError(
-            f"{source}: this is CoNLL-U, not {input_format}: use --input-format conllu"
-        )
-    input_format = input_format or ("conllu" if is_conllu else "text")
-    if input_format in RAW_FORMATS:
-        for passage in cut_passages(blocks, source, analyser.segmenter(input_format)):
-            yield Piece(passage, input_format, source, newdoc, is_followed and passage.is_last)
-            newdoc = ""
-        return
-    if analyser.options.ranges:
-        raise UsageError(f"--ranges needs raw text, and {source} is {input_format}")
-    newdoc = "" if input_format == "conllu" else newdoc
-    read = READERS[input_format](
-        _whole_characters(blocks, source), source, analyser.options.verbatim
+    warnings: dict[str, int] = {}
+
+    def warn(line: int, message: str) -> None:
+        warnings.setdefault(message, line)
+
+    reading = replace(analyser.options.reading, warn=warn)
+    input_format, blocks = choose_format(blocks, source, input_format, reading)
+    given, checked = (
+        _Input(source, analyser, newdoc, is_followed),
+        _whole_characters(blocks, source),
     )
-    for group in _grouped(read):
-        yield Piece(group, input_format, source, newdoc)
-        newdoc = ""
+    if analyser.options.ranges and input_format in (*READERS, "vrt"):
+        raise UsageError(f"--ranges needs raw text, and {source} is {input_format}")
+    if input_format in RAW_FORMATS:
+        pieces = given.raw(blocks, input_format)
+    elif input_format in READERS:
+        sentences = READERS[input_format](checked, source, reading.verbatim)
+        pieces = given.tokenized(sentences, input_format)
+    else:
+        pieces = given.records(RECORD_READERS[input_format](checked, source, reading))
+    for piece in pieces:
+        piece.warnings |= warnings
+        warnings.clear()
+        yield piece
+    if warnings:
+        yield Piece([], "text", source, warnings=warnings)

@@ -2,79 +2,96 @@
 
 import logging
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from udpipe_swap.corpus.characters import as_id
 from udpipe_swap.corpus.formats import WRITERS
-from udpipe_swap.corpus.limits import CUT_SENTENCE_TOKENS
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.pipeline.analyser import CUT_SENTENCE, STALE_DEPS, Analyser, Piece
+from udpipe_swap.errors import InputError
+from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.pieces import Piece
 
 log = logging.getLogger(__name__)
-
-_WARNINGS = {
-    CUT_SENTENCE: f"no sentence ends within {CUT_SENTENCE_TOKENS} tokens, so it is cut there; "
-    "--input-format lines keeps your own sentences",
-    STALE_DEPS: "heads changed, while DEPS is kept as it was; --keep leaves given heads alone",
-}
 
 
 @dataclass
 class Result:
     """A piece's sentences; or its output, divided at each place that takes a sentence's number."""
 
-    source: str
-    warnings: dict[str, int]
+    piece: Piece
     sentences: list[Sentence]
     output: list[bytes]
+    # A worker cannot know how many sentences came before, so it leaves this for the number.
+    mark: str
 
 
-def process(analyser: Analyser, piece: Piece, output_format: str | None) -> Result:
-    """A worker cannot know how many sentences came before, so it leaves a mark for the number."""
-    sentences, warnings = analyser(piece)
+def process(
+    analyser: Analyser, pieces: list[Piece], output_format: str | None = None
+) -> list[Result]:
+    try:
+        analysed = analyser(pieces)
+    except InputError as error:
+        if len(pieces) > 1:
+            return [process(analyser, [piece], output_format)[0] for piece in pieces]
+        pieces[0].error, analysed = error, [[]]
     # No input can hold a mark that is drawn after it was read.
     mark = secrets.token_hex(8)
+    return [_result(*pair, mark, output_format) for pair in zip(pieces, analysed, strict=True)]
+
+
+def _result(
+    piece: Piece, sentences: list[Sentence], mark: str, output_format: str | None
+) -> Result:
     is_conllu = piece.input_format == "conllu"
-    # The prefix keeps a new id apart from the file's own.
-    comment = f"# sent_id = {'auto-' * is_conllu}{mark if output_format else ''}"
-    unnumbered = [s for s in sentences if s.sent_id is None] if is_conllu else sentences
-    for sentence in unnumbered:
+    # "auto-" keeps a new id apart from the file's own.
+    own = f"{as_id(piece.record.id)}-" if piece.record and piece.record.id else "auto-" * is_conllu
+    comment = f"# sent_id = {piece.id_prefix}{own}{mark}"
+    for sentence in [s for s in sentences if s.sent_id is None] if is_conllu else sentences:
         comments = sentence.comments
         place = len(comments) - 1
-        while place and not comments[place].startswith("# text"):
+        while place and not comments[place].startswith(("# text =", "# text=")):
             place -= 1
         comments.insert(place, comment)
-    if output_format is None:
-        return Result(piece.source, warnings, sentences, [])
-    output = "".join(map(WRITERS[output_format], sentences)).encode()
-    return Result(piece.source, warnings, [], output.split(mark.encode()))
+    piece.content = []
+    if output_format not in WRITERS:
+        return Result(piece, sentences, [], mark)
+    output = "".join(map(WRITERS[str(output_format)], sentences)).encode()
+    return Result(piece, [], output.split(mark.encode()), mark)
 
 
 class Sequence:
-    """The results that go to one output, in order."""
+    """The results that go to one output, in order. `warn` gets each as "SOURCE:LINE: cause"."""
 
-    def __init__(self, output_format: str | None = None, warns: bool = True) -> None:
-        self.count, self.warns = 0, warns
+    def __init__(
+        self, output_format: str | None = None, warn: Callable[[str], object] = log.warning
+    ) -> None:
+        self.count, self.id_prefix, self.warn = 0, "", warn
         self.warned: set[tuple[str, str]] = set()
         # JSON gives the id twice: by name, and among the comments.
         self.marks_a_sentence = 2 if output_format == "json" else 1
 
-    def _warn(self, result: Result) -> None:
-        for kind, line in result.warnings.items():
-            if self.warns and (result.source, kind) not in self.warned:
-                self.warned.add((result.source, kind))
-                log.warning("%s:%d: %s", result.source, line, _WARNINGS[kind])
+    def _take(self, piece: Piece) -> None:
+        if piece.error:
+            raise piece.error
+        if piece.id_prefix != self.id_prefix:
+            self.count, self.id_prefix = 0, piece.id_prefix
+        for message, line in piece.warnings.items():
+            if (piece.source, message) not in self.warned:
+                self.warned.add((piece.source, message))
+                self.warn(f"{piece.source}:{line}: {message}")
 
     def sentences(self, result: Result) -> list[Sentence]:
-        self._warn(result)
+        self._take(result.piece)
         for sentence in result.sentences:
             for place, comment in enumerate(sentence.comments):
-                if comment in ("# sent_id = ", "# sent_id = auto-"):
+                if comment.endswith(result.mark):
                     self.count += 1
-                    sentence.comments[place] += str(self.count)
+                    sentence.comments[place] = comment.replace(result.mark, str(self.count))
         return result.sentences
 
     def output(self, result: Result) -> bytes:
-        self._warn(result)
+        self._take(result.piece)
         parts = [result.output[0]]
         for mark, rest in enumerate(result.output[1:]):
             self.count += mark % self.marks_a_sentence == 0

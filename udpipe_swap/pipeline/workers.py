@@ -113,8 +113,10 @@ class Workers:
                 "a worker died, perhaps for lack of memory: use fewer --workers"
             ) from None
 
-    def close(self) -> None:
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
         if self.pool is not None:
             self.children.stop()
             self.pool.shutdown()
-            self.pool = None

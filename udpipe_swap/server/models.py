@@ -1,48 +1,93 @@
 """The packs that a server offers. A request can choose only among these, and only by name."""
 
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from udpipe_swap.errors import UsageError
 from udpipe_swap.packs import catalogue
+from udpipe_swap.packs.licences import sources_of
+from udpipe_swap.packs.names import XLMR_SUFFIX, match_name, names_of
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import set_torch_threads
 
 _DEFAULT_LANGUAGE = "sv"
+# As in UDPipe's swedish-talbanken-ud-2.12-230717 and swedish-ud-2.0-conll17-170315.
+_VERSION = re.compile(r"-ud(?:-[0-9].*)?$")
+_UD = "https://universaldependencies.org/"
 
 
-@dataclass
+class Lane:
+    """A copy of a model: loaded the first time, and used by one thread at a time."""
+
+    def __init__(self, model: "Model") -> None:
+        self.model, self.lock = model, threading.Lock()
+        # A thread that has just let go queues behind whichever is waiting.
+        self.turnstile = threading.Lock()
+        self.analyser: Analyser | None = None
+
+    @contextmanager
+    def in_use(self) -> Iterator[Analyser]:
+        model = self.model
+        with self.turnstile:
+            self.lock.acquire()
+        try:
+            if model.options.uses_torch:
+                set_torch_threads(model.threads)
+            if self.analyser is None:
+                analyser = Analyser(model.options, model.pack)
+                analyser.load(tokenizer=model.can_tokenize)
+                self.analyser = analyser
+            yield self.analyser
+        finally:
+            self.lock.release()
+
+
 class Model:
-    """`name` is the full one, as in swedish-talbanken."""
+    """`name` is the full one, as in swedish-talbanken. The second lane is for large requests."""
 
-    name: str
-    pack: Pack
-    options: Options
-    threads: int
-    _analyser: Analyser | None = None
-    _lock: threading.Lock = field(default_factory=threading.Lock)
+    def __init__(self, name: str, pack: Pack, threads: int, choices: dict[str, Any]) -> None:
+        # No pretrained pack has every part, so each takes what suits it.
+        parser = "xlmr-parser" if choices.get("encoder") == "xlmr" else "char-parser"
+        needs = [parser, *["stanza-tagger"] * (choices.get("encoder") == "tags")]
+        needs += ["stanza-tokenizer"] * (choices.get("tokenizer") == "stanza")
+        suited = choices if all(map(pack.has, needs)) else {"device": choices.get("device", "cpu")}
+        self.name, self.pack, self.threads = name, pack, threads
+        self.options = Options(**suited).checked().completed(pack)
+        self.lanes = Lane(self), Lane(self)
 
     @property
     def can_tokenize(self) -> bool:
         return self.pack.has(f"{self.options.tokenizer}-tokenizer")
 
-    @contextmanager
-    def in_use(self) -> Iterator[Analyser]:
-        """Loaded the first time, and used by one request at a time."""
-        with self._lock:
-            if self.options.uses_torch:
-                set_torch_threads(self.threads)
-            if self._analyser is None:
-                analyser = Analyser(self.options)
-                analyser.load(tokenizer=self.can_tokenize)
-                self._analyser = analyser
-            yield self._analyser
+    @property
+    def acknowledgements(self) -> list[str]:
+        """The page of the treebank that it follows credits its makers, and states its licence."""
+        treebank = self.pack.treebank
+        pages = [f"{_UD}treebanks/{treebank}/"] * ("_" in treebank)
+        if not self.pack.is_multilingual:
+            names = (source["name"] for source in sources_of(self.pack.manifest))
+            home = "https://github.com/UniversalDependencies/"
+            pages += [home + name for name in names if re.fullmatch(r"UD_[\w-]+", name)]
+        return [*dict.fromkeys(pages), _UD, "https://stanfordnlp.github.io/stanza/"]
+
+
+def _varieties(pack: Pack, is_own: bool) -> Iterator[tuple[str, str, Pack]]:
+    """Each of a pack's languages, with its short and its full name."""
+    name = pack.folder.name
+    suffix = XLMR_SUFFIX * (name.endswith(XLMR_SUFFIX) or pack.is_multilingual)
+    for code in pack.manifest.get("languages") or [""]:
+        own = pack.for_language(code)
+        if is_own:
+            full_name = f"{name}-{code}" if code else name
+            yield full_name, full_name, own
+        else:
+            yield code + suffix if code else name, names_of(own.treebank)[0] + suffix, own
 
 
 class Models:
@@ -51,45 +96,49 @@ class Models:
     def __init__(
         self, own: Sequence[str] = (), language: str | None = None, threads: int = 1, **choices: Any
     ) -> None:
+        chosen = None
         if language is not None:
-            language = catalogue.find_pack(language, choices.get("encoder") or "").folder.name
+            chosen = catalogue.find_pack(language, choices.get("encoder") or "")
         self.by_short_name: dict[str, Model] = {}
-        installed = catalogue.installed_packs().values()
-        for folder in (*(Path(name).resolve() for name in own), *installed):
-            pack, is_own = Pack.open(folder), folder not in installed
-            if folder.name in self.by_short_name:
-                if is_own:
-                    raise UsageError(f"two packs have the name {folder.name}: rename a folder")
-                continue
-            # No pretrained pack has both kinds of parser, so each takes what suits it.
-            is_suited = pack.has(
-                "xlmr-parser" if choices.get("encoder") == "xlmr" else "char-parser"
+        installed = map(Pack.open, catalogue.installed_packs().values())
+        packs = [catalogue.open_model(Path(name).resolve()) for name in own]
+        packs += sorted(installed, key=lambda pack: pack.is_multilingual)
+        for place, pack in enumerate(packs):
+            for short_name, name, variety in _varieties(pack, place < len(own)):
+                if short_name not in self.by_short_name:
+                    self.by_short_name[short_name] = Model(name, variety, threads, choices)
+                elif place < len(own):
+                    raise UsageError(f"two packs have the name {name}: rename a folder")
+        self.default = next(iter(self)) if own else self.by_short_name[_DEFAULT_LANGUAGE]
+        if chosen:
+            name = chosen.language + XLMR_SUFFIX if chosen.is_multilingual else chosen.folder.name
+            self.default = self.by_short_name.setdefault(
+                name, Model(name, chosen, threads, choices)
             )
-            suited = choices if is_suited else {"device": choices.get("device", "cpu")}
-            suffix = catalogue.XLMR_SUFFIX * folder.name.endswith(catalogue.XLMR_SUFFIX)
-            name = folder.name if is_own else catalogue.names_of(pack.treebank)[0] + suffix
-            options = Options(model=folder, **suited).checked().completed(pack)
-            self.by_short_name[folder.name] = Model(name, pack, options, threads)
-        self.default = self.by_short_name[
-            language or (next(iter(self.by_short_name)) if own else _DEFAULT_LANGUAGE)
-        ]
-        with self.default.in_use():
+        with self.default.lanes[0].in_use():
             pass
 
     def __iter__(self) -> Iterator[Model]:
         return iter(self.by_short_name.values())
 
-    def find(self, wanted: str) -> Model:
-        if not wanted:
-            return self.default
-        models = sorted(self, key=lambda model: model is not self.default)
-        treebanks = {model.pack.folder.name: model.pack.treebank for model in models}
-        short_name = catalogue.match_name(wanted, treebanks)
+    def _named(self, wanted: str) -> Model | None:
+        models = sorted(self.by_short_name.items(), key=lambda pair: pair[1] is not self.default)
+        treebanks = {name: model.pack.treebank for name, model in models}
         for model in (
-            *(model for model in models if model.name == wanted),
-            *(model for model in models if model.pack.folder.name == short_name),
-            *(model for model in models if model.name.startswith(f"{wanted}-")),
+            *(model for _, model in models if model.name == wanted),
+            self.by_short_name.get(match_name(wanted, treebanks) or ""),
+            *(model for _, model in models if model.name.startswith(f"{wanted}-")),
+            self.by_short_name.get(match_name(wanted + XLMR_SUFFIX, treebanks) or ""),
         ):
+            if model:
+                return model
+        return None
+
+    def find(self, wanted: str) -> Model:
+        """One of UDPipe's own names gets its language's model, whichever treebank that follows."""
+        wanted, names = wanted[:100], [wanted[:100]]
+        if _VERSION.search(wanted):
+            names += [name := _VERSION.sub("", wanted), name.partition("-")[0]]
+        if model := next(filter(None, map(self._named, names)), None) if wanted else self.default:
             return model
-        names = ", ".join(model.name for model in self)
-        raise UsageError(f"unknown model {wanted[:100]!r}: choose from {names}")
+        raise UsageError(f"unknown model {wanted!r}: choose from {', '.join(m.name for m in self)}")

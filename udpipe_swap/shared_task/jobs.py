@@ -13,12 +13,13 @@ from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.errors import InputError, UdpipeSwapError
 from udpipe_swap.evaluation.scorer import METRICS, score_files
-from udpipe_swap.packs.pack import Pack, sha256_of
+from udpipe_swap.packs.catalogue import find_pack, for_language
+from udpipe_swap.packs.pack import Pack, language_of, sha256_of
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.files import Batch
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.workers import Cores
-from udpipe_swap.shared_task.release import Plan
+from udpipe_swap.shared_task.release import PRETRAINED, Plan
 from udpipe_swap.system.children import Children
 from udpipe_swap.system.files import write_atomically
 from udpipe_swap.training.scores import DEV_SCORES, VARIANTS
@@ -102,12 +103,15 @@ def score_treebank(
     training_failure: str,
     base: Row,
     gold: Path,
-    pack: Path,
+    pack: Path | None,
     encoders: list[str],
     order: Order,
     folder: RunFolder,
 ) -> str:
-    """`base` has the row's treebank, group and note. A failure is recorded as a row of zeros."""
+    """`base` has the row's treebank, group and note. A failure is recorded as a row of zeros.
+
+    With no `pack`, it is the pretrained one for many languages.
+    """
     code = base["treebank"]
     scoring = partial(_score, base, gold, pack, encoders, order, folder)
     failure = training_failure or _apart(f"scoring {code}", scoring, folder.log(code))
@@ -123,14 +127,17 @@ def record_failure(base: Row, encoders: list[str], failure: str, folder: RunFold
 
 
 def _score(
-    base: Row, gold: Path, model: Path, encoders: list[str], order: Order, folder: RunFolder
+    base: Row, gold: Path, model: Path | None, encoders: list[str], order: Order, folder: RunFolder
 ) -> None:
-    code, pack, text = base["treebank"], Pack.open(model), gold.with_suffix(".txt")
+    code, text = base["treebank"], gold.with_suffix(".txt")
+    pack = Pack.open(model) if model else for_language(find_pack(PRETRAINED), language_of(code))
+    if model is None and code in pack.manifest["treebanks"]:
+        base = base | {"note": f"{base['note']}, and from some of this test set"}
     if not text.exists():
         text = folder.output(code, "test.txt")
         write_atomically(text, raw_text(read_conllu_file(gold)))
     for encoder in encoders:
-        tokenizer = _better_tokenizer(pack, encoder)
+        tokenizer = _better_tokenizer(pack, encoder) if model else "xlmr"
         parts = pack.manifest["parts"]
         used = {
             name: parts[name]["files"] for name in parts if ("xlmr" in name) <= (encoder == "xlmr")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from udpipe_swap.corpus.treebanks import Treebank
 from udpipe_swap.errors import InputError
+from udpipe_swap.packs.pack import language_of
 from udpipe_swap.training.data import OWN_TREEBANK, treebank_of
 
 # With fewer training words than this, a treebank learns from its relatives too.
 LITTLE_WORDS = 10_000
-MIXED = "mixed"
+MIXED, PRETRAINED = "mixed", "multi"
 
 
 @dataclass
@@ -39,6 +40,10 @@ class Source:
     @property
     def words(self) -> int:
         return self._counts[0]
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.training_files)
 
     @property
     def is_blanked(self) -> bool:
@@ -79,7 +84,8 @@ def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, Source
     return sources
 
 
-def plan_for(code: str, sources: dict[str, Source]) -> Plan:
+def plan_for(code: str, sources: dict[str, Source], may_use_pretrained: bool = False) -> Plan:
+    """A treebank with little or nothing to train on turns first to its language's largest."""
     own = sources[code]
     files = tuple(own.training_files) if own.words else ()
     dev = own.files["dev"][0] if {"train", "dev"} <= own.files.keys() else None
@@ -90,9 +96,11 @@ def plan_for(code: str, sources: dict[str, Source]) -> Plan:
     if own.words >= LITTLE_WORDS or (files and not own.about.train_on):
         return Plan(code, files, dev, "".join(notes))
     relatives = [name for name in own.about.train_on.split() if name in teachers]
-    if not own.about.train_on:
-        kin = [name for name in teachers if name.split("_")[0] == code.split("_")[0]]
-        relatives = sorted(kin, key=lambda name: -teachers[name].words)[:1]
+    kin = [name for name in teachers if language_of(name) == language_of(code)]
+    if kin and not set(kin) & set(relatives):
+        relatives = [max(kin, key=lambda name: teachers[name].size)]
+    if may_use_pretrained and not files and not kin:
+        return Plan(PRETRAINED, (), None, "the pretrained pack multi, which learnt from other data")
     if not files and len(relatives) == 1:
         borrowed = plan_for(relatives[0], sources)
         return Plan(

@@ -7,8 +7,11 @@ from typing import Any
 
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.errors import UsageError, require_extra
+from udpipe_swap.packs.download import offered_packs
+from udpipe_swap.packs.names import languages_in_xlmr
+from udpipe_swap.packs.pack import language_of
 from udpipe_swap.shared_task import jobs
-from udpipe_swap.shared_task.release import Source, find_sources, plan_for
+from udpipe_swap.shared_task.release import PRETRAINED, Source, find_sources, plan_for
 from udpipe_swap.shared_task.report import write_report
 from udpipe_swap.system.cluster import connect
 from udpipe_swap.system.process import usable_cores
@@ -32,6 +35,12 @@ def _reason_to_skip(source: Source) -> str:
     ):
         return "its words are blanked for licence reasons"
     return "" if "test" in source.files else "it has no test file"
+
+
+def _multi_knows(code: str) -> bool:
+    offered = offered_packs(None).get(PRETRAINED)
+    known = [*languages_in_xlmr(), *map(language_of, offered.treebanks.split())] if offered else []
+    return language_of(code) in known
 
 
 def run_release(
@@ -64,8 +73,11 @@ def run_release(
         trainings: dict[str, Any] = {}
         scorings = {}
         for code in present:
-            source, plan = sources[code], plan_for(code, sources)
-            if plan.name not in trainings:
+            source, plan = (
+                sources[code],
+                plan_for(code, sources, encoders == ["xlmr"] and _multi_knows(code)),
+            )
+            if plan.name not in trainings and plan.name != PRETRAINED:
                 # The largest first, so that the workers finish together.
                 size = sum(path.stat().st_size for path in plan.files)
                 trainings[plan.name] = client.submit(
@@ -74,10 +86,10 @@ def run_release(
             base = {"treebank": code, "group": source.about.group or "other", "note": plan.note}
             future = client.submit(
                 jobs.score_treebank,
-                trainings[plan.name],
+                trainings.get(plan.name, ""),
                 base,
                 source.files["test"][0],
-                folder.pack(plan.name),
+                None if plan.name == PRETRAINED else folder.pack(plan.name),
                 encoders,
                 order,
                 folder,

@@ -37,6 +37,8 @@ class Children:
             # Stanza orders some of its vocabularies by iterating over sets.
             "PYTHONHASHSEED": "0",
             "PYTHONSAFEPATH": "1",
+            # Or loky would take loaded models for a leak, and start the child again.
+            "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
             "OMP_NUM_THREADS": str(threads),
         }
         setup = (self._lifeline, self.log_level, log and log.name)

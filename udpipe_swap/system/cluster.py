@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -50,4 +51,12 @@ def connect(scheduler: str | None, workers: int = 1) -> Iterator[Any]:
             raise UdpipeSwapError(f"no Dask scheduler answers at {scheduler}: {error}") from None
         if not client.nthreads():
             log.warning("%s has no workers yet: waiting for `dask worker`", scheduler)
-        yield client
+        try:
+            yield client
+        except Exception as error:
+            if not isinstance(error, CancelledError) and client.status == "running":
+                raise
+            raise UdpipeSwapError(
+                f"the Dask scheduler {scheduler or 'of this run'} was lost: start it, and run the "
+                "same command again to go on"
+            ) from None

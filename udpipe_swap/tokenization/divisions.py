@@ -45,6 +45,14 @@ class Divisions:
     starts: dict[str, Any]
 
     @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Divisions":
+        for table in data.values():
+            for parts, is_multiword in table.values():
+                if len(parts) < 2 or not "".join(parts) or not isinstance(is_multiword, bool):
+                    raise ValueError(f"{parts!r} is no division of a token")
+        return cls(**data)
+
+    @classmethod
     def learn(cls, examples: list[tuple[str, Division]]) -> "Divisions":
         counts: list[dict[str, Counter[Any]]] = [defaultdict(Counter) for _ in range(3)]
         seen = Counter(
@@ -61,6 +69,9 @@ class Divisions:
                 if 0 < len(form) - cut <= _LONGEST_AFFIX:
                     table[form[cut:]][(parts[0][cut:], *parts[1:]), is_multiword] += 1
         return cls(*({key: c.most_common(1)[0][0] for key, c in table.items()} for table in counts))
+
+    def __or__(self, other: "Divisions") -> "Divisions":
+        return Divisions(*(table | vars(other)[name] for name, table in vars(self).items()))
 
     def __call__(self, form: str) -> Division | None:
         key = _key(form)

@@ -5,10 +5,14 @@ import re
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.tokenization.abbreviations import keep_listed, settle_full_stops
+from udpipe_swap.tokenization.clitics import settle_clitics
+from udpipe_swap.tokenization.languages import Language
+from udpipe_swap.tokenization.marks import settle_marks, whole_names
 from udpipe_swap.tokenization.scan import DIGIT, LETTER, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
-from udpipe_swap.tokenization.tokenizer import SENTENCE_END, TOKEN_END
+from udpipe_swap.tokenization.sentence_ends import settle_sentence_ends
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
-_ENDS = TOKEN_END | SENTENCE_END
 # Endings that are also common words (.de, .it, .no) need a path after them, or www before.
 _DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
 _TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
@@ -48,32 +52,51 @@ _SHORT_LINE, _ROOM = 55, 12
 _NARROW = 24
 
 
-def guard(scan: Scan, labels: Array, lines: str) -> None:
-    """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end."""
+def guard(
+    scan: Scan,
+    labels: Array,
+    lines: str,
+    language: Language | None = None,
+    abbreviations: tuple[str, ...] = (),
+) -> None:
+    """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end.
+
+    The rules that need a `language` came with pack format 2. `abbreviations` are the user's.
+    """
     labels[scan.is_space] = 0
     _part_pictures(scan, labels)
     _part_enclosing_marks(scan, labels)
     _close_quotations(scan, labels)
     for match in _ABBREVIATION.finditer(scan.text):
         labels[match.start() - 1 : match.end()] = 0, TOKEN_END
-    for start, end in _addresses(scan):
+    names = []
+    if language:
+        settle_marks(scan, labels, language)
+        settle_clitics(scan, labels, language.code)
+        settle_full_stops(scan, labels, language)
+        settle_sentence_ends(scan, labels, language)
+        names = whole_names(scan, language)
+    for start, end in names + _addresses(scan):
         labels[start : end - 1] = 0
         labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
         if start and not scan.is_space[start - 1]:
             labels[start - 1] = TOKEN_END
         _end_sentence_after(scan, labels, end)
+    if abbreviations:
+        keep_listed(scan, labels, abbreviations)
+    labels[scan.spaces] = 0
     _keep_graphemes(scan, labels)
 
     for start in _line_starts(scan):
         _keep_line_going(scan, labels, start)
-    labels[np.isin(scan.codes, _BULLETS)] &= ~np.uint8(SENTENCE_END)
+    labels[np.isin(scan.codes, _BULLETS)] &= GOES_ON
     if lines == "only":
-        labels &= ~np.uint8(SENTENCE_END)
+        labels &= GOES_ON
     breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
     if lines == "flow":
         breaks = _deliberate_breaks(scan, breaks)
-    labels[breaks - 1] |= _ENDS
-    labels[-1] |= _ENDS
+    labels[breaks - 1] |= BOTH_ENDS
+    labels[-1] |= BOTH_ENDS
 
 
 def _line_starts(scan: Scan) -> list[int]:
@@ -91,7 +114,7 @@ def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
         place = match.end() - 2
         is_name = scan.text[place] != "." and not scan.text[place + 2].islower()
         if scan.gaps[place + 1] < LINE_BREAK and not is_name:
-            labels[place] &= ~np.uint8(SENTENCE_END)
+            labels[place] &= GOES_ON
 
 
 def _close_quotations(scan: Scan, labels: Array) -> None:
@@ -105,8 +128,8 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
     for match in _END_INSIDE_QUOTES.finditer(scan.text):
         stop, mark = match.start(), match.end() - 1
         if labels[stop] & SENTENCE_END and scan.gaps[stop + 1] < LINE_BREAK:
-            labels[stop] &= ~np.uint8(SENTENCE_END)
-            labels[mark] |= TOKEN_END if (match[1] or "").islower() else _ENDS
+            labels[stop] &= GOES_ON
+            labels[mark] |= TOKEN_END if (match[1] or "").islower() else BOTH_ENDS
 
 
 def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
@@ -120,7 +143,7 @@ def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
         elif not before.strip() and (after.isalnum() or match[0] + after == "« "):
             labels[place] = TOKEN_END
     for match in _BRACKETS.finditer(text):
-        if (scan.gaps[match.start() : match.end()] == PARAGRAPH_BREAK).any():
+        if not scan.in_one_paragraph(*match.span()):
             continue
         labels[match.start()] |= TOKEN_END
         if text[match.end() - 2].isalnum():
@@ -176,7 +199,7 @@ def _end_sentence_after(scan: Scan, labels: Array, end: int) -> None:
     if (match := _AFTER_ADDRESS.match(scan.text, end)) and match[0]:
         labels[end - 1 : match.end()] = TOKEN_END
         if match[1] and match[1] in ".!?" and not (match[2] or "").islower():
-            labels[match.end() - 1] = _ENDS
+            labels[match.end() - 1] = BOTH_ENDS
 
 
 def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:

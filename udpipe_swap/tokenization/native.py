@@ -17,18 +17,19 @@ from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
 
-EVIDENCE_KINDS = 7
+EVIDENCE_KINDS, LAYERS = 7, 2
 _WINDOW, _MARGIN = 256, 14
 _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN, _WINDOWS_A_CALL = 128, 12, 64
 
-# From sequences of words to a row of floats for each word.
-WordVectors = Callable[[list[list[str]]], Array]
+# From sequences of atoms, each with the space that follows it, to a row of floats for each atom.
+AtomVectors = Callable[[list[list[str]]], Array]
 
 
-def pair_keys(word_keys: Array, has_space: Array) -> Array:
+def pair_keys(word_keys: Array, has_space: Array, treebank: Array | int = 0) -> Array:
     """A key for each atom with the one after it."""
     following = np.append(word_keys[1:], word_keys[:1])
     keys: Array = (word_keys * np.uint32(0x9E3779B1) >> 1) + following * np.uint32(31) + has_space
+    keys += np.uint32(7919) * np.asarray(treebank, np.uint32)
     return np.maximum(keys, 1).astype(np.uint32)
 
 
@@ -38,8 +39,11 @@ def evidence(joined: Array, parted: Array) -> Array:
     return np.where(joined > 0, 1 + 3 * (joined > 1) + doubt, 0).astype(np.uint8)
 
 
-def atom_vectors(transformer: WordVectors, forms: list[str], edges: Array) -> Array:
+def atom_vectors(
+    transformer: AtomVectors, forms: list[str], has_space: Array, edges: Array
+) -> Array:
     """A vector for each atom in its running text, which breaks at `edges`."""
+    forms = [form + " " * space for form, space in zip(forms, has_space.tolist(), strict=True)]
     windows, kept = windows_over(edges, _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN), []
     for group in np.array_split(windows, len(windows) // _WINDOWS_A_CALL + 1):
         start, first, last, end = group.T
@@ -53,26 +57,44 @@ class NativeTokenizer:
     """With `transformer`, it also reads that one's vector of each atom."""
 
     def __init__(
-        self, layers: Layers, divisions: Divisions, transformer: WordVectors | None = None
+        self,
+        layers: Layers,
+        divisions: Divisions,
+        transformer: AtomVectors | None = None,
+        treebank: int = 0,
     ) -> None:
-        self.divisions, self.transformer = divisions, transformer
+        self.divisions, self.transformer, self.treebank = divisions, transformer, treebank
         if transformer:
-            self.projection = layers.floats("projection.weight").T, layers.floats("projection.bias")
+            self.projection = layers.linear("projection")
         self.types = TypeCache(Speller(layers))
-        self.pairs = features.KeyIndex(layers.tensors["pairs.keys"])
-        self.pair_evidence = np.concatenate([[0, 0], layers.tensors["pairs.evidence"]])
-        self.contexts = activations(np.tanh(layers.floats("contexts")))
-        self.lstms = layers.lstms("lstms")
-        self.hidden = layers.dense("hidden", layers.tensors["hidden.weight"].shape[1] // 2)
-        self.output = layers.dense("output")
+        self.pairs = features.KeyIndex(layers.checked("pairs.keys", np.uint32, None))
+        evidence = layers.checked("pairs.evidence", np.uint8, len(self.pairs.keys))
+        if evidence.max(initial=0) >= EVIDENCE_KINDS:
+            raise ValueError("the tensor pairs.evidence holds an unknown class")
+        self.pair_evidence = np.concatenate([[0, 0], evidence])
+        contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
+        if "treebank_vectors" in layers.tensors:
+            own = layers.floats("treebank_vectors", None, None)[treebank]
+            contexts = np.hstack([contexts, np.tile(own, (len(contexts), 1))])
+        self.contexts = activations(np.tanh(contexts))
+        self.lstms = [layers.lstm(f"lstms.{layer}") for layer in range(LAYERS)]
+        self.hidden = layers.dense("hidden", layers.linear("hidden")[0].shape[1] // 2)
+        self.output = layers.dense("output", outputs=len(OUTCOMES))
 
     def label(self, scan: Scan) -> Array:
+        lasts, scores = self.scores(scan)
+        labels = np.zeros(len(scan.text), np.uint8)
+        labels[lasts] = OUTCOMES[scores.argmax(axis=1)]
+        return labels
+
+    def scores(self, scan: Scan) -> tuple[Array, Array]:
+        """Each atom's last character, and its score for each of OUTCOMES."""
         starts, ends = scan.atoms()
         self.types.make_room(len(starts))
         forms = features.slices(scan.text, starts, ends)
         types = self.types.number(forms)
         gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
-        pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0))
+        pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0, self.treebank))
         contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
 
         edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
@@ -83,17 +105,16 @@ class NativeTokenizer:
             self.contexts.take(contexts[rows], axis=0),
         ]
         if self.transformer:
-            vectors, (weight, bias) = atom_vectors(self.transformer, forms, edges), self.projection
-            inputs.append(activations(np.tanh(vectors @ weight + bias))[rows])
+            vectors = atom_vectors(self.transformer, forms, gaps > 0, edges)
+            weight, bias = self.projection
+            inputs.append(activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias))[rows])
         states = np.hstack(inputs)
         for lstm in self.lstms:
             states = lstm(states, offsets)
         read = rows_of_runs(offsets[:-1] + first - start, last - first)
         following = read + (gaps < PARAGRAPH_BREAK)
         hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
-        labels = np.zeros(len(scan.text), np.uint8)
-        labels[ends - 1] = OUTCOMES[self.output.scores(hidden).argmax(axis=1)]
-        return labels
+        return ends - 1, self.output.scores(hidden)
 
     def divide(self, forms: list[str]) -> list[Division | None]:
         return [self.divisions(form) for form in forms]

@@ -10,9 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, find_surrogate
+from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, find_surrogate, mask_terminal_codes
 from udpipe_swap.corpus.decoding import LINE_END, count_lines
-from udpipe_swap.corpus.limits import MAX_TOKEN_CHARACTERS, check_sentence, token_too_long
+from udpipe_swap.corpus.limits import (
+    MAX_GAP_CHARACTERS,
+    MAX_TOKEN_CHARACTERS,
+    check_sentence,
+    token_too_long,
+)
 from udpipe_swap.errors import input_error
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
@@ -29,14 +34,23 @@ class _Cutter:
         self.segmenter = segmenter
         gap = r"\s" if segmenter.verbatim else rf"\s{INVISIBLE}{JOINERS}"
         self.token = re.compile(f"[^{gap}]")
+        self.vast_gap = re.compile(f"(?<![{gap}])[{gap}]{{{MAX_GAP_CHARACTERS + 1}}}")
         # For the reversed text, where the last break comes first and CRLF is LF CR.
         line_end = r"(?:\n\r?+|\r)"
         paragraph_end = rf"{line_end}(?:(?![\r\n])[{gap}])*+[\r\n]|\u2029"
         self.last_break = re.compile(line_end if segmenter.lines == "only" else paragraph_end)
 
+    def seen(self, text: str) -> str:
+        return text if self.segmenter.verbatim else mask_terminal_codes(text)
+
     def find(self, passage: Passage) -> int | None:
         """Where the next passage starts; None until there is more text."""
+        passage = replace(passage, text=self.seen(passage.text))
         text = passage.text
+        if len(text) > MAX_GAP_CHARACTERS and (gap := self.vast_gap.search(text)):
+            cause = f"a run of white space is over the limit of {MAX_GAP_CHARACTERS:,} characters"
+            line = passage.line + count_lines(text[: gap.start()])
+            raise input_error(passage.source, line, f"{cause}: shorten it")
         token = self.token.search(text)
         if token is None:
             return None
@@ -108,10 +122,12 @@ def cut_passages(blocks: Iterable[str], source: str, segmenter: Segmenter) -> It
             while cut := cutter.find(rest):
                 text, after = rest.text[:cut], rest.text[cut:]
                 yield replace(rest, text=text)
-                ending = Scan(f"x{text[cutter.after_last_token(text) :]}x", segmenter.verbatim)
+                ending = Scan(
+                    f"x{text[cutter.after_last_token(cutter.seen(text)) :]}x", segmenter.verbatim
+                )
                 is_paragraph = bool((ending.gaps == PARAGRAPH_BREAK).any())
                 rest = Passage(
                     after, source, rest.offset + cut, rest.line + count_lines(text), is_paragraph
                 )
-    if cutter.token.search(rest.text):
+    if cutter.token.search(cutter.seen(rest.text)):
         yield replace(rest, is_last=True)

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from udpipe_swap.corpus.characters import INVISIBLE, JOINERS
+from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, mask_terminal_codes
 from udpipe_swap.kernels.arrays import Array
 
 # The kinds of character. Letters and digits form runs; the others stand alone.
@@ -17,6 +17,12 @@ _CLUSTERS = 8
 SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
+_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
+_WRAP = re.compile(
+    f"[\r\n](?<=[{_UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{_UNSPACED}“”])", re.DOTALL
+)
+_PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
+_WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
 
 def _kind(character: str, verbatim: bool) -> int:
@@ -60,21 +66,41 @@ def _kinds(codes: Array, verbatim: bool) -> Array:
     return kinds
 
 
+def _wraps(text: str) -> list[int]:
+    """After a line that is much shorter than the next, such as a heading, the break stays."""
+    places = []
+    for match in _WRAP.finditer(text) if not text.isascii() else ():
+        start, end = match.span()
+        before = text[max(start - _WRAPPED_WIDTH, 0) : start].rpartition("\n")[2]
+        after = text[end : end + _WRAPPED_WIDTH].partition("\n")[0]
+        # It looks no further than its own paragraph.
+        lines = _BLANK_LINE.split(text[end : end + _WRAPPED_WIDTH])[0]
+        if _PAUSE.search(before) or (
+            _PAUSE.search(lines) and len(before) >= _FULL_LINE * len(after)
+        ):
+            places.append(start)
+    return places
+
+
 class Scan:
     """`text` has no gap at either end. Arrays have an entry for each of its characters.
 
     `origin` is each one's place in `source`, and `gaps` what kind of gap each space was.
-    With `verbatim`, only white space is a gap.
+    With `verbatim`, only white space is a gap. With `unwraps`, a line break that only wraps a
+    script without spaces is left out, and `wraps` has the character after each.
     """
 
-    def __init__(self, source: str, verbatim: bool = False) -> None:
-        self.source = source
-        self.source_codes = codes = np.frombuffer(source.encode("utf-32-le"), np.uint32)
+    def __init__(self, source: str, verbatim: bool = False, unwraps: bool = False) -> None:
+        self.source, seen = source, source if verbatim else mask_terminal_codes(source)
+        self.source_codes = codes = np.frombuffer(seen.encode("utf-32-le"), np.uint32)
         kinds = _kinds(codes, verbatim)
         is_gap = kinds == GAP
         is_kept = ~is_gap
         is_kept[1:] |= ~is_gap[:-1]
+        wraps = _wraps(seen) if unwraps else []
+        is_kept[wraps] = False
         origin = np.flatnonzero(is_kept)
+        self.wraps = origin.searchsorted(wraps)
         self.origin = origin = origin[:-1] if len(origin) and is_gap[origin[-1]] else origin
         self.kinds = kinds.take(origin)
         self.is_space = self.kinds == GAP
@@ -91,6 +117,7 @@ class Scan:
         spaces = np.searchsorted(self.origin, ends[~is_crlf], "right") - 1
         weights = np.where(codes[ends[~is_crlf]] == 0x2029, 2, 1)
         inside = (spaces >= 0) & (spaces < len(gaps) - 1)
+        inside[inside] = self.is_space[spaces[inside]]
         spaces, firsts = np.unique(spaces[inside], return_index=True)
         if len(spaces):
             gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
@@ -117,6 +144,9 @@ class Scan:
     @cached_property
     def spaces(self) -> Array:
         return np.flatnonzero(self.is_space)
+
+    def in_one_paragraph(self, start: int, end: int) -> bool:
+        return PARAGRAPH_BREAK not in self.gaps[start:end].tobytes()
 
     def words_at(self, places: Array) -> list[tuple[int, int]]:
         """The stretches between spaces that hold these characters."""

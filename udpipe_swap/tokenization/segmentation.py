@@ -2,7 +2,7 @@
 
 import unicodedata
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -16,10 +16,12 @@ from udpipe_swap.corpus.limits import (
     token_too_long,
 )
 from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
-from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, escape_token, misc_for_gap
+from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
 from udpipe_swap.kernels.arrays import Array, as_objects
 from udpipe_swap.kernels.features import slices
+from udpipe_swap.tokenization.clitics import divide_clitics
 from udpipe_swap.tokenization.guards import guard
+from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import LINE_BREAK, PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import (
     DIVISIBLE,
@@ -31,6 +33,8 @@ from udpipe_swap.tokenization.tokenizer import (
 
 _SPACING = as_objects([NO_SPACE, BLANK])
 _LONGEST_DIVISIBLE = 60
+# It stands between passages, so that a rule that looks at the next word sees none of another text.
+_FENCE = "\n\n¶\n\n"
 
 
 @dataclass
@@ -43,18 +47,20 @@ class Passage:
     line: int = 1
     starts_paragraph: bool = True
     is_last: bool = False
+    # The first line on which the segmenter cut a sentence for its length.
+    cut_line: int = 0
 
 
 @dataclass
 class Segmenter:
-    """`lines` is as `guard` has it."""
+    """`lines`, `language` and `abbreviations` are as `guard` has them."""
 
     tokenizer: Tokenizer
     lines: str = "flow"
     verbatim: bool = False
     ranges: bool = False
-    # The lines on which a sentence was cut for its length, until the caller takes them.
-    cut_lines: list[int] = field(default_factory=list)
+    language: Language | None = None
+    abbreviations: tuple[str, ...] = ()
 
     def labels(self, scan: Scan) -> Array:
         seen = scan
@@ -63,38 +69,64 @@ class Segmenter:
             seen = copy(scan)
             seen.gaps = np.where(scan.gaps == LINE_BREAK, PARAGRAPH_BREAK, scan.gaps)
         labels = self.tokenizer.label(seen)
-        guard(scan, labels, self.lines)
+        guard(scan, labels, self.lines, self.language, self.abbreviations)
         return labels
 
     def __call__(self, passage: Passage) -> list[Sentence]:
-        text = passage.text if self.verbatim else unicodedata.normalize("NFC", passage.text)
-        scan = Scan(text, self.verbatim)
+        return self.each([passage])[0]
+
+    def each(self, passages: list[Passage]) -> list[list[Sentence]]:
+        """Many short passages take far less time together than one by one."""
+        fence = Passage(_FENCE)
+        return self._joined([each for passage in passages for each in (fence, passage)][1:])[::2]
+
+    def _joined(self, passages: list[Passage]) -> list[list[Sentence]]:
+        parts = [
+            p.text if self.verbatim else unicodedata.normalize("NFC", p.text) for p in passages
+        ]
+        text, bounds = "".join(parts), np.cumsum([0, *map(len, parts)])
+        scan = Scan(text, self.verbatim, unwraps=bool(self.language) and self.lines == "flow")
         if not scan.text:
-            return []
+            return [[]]
         labels = self.labels(scan)
         multiwords = self._divide(scan, labels)
         starts, ends = scan.spans(np.flatnonzero(labels))
 
-        def line_of(token: int) -> int:
-            return passage.line + count_lines(text[: scan.origin[starts[token]]])
+        spans = np.stack([scan.origin[starts], scan.origin[ends - 1] + 1], axis=1)
+        homes = np.searchsorted(bounds, spans[:, 0], "right") - 1
+
+        def place_of(token: int) -> tuple[str, int]:
+            passage, before = passages[homes[token]], text[bounds[homes[token]] : spans[token, 0]]
+            return passage.source, passage.line + count_lines(before)
 
         if (ends - starts).max() > MAX_TOKEN_CHARACTERS:
-            raise token_too_long(passage.source, line_of(int((ends - starts).argmax())))
-        forms, misc = slices(scan.text, starts, ends), _spacing(scan, starts, ends)
+            raise token_too_long(*place_of(int((ends - starts).argmax())))
+        forms = slices(scan.text, starts, ends)
+        misc = _spacing(scan, starts, ends, bounds[homes], bounds[homes + 1])
+        first_tokens = np.searchsorted(homes, np.arange(len(passages) + 1))
+        ranges = spans - bounds[homes, None]
+        for home, (passage, part) in enumerate(zip(passages, parts, strict=True)):
+            if passage.offset or part != passage.text:
+                own = slice(*first_tokens[home : home + 2])
+                ranges[own] = passage.offset + _in_original(ranges[own], passage.text, part)
         if self.ranges:
-            _add_ranges(misc, passage, text, scan.origin[starts], scan.origin[ends - 1] + 1)
+            pairs = zip(misc, ranges.tolist(), strict=True)
+            misc = [with_misc(old, "TokenRange", f"{start}:{end}") for old, (start, end) in pairs]
         edges = np.concatenate([[0], np.flatnonzero(labels[ends - 1] & SENTENCE_END) + 1])
         for long in np.flatnonzero(np.diff(edges) > CUT_SENTENCE_TOKENS)[::-1].tolist():
             first, end = edges[long : long + 2]
             if self.lines != "only":
                 edges = np.insert(edges, long + 1, np.arange(first, end, CUT_SENTENCE_TOKENS)[1:])
-                self.cut_lines.append(line_of(first))
+                passages[homes[first]].cut_line = place_of(first)[1]
             elif end - first > MAX_SENTENCE_WORDS:
-                check_sentence(forms[first:end], passage.source, line_of(first))
+                check_sentence(forms[first:end], *place_of(first))
 
         firsts = starts[edges[:-1]]
         is_new = scan.gaps[firsts - 1] == PARAGRAPH_BREAK
-        is_new[0] = passage.starts_paragraph
+        first_sentences = np.searchsorted(edges, first_tokens)
+        is_continued = np.array([not passage.starts_paragraph for passage in passages])
+        is_new[0] = True
+        is_new[first_sentences[:-1][is_continued & (np.diff(first_tokens) > 0)]] = False
         texts = slices(scan.text, firsts, ends[edges[1:] - 1])
         sentences = []
         for (first, end), new, words in zip(
@@ -102,6 +134,7 @@ class Segmenter:
         ):
             sentence = Sentence.of(forms[first:end], misc[first:end])
             sentence.comments = ["# newpar", f"# text = {words}"] if new else [f"# text = {words}"]
+            sentence.spans = ranges[first:end]
             sentences.append(sentence)
         tokens = np.searchsorted(ends, list(multiwords))
         owners = np.searchsorted(edges, tokens, "right") - 1
@@ -110,7 +143,7 @@ class Segmenter:
         )
         for owner, index, words in reversed(list(places)):
             _expand(sentences[owner], index, words)
-        return sentences
+        return [sentences[first:end] for first, end in pairwise(first_sentences.tolist())]
 
     def _divisions(self, forms: list[str]) -> list[Division | None]:
         """Only those that can be written: no blank or made-up word, and no space in the token."""
@@ -122,6 +155,10 @@ class Segmenter:
             for form, division in zip(distinct, self.tokenizer.divide(distinct), strict=True)
             if division and len(division.parts) > 1 and all(map(_is_word, division.parts))
         }
+        for form in distinct:
+            if self.language and (division := divide_clitics(form, self.language.code)):
+                # The treebank still says whether they are words of one token.
+                found[form] = division._replace(is_multiword=found.get(form, division).is_multiword)
         return [found.get(form) for form in forms]
 
     def _divide(self, scan: Scan, labels: Array) -> dict[int, list[str]]:
@@ -180,9 +217,10 @@ def _expand(sentence: Sentence, index: int, words: list[str]) -> None:
         getattr(sentence, name)[index : index + 1] = getattr(blank, name)
 
 
-def _spacing(scan: Scan, starts: Array, ends: Array) -> list[str]:
+def _spacing(scan: Scan, starts: Array, ends: Array, floors: Array, ceilings: Array) -> list[str]:
+    """`floors` and `ceilings` are where each token's passage starts and ends in the source."""
     source, firsts, afters = scan.source, scan.origin[starts], scan.origin[ends - 1] + 1
-    nexts = np.append(firsts[1:], len(source))
+    nexts = np.minimum(np.append(firsts[1:], len(source)), ceilings)
     sizes = nexts - afters
     misc: list[str] = _SPACING.take(sizes > 0).tolist()
     is_plain = (sizes == 0) | (sizes == 1) & (
@@ -191,31 +229,28 @@ def _spacing(scan: Scan, starts: Array, ends: Array) -> list[str]:
     odd = np.flatnonzero(~is_plain)
     for token, gap in zip(odd.tolist(), slices(source, afters[odd], nexts[odd]), strict=True):
         misc[token] = misc_for_gap(gap)
-    if firsts[0]:
-        misc[0] = with_misc(misc[0], "SpacesBefore", escape_gap(source[: firsts[0]]))
-    if len(scan.spaces) > np.count_nonzero(sizes[:-1]):
-        inner = np.setdiff1d(scan.spaces, ends, assume_unique=True)
+    for token in np.flatnonzero((np.diff(floors, prepend=-1) > 0) & (firsts > floors)).tolist():
+        before = escape_gap(source[floors[token] : firsts[token]])
+        misc[token] = with_misc(misc[token], "SpacesBefore", before)
+    for token in np.flatnonzero(np.isin(ends, scan.wraps)).tolist() if len(scan.wraps) else ():
+        misc[token] = f"{NO_SPACE}|{misc[token]}"
+    if len(scan.spaces) + len(scan.wraps) > np.count_nonzero(firsts[1:] - afters[:-1]):
+        inner = np.setdiff1d(np.union1d(scan.spaces, scan.wraps), ends, assume_unique=True)
         for token in np.unique(np.searchsorted(ends, inner)).tolist():
             written = source[firsts[token] : afters[token]]
             if written != scan.text[starts[token] : ends[token]]:
-                misc[token] = with_misc(misc[token], "SpacesInToken", escape_token(written))
+                misc[token] = with_misc(misc[token], "SpacesInToken", escape_gap(written))
     return misc
 
 
-def _add_ranges(
-    misc: list[str], passage: Passage, normalised: str, starts: Array, ends: Array
-) -> None:
-    if normalised != passage.text:
-        import regex
+def _in_original(spans: Array, original: str, normalised: str) -> Array:
+    if normalised == original:
+        return spans
+    import regex
 
-        # Normalising never reaches across graphemes, so their edges carry over.
-        places = []
-        for grapheme in regex.finditer(r"\X", passage.text):
-            size = len(unicodedata.normalize("NFC", grapheme[0]))
-            places += [min(grapheme.start() + step, grapheme.end()) for step in range(size)]
-        original = np.array([*places, len(passage.text)])
-        starts, ends = original.take(starts, mode="clip"), original.take(ends, mode="clip")
-    for token, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
-        misc[token] = with_misc(
-            misc[token], "TokenRange", f"{passage.offset + start}:{passage.offset + end}"
-        )
+    # Normalising never reaches across graphemes, so their edges carry over.
+    places = []
+    for grapheme in regex.finditer(r"\X", original):
+        size = len(unicodedata.normalize("NFC", grapheme[0]))
+        places += [min(grapheme.start() + step, grapheme.end()) for step in range(size)]
+    return np.array([*places, len(original)]).take(spans, mode="clip")

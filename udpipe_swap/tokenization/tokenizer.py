@@ -1,4 +1,4 @@
-"""What the tokenizers have in common."""
+"""What the tokenizers have in common, and the edits that rules make to their flags."""
 
 from typing import NamedTuple, Protocol
 
@@ -9,10 +9,11 @@ from udpipe_swap.tokenization.scan import Scan
 
 # Flags on a token's last character.
 TOKEN_END, SENTENCE_END, DIVISIBLE = 1, 2, 4
-_BOTH_ENDS = TOKEN_END | SENTENCE_END
+BOTH_ENDS = TOKEN_END | SENTENCE_END
+GOES_ON = ~np.uint8(SENTENCE_END)
 # The five classes that the tokenizers choose from, as flags.
 OUTCOMES = np.array(
-    [0, TOKEN_END, _BOTH_ENDS, TOKEN_END | DIVISIBLE, _BOTH_ENDS | DIVISIBLE], np.uint8
+    [0, TOKEN_END, BOTH_ENDS, TOKEN_END | DIVISIBLE, BOTH_ENDS | DIVISIBLE], np.uint8
 )
 
 
@@ -29,3 +30,23 @@ class Tokenizer(Protocol):
 
     def divide(self, forms: list[str]) -> list[Division | None]:
         """The parts of tokens that were flagged as divisible."""
+
+
+def cut(labels: Array, *places: int) -> None:
+    """A token starts at each place."""
+    for place in places:
+        if place:
+            labels[place - 1] |= TOKEN_END
+
+
+def make_token(labels: Array, start: int, end: int) -> None:
+    """If a sentence ended with it, one still does."""
+    labels[start : end - 1] = 0
+    labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
+    cut(labels, start)
+
+
+def end_sentence(labels: Array, start: int, end: int) -> None:
+    """A sentence ends with these closing marks, and not among them."""
+    labels[start:end] &= GOES_ON
+    labels[end - 1] |= BOTH_ENDS

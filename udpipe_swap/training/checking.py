@@ -8,8 +8,14 @@ from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length
 from udpipe_swap.model import confidence
 from udpipe_swap.model.annotator import BATCH_WORDS, Annotator, Request
-from udpipe_swap.model.encoders.lstm import Encoded
-from udpipe_swap.model.heads.moves import FORESIGHT, TransitionDecoder
+from udpipe_swap.model.encoders.encoder import Encoded
+from udpipe_swap.model.heads.moves import LOOKAHEAD, TransitionDecoder
+
+# What a parser runs with until `calibrate` has chosen.
+UNCALIBRATED = {
+    "lookahead": np.zeros(1, np.float32),
+    "confidence": np.zeros(confidence.FIRST_SIGNS, np.float32),
+}
 
 
 def report(annotator: Annotator, gold: list[Sentence], read_tags: bool) -> str:
@@ -44,35 +50,39 @@ def _rightly_attached(gold: list[Sentence], heads: list[int], relations: list[st
 
 
 def calibrate(
-    annotator: Annotator, dev: list[Sentence], read_tags: bool, may_foresee: bool
+    parsers: list[tuple[Annotator, list[Sentence]]], read_tags: bool, may_look_ahead: bool
 ) -> Tensors:
-    """Foresight expects projective trees, so dev decides whether it helps this treebank."""
+    """From each parser's dev sentences. Lookahead expects projective trees, and may not help."""
     batches = [
-        (sentences, annotator.encode(sentences, read_tags))
+        (annotator, sentences, annotator.encode(sentences, read_tags))
+        for annotator, dev in parsers
         for chosen in batches_by_length(np.array([len(s) for s in dev]), BATCH_WORDS)
         for sentences in [[dev[index] for index in chosen]]
     ]
-    trials = {0.0: _signs_and_outcomes(annotator, batches)}
-    if may_foresee and isinstance(annotator.decoder, TransitionDecoder):
-        annotator.decoder.foresight = FORESIGHT
-        trials[FORESIGHT] = _signs_and_outcomes(annotator, batches)
-    foresight = max(trials)
-    changes = trials[foresight][1].astype(int) - trials[0.0][1]
+    trials = {}
+    for lookahead in (0.0, LOOKAHEAD)[: 1 + may_look_ahead]:
+        decoders = [a.decoder for a, _ in parsers if isinstance(a.decoder, TransitionDecoder)]
+        for decoder in decoders:
+            decoder.lookahead = lookahead
+        if decoders or not lookahead:
+            trials[lookahead] = _signs_and_outcomes(batches)
+    lookahead = max(trials)
+    changes = trials[lookahead][1].astype(int) - trials[0.0][1]
     # It helps most treebanks, so a loss must be larger than its own standard error to count.
     if changes.sum() < -np.sqrt(np.abs(changes).sum()):
-        foresight = 0.0
+        lookahead = 0.0
     return {
-        "foresight": np.array([foresight], np.float32),
-        "confidence": confidence.calibrate(*trials[foresight]),
+        "lookahead": np.array([lookahead], np.float32),
+        "confidence": confidence.calibrate(*trials[lookahead]),
     }
 
 
 def _signs_and_outcomes(
-    annotator: Annotator, batches: list[tuple[list[Sentence], Encoded]]
+    batches: list[tuple[Annotator, list[Sentence], Encoded]],
 ) -> tuple[Array, Array]:
     signs: list[Array] = []
     is_right: list[bool] = []
-    for sentences, batch in batches:
+    for annotator, sentences, batch in batches:
         tree = annotator.parse(batch)
         signs.append(annotator.signs_of_doubt(batch, tree))
         names = annotator.labeller.names[tree.relations].tolist()

@@ -4,11 +4,12 @@ import hashlib
 import logging
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE, with_attached_punctuation
 from udpipe_swap.errors import InputError
 from udpipe_swap.evaluation.faults import require_trees
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 # Files that are not named as UD names them count as one treebank.
 OWN_TREEBANK = "custom"
 _UD_NAME = re.compile(r"([a-z]{2,3}_[a-z0-9]+)-")
-_HELD_OUT_RUN = 10
+_HELD_OUT_RUN, _THINNED_RUN = 10, 50
 _AGREEMENT, _TOO_FEW_TO_STAND_ALONE = 0.75, 1500
 
 
@@ -29,6 +30,12 @@ class TrainingData:
     treebanks: dict[str, list[Sentence]]
     dev: list[Sentence]
     files: list[Path]
+    # In a pack for many languages, each treebank's dev sentences.
+    devs: dict[str, list[Sentence]] = field(default_factory=dict)
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self.devs)
 
     @property
     def name(self) -> str:
@@ -40,6 +47,8 @@ class TrainingData:
 
     def balanced(self) -> list[tuple[str, list[Sentence]]]:
         """The first treebank repeated, up to four times, so that its relatives do not drown it."""
+        if self.is_multilingual:
+            return [*self.treebanks.items()]
         own = sum(map(len, self.treebanks[self.name]))
         repeats = min(max(round((self.words - own) / own / 2), 1), 4)
         return [(self.name, self.treebanks[self.name])] * (repeats - 1) + [*self.treebanks.items()]
@@ -48,18 +57,7 @@ class TrainingData:
         return [sentence for _, sentences in self.balanced() for sentence in sentences]
 
     def spaced_sentences(self) -> list[Sentence]:
-        """A treebank that records no spacing would teach that punctuation stands apart."""
-        spaced = [
-            sentence
-            for _, sentences in self.balanced()
-            if any(NO_SPACE in misc for s in sentences for misc in s.misc)
-            for sentence in sentences
-        ]
-        # Failing that, both spacings: users' text has one, and the treebank's the other.
-        return spaced or [
-            with_attached_punctuation(sentence) if place % 2 else sentence
-            for place, sentence in enumerate(self.sentences())
-        ]
+        return spaced([sentences for _, sentences in self.balanced()])
 
     def alike(self) -> "TrainingData":
         """Without the relatives that tag the same words differently, for models that mix them."""
@@ -80,8 +78,29 @@ class TrainingData:
         return digest.hexdigest()
 
 
+def spaced(treebanks: list[list[Sentence]]) -> list[Sentence]:
+    """A treebank that records no spacing would teach that punctuation stands apart."""
+    recorded = [part for part in treebanks if any(NO_SPACE in m for s in part for m in s.misc)]
+    # Failing that, both spacings: users' text has one, and the treebank's the other.
+    return list(chain(*recorded)) or [
+        with_attached_punctuation(sentence) if place % 2 else sentence
+        for place, sentence in enumerate(chain(*treebanks))
+    ]
+
+
+def thinned(sentences: list[Sentence], words: float) -> list[Sentence]:
+    """Runs of sentences from all over, of about so many words in all."""
+    share = min(words / max(sum(map(len, sentences)), 1), 1)
+    run = min(_THINNED_RUN, len(sentences) // 20 + 1)
+    return [s for place, s in enumerate(sentences) if place // run * share % 1 < share]
+
+
 def _tagged_words(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
     return zip(sentence.forms, sentence.upos, sentence.feats, strict=True)
+
+
+def has_tree(sentence: Sentence) -> bool:
+    return max(sentence.heads) != NO_HEAD
 
 
 def treebank_of(path: Path) -> str:
@@ -105,7 +124,11 @@ def read_trees(paths: list[Path]) -> list[list[Sentence]]:
             raise InputError(
                 f"{path}: its words are blanked for licence reasons: merge them in first"
             )
-    require_trees(files, labelled=True)
+        if not any(map(has_tree, sentences)):
+            if {tag for sentence in sentences for tag in sentence.upos} == {BLANK}:
+                raise InputError(f"{path}: it has neither tags nor heads to learn from")
+            log.warning("%s has no trees, so it teaches only tokens, tags and lemmas", path)
+    require_trees({p: own for p, own in files.items() if any(map(has_tree, own))}, labelled=True)
     return [files[path] for path in paths]
 
 
@@ -140,3 +163,16 @@ def load_data(sources: list[Path], dev: Path | None) -> TrainingData:
         first = next(iter(treebanks))
         treebanks[first], held_out = hold_out(treebanks[first])
     return TrainingData(treebanks, held_out, files)
+
+
+def load_languages(sources: list[Path]) -> TrainingData:
+    """Many treebanks on an equal footing. One with no train file learns from most of its dev."""
+    data = TrainingData({}, [], [])
+    for source in sources:
+        has_only_dev = source.is_dir() and not split_files(source, "train")
+        own = load_data((has_only_dev and split_files(source, "dev")) or [source], None)
+        for name, sentences in own.treebanks.items():
+            data.treebanks.setdefault(name, []).extend(sentences)
+        data.devs.setdefault(own.name, []).extend(own.dev)
+        data.files += own.files
+    return replace(data, dev=data.devs[data.name])

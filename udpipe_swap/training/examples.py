@@ -2,17 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
-from udpipe_swap.model.lemma_scripts import find_script
-from udpipe_swap.model.vocabulary import Vocabulary, tags_of
+from udpipe_swap.model.vocabulary import Tag, Vocabulary, tags_of
+from udpipe_swap.training.vocabulary import script_for
 from udpipe_swap.trees.projectivity import projective_order
 
 NOT_GIVEN = -100
+
+
+def tag_numbers(vocabulary: Vocabulary) -> dict[Tag, int]:
+    """A tag with no XPOS stands for any that has its UPOS and FEATS."""
+    numbers = {tag: number for number, tag in enumerate(vocabulary.tags)}
+    return {(upos, BLANK, feats): number for (upos, _, feats), number in numbers.items()} | numbers
 
 
 @dataclass
@@ -35,11 +40,13 @@ class Targets:
 
 @dataclass
 class Batch:
-    """Arrays have a row for each word, but `offsets`, and `treebanks` for each sentence."""
+    """Arrays have a row for each word, but `offsets`, `treebanks` and `signals` by sentence."""
 
     sentences: list[Sentence]
     offsets: Array
     treebanks: Array
+    # The treebank that the network is told a sentence is from.
+    signals: Array
     types: Array
     heads: Array
     order: Array
@@ -47,6 +54,8 @@ class Batch:
     tags: Targets
     relations: Targets
     arcs: Targets
+    # The words that have no XPOS, where the treebank that the pack follows has.
+    lacks_xpos: Array
     # Each word's place among all the training words.
     rows: Array
     # Whether the transformer's vectors are those that it gave when it last read these words.
@@ -62,22 +71,25 @@ class Batch:
     ) -> "Batch":
         """All the sentences as one batch, with room for `choices` soft targets a word."""
         sentences = [sentence for _, treebank in treebanks for sentence in treebank]
-        types, tags, relations, scripts = (
+        types, relations, scripts = (
             {item: number for number, item in enumerate(items)}
-            for items in (forms, vocabulary.tags, vocabulary.relations, vocabulary.scripts)
+            for items in (forms, vocabulary.relations, vocabulary.scripts)
         )
 
-        @cache
         def script_of(form: str, lemma: str) -> int:
-            script = None if lemma == BLANK else find_script(form, lemma)
+            script = None if lemma == BLANK else script_for(form, lemma)
             return scripts.get(script, NOT_GIVEN) if script else NOT_GIVEN
 
+        tags, has_xpos = tag_numbers(vocabulary), {*treebanks[0][1][0].xpos} != {BLANK}
+        owners = [vocabulary.treebanks.index(name) for name, _ in treebanks]
+        owners_of_sentences = np.repeat(owners, [len(part) for _, part in treebanks])
         heads = [head for sentence in sentences for head in sentence.heads]
         names = [name for sentence in sentences for name in sentence.deprels]
         return cls(
             sentences,
             offsets_of(map(len, sentences)),
-            np.array([vocabulary.treebanks.index(name) for name, part in treebanks for _ in part]),
+            owners_of_sentences,
+            owners_of_sentences,
             np.array([types[form] for sentence in sentences for form in sentence.forms]),
             np.array(heads, np.int32),
             np.array([place for s in sentences for place in projective_order(s.heads)], np.int32),
@@ -87,6 +99,7 @@ class Batch:
             ),
             Targets.certain([relations.get(name, NOT_GIVEN) for name in names], choices),
             Targets.certain(heads, choices),
+            np.array([has_xpos and xpos == BLANK for s in sentences for xpos in s.xpos]),
             np.arange(len(heads)),
         )
 
@@ -97,6 +110,7 @@ class Batch:
             [self.sentences[index] for index in chosen],
             offsets_of(lengths),
             self.treebanks[chosen],
+            self.signals[chosen],
             self.types[words],
             self.heads[words],
             self.order[words],
@@ -104,6 +118,7 @@ class Batch:
             self.tags[words],
             self.relations[words],
             self.arcs[words],
+            self.lacks_xpos[words],
             self.rows[words],
             is_replay,
         )

@@ -19,6 +19,7 @@ class Job:
     teacher: Path | None = None
     unlabelled: tuple[Path, ...] = ()
     vectors: Path | None = None
+    language: str = "und"
 
     @property
     def pack_folder(self) -> Path:

@@ -1,34 +1,49 @@
-"""A pack's language, licence and credit, from its treebanks' own files."""
+"""A pack's language, licence and credit, from its treebanks' own files and the packs before it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from udpipe_swap.training.data import OWN_TREEBANK, treebank_of
+from udpipe_swap.packs.licences import sources_of, strictest
+from udpipe_swap.packs.pack import MULTILINGUAL, Pack, language_of
+from udpipe_swap.training.data import OWN_TREEBANK, TrainingData, treebank_of
 
-UNKNOWN = "unknown"
+UNKNOWN, UNDETERMINED = "unknown", "und"
 _FIELD = re.compile(r"^(License|Contributors):[ \t]*(\S.*?)\s*$", re.MULTILINE)
 
 
-def _metadata(folder: Path) -> dict[str, str]:
-    """The machine-readable lines that end every UD README."""
-    for readme in sorted(folder.glob("README*")):
-        if readme.is_file():
-            return dict(_FIELD.findall(readme.read_text(encoding="utf-8", errors="replace")))
-    return {}
+def source_of(folder: Path) -> dict[str, str]:
+    """From the machine-readable lines that end every UD README."""
+    readmes = (path for path in sorted(folder.glob("README*")) if path.is_file())
+    text = next((path.read_text(encoding="utf-8", errors="replace") for path in readmes), "")
+    fields = dict(_FIELD.findall(text))
+    licence, credit = (fields.get(name, UNKNOWN) for name in ("License", "Contributors"))
+    return {"kind": "treebank", "name": folder.name, "licence": licence, "credit": credit}
 
 
-def describe(files: list[Path]) -> dict[str, str]:
-    treebank = treebank_of(files[0])
-    folders = {path.resolve().parent: _metadata(path.resolve().parent) for path in files}
-    licences = dict.fromkeys(fields.get("License", UNKNOWN) for fields in folders.values())
-    credits = [
-        f"{folder.name}: {fields['Contributors']}"
-        for folder, fields in folders.items()
-        if "Contributors" in fields
-    ]
+def credited(sources: Iterable[dict[str, str]]) -> dict[str, Any]:
+    """A manifest's entries for what a pack learnt from. It takes the strictest licence."""
+    distinct = list({tuple(source.values()): source for source in sources}.values())
+    credits = (f"{s['name']}: {s['credit']}" for s in distinct if s["credit"] != UNKNOWN)
     return {
-        "language": "und" if treebank == OWN_TREEBANK else treebank.split("_")[0],
-        "treebank": treebank,
-        "licence": "; ".join(licences),
+        "licence": strictest(source["licence"] for source in distinct),
         "credit": ". ".join(credits) or UNKNOWN,
+        "sources": distinct,
     }
+
+
+def describe(data: TrainingData, earlier: list[Pack], given: dict[str, str]) -> dict[str, Any]:
+    """`given` are the user's own words. What was learnt from an earlier pack keeps its terms."""
+    treebank = treebank_of(data.files[0])
+    known = [language_of(treebank)] * (treebank != OWN_TREEBANK)
+    language = next(iter(known + [pack.language for pack in earlier]), UNDETERMINED)
+    about: dict[str, Any] = {"language": language, "treebank": treebank}
+    if data.is_multilingual:
+        languages = {language_of(name): name for name in reversed(data.treebanks)}
+        about = dict.fromkeys(about, MULTILINGUAL) | {"treebanks": list(data.treebanks)}
+        about["languages"] = dict(sorted(languages.items()))
+    terms = {key: given[key] for key in ("licence", "credit") if key in given}
+    sources = [source_of(path.resolve().parent) | terms for path in data.files]
+    sources += [source for pack in earlier for source in sources_of(pack.manifest)]
+    return about | credited(sources) | given

@@ -29,13 +29,16 @@ def result_folder(job: Job, name: str) -> Path:
     return job.work / name / "result"
 
 
-def _train(job: Job, name: str, threads: int) -> None:
+def train_stage(job: Job, name: str, threads: int) -> None:
+    """In a process that does nothing else, since it changes torch's settings."""
     torch.set_num_threads(threads)
     # Tiny gradients would otherwise take the CPU's slow path.
     torch.set_flush_denormal(True)
+    if job.device == "cuda":
+        torch.set_float32_matmul_precision("high")
     home, folder, started = job.work / name, result_folder(job, name), time.monotonic()
     for each in (folder, home / "scratch"):
-        each.mkdir(exist_ok=True)
+        each.mkdir(parents=True, exist_ok=True)
     (label_text if name == SILVER else STAGES[name].train)(job, folder, home / "scratch")
     (home / _DONE).touch()
     shutil.rmtree(home / "scratch")
@@ -69,4 +72,6 @@ class Runner:
         if (home / _DONE).exists():
             log.info("%s: already trained", name)
         else:
-            children.call(f"training the {name}", partial(_train, self.job, name, threads), threads)
+            children.call(
+                f"training the {name}", partial(train_stage, self.job, name, threads), threads
+            )

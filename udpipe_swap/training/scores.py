@@ -35,6 +35,7 @@ def score_pack(
             continue
         try:
             pipeline = Pipeline(
+                pack.variety or None,
                 model=pack.folder,
                 encoder=encoder,
                 tokenizer=tokenizer,
@@ -46,6 +47,8 @@ def score_pack(
             continue
         scores = score_sentences(gold, pipeline(raw_text(gold)).sentences)
         results[variant] = {metric: round(score.f1, 2) for metric, score in scores.items()}
-        shown = ", ".join(f"{metric} {results[variant][metric]:.2f}" for metric in _SHOWN)
+        shown = ", ".join(
+            f"{metric} {results[variant][metric]:.2f}" for metric in _SHOWN if metric in scores
+        )
         log.info("%s, %s from raw text: %s", variant, name, shown)
     return results

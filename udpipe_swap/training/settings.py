@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from udpipe_swap.errors import UsageError, require_choice
 from udpipe_swap.model.method import DEFAULT_SYSTEM, Method
-from udpipe_swap.model.shape import CHARACTER_ENCODERS, SPELLINGS, Shape
+from udpipe_swap.model.renamed import with_current_names
+from udpipe_swap.model.shape import Shape
+from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.pipeline.options import ENCODERS
 from udpipe_swap.training.layers.optimiser import Rates
-from udpipe_swap.training.networks.moves import MOVE_LOSSES
-from udpipe_swap.training.networks.objective import Losses, Noise
-from udpipe_swap.transitions.scorer import ACTIVATIONS, SLOT_COUNTS
+from udpipe_swap.training.networks.step import MOVE_LOSSES, Losses, Noise, Teaching
 
 Settings = TypeVar("Settings")
 # The treebank size at which the default amounts of training are stated.
@@ -35,6 +35,8 @@ class Schedule:
     hidden_learning_rate: float = 0.025
     table_learning_rate: float = 0.035
     weight_decay: float = 0.1
+    # The rates fall fast enough to end within this time. 0 sets no limit, and is repeatable.
+    minutes: float = 0.0
 
     def rates(self, pretrained: float) -> Rates:
         own = self.learning_rate, self.hidden_learning_rate, self.table_learning_rate
@@ -55,6 +57,10 @@ class TransformerSettings:
     adapter_learning_rate: float = 7e-4
     # From the second epoch on, the layers above also pass so often over its last vectors.
     replays: int = 4
+    # It reads each sentence once, and only the layers above it learn, many times as fast.
+    frozen: bool = False
+    # With a limit, the parser learns from about so many words of each treebank.
+    treebank_words: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,24 @@ class Distillation:
     max_words: int = 2_000_000
     soft_targets: bool = True
     teacher_vectors: bool = True
+    # The native tokenizer also learns from so many words, as the teacher's tokenizer cut them.
+    tokenizer_words: int = 0
+
+
+@dataclass(frozen=True)
+class Storage:
+    """What a network's size in a pack depends on, beside its shape."""
+
+    # What a weight takes on average once the pack is compressed; at most 8.
+    matrix_bits: float = 8.0
+    table_bits: float = 8.0
+    words: int = 30_000
+    pieces: int = 40_000
+    scripts: int = 2000
+
+    @property
+    def bits(self) -> Bits:
+        return Bits(self.matrix_bits, self.table_bits)
 
 
 @dataclass(frozen=True)
@@ -88,20 +112,25 @@ class Recipe:
     nonprojective: str = ""
     beam: int = 1
     # Whether arc-hybrid may look ahead with the arc scorer, where dev shows that it helps.
-    foresight: bool = True
+    lookahead: bool = True
     seed: int = 1
     network: Shape = field(default_factory=Shape)
     noise: Noise = field(default_factory=Noise)
     losses: Losses = field(default_factory=Losses)
     parser: Schedule = field(default_factory=Schedule)
-    segmenter: Schedule = Schedule(words=700_000, batch_words=1000)
+    native_tokenizer: Schedule = Schedule(words=700_000, batch_words=1000)
     transformer: TransformerSettings = field(default_factory=TransformerSettings)
     distillation: Distillation = field(default_factory=Distillation)
+    storage: Storage = field(default_factory=Storage)
     stanza: StanzaSettings = field(default_factory=StanzaSettings)
 
     @property
     def method(self) -> Method:
         return Method(self.system, self.oracle, self.nonprojective, self.beam)
+
+    @property
+    def teaching(self) -> Teaching:
+        return Teaching(self.noise, self.losses, self.oracle)
 
 
 _FOR_TRANSFORMER = {
@@ -134,6 +163,12 @@ _FOR_FINE_TUNING = {
         "hidden_learning_rate": 0,
         "table_learning_rate": 0.005,
     },
+    "native_tokenizer": {
+        "words": 200_000,
+        "learning_rate": 0.001,
+        "hidden_learning_rate": 0,
+        "table_learning_rate": 0.005,
+    },
 }
 
 
@@ -154,41 +189,23 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
     return replace(recipe, **vars(recipe.method.completed()))
 
 
-def _check_network(network: Shape, encoder: str) -> None:
-    require_choice("network.activation", network.activation, ACTIVATIONS)
-    require_choice("network.character_encoder", network.character_encoder, CHARACTER_ENCODERS)
-    for name in network.inputs.split():
-        require_choice("part of network.inputs", name, SPELLINGS)
-    if network.slots not in SLOT_COUNTS:
-        raise UsageError(f"network.slots must be from 4 to {SLOT_COUNTS[-1]}, not {network.slots}")
-    if network.layers_over_tags < 1:
-        raise UsageError("network.layers_over_tags must be at least 1")
-    if network.context_width and encoder != "xlmr":
-        raise UsageError("network.context_width is only for the xlmr encoder")
-    for name, width in vars(network).items():
-        is_width = name.endswith(("width", "hidden", "units", "filters"))
-        step = 32 if name == "filters" and network.character_encoder == "lstm" else 16
-        if is_width and (
-            width % step or not (width or (name == "context_width" and encoder != "xlmr"))
-        ):
-            raise UsageError(f"network.{name} must be a positive multiple of {step}, not {width}")
-
-
 def _check(recipe: Recipe) -> None:
     require_choice("encoder", recipe.encoder, ENCODERS)
-    _check_network(recipe.network, recipe.encoder)
+    recipe.network.check(recipe.encoder)
     require_choice("losses.moves", recipe.losses.moves, MOVE_LOSSES)
     if max(recipe.noise.dropout, recipe.noise.input_dropout) > 0.95:
         raise UsageError("a dropout must be at most 0.95")
-    if min(recipe.parser.batch_words, recipe.segmenter.batch_words) < 1:
+    if min(recipe.parser.batch_words, recipe.native_tokenizer.batch_words) < 1:
         raise UsageError("batch_words must be at least 1")
+    if not all(1 <= bits <= 8 for bits in recipe.storage.bits):
+        raise UsageError("storage.matrix_bits and storage.table_bits must be from 1 to 8")
 
 
 def updated(settings: Settings, changes: dict[str, Any], prefix: str = "") -> Settings:
     assert is_dataclass(settings) and not isinstance(settings, type)
     names = [entry.name for entry in fields(settings)]
     values = {}
-    for name, value in changes.items():
+    for name, value in with_current_names(changes).items():
         if name not in names:
             raise UsageError(f"unknown setting {prefix}{name}: choose from {', '.join(names)}")
         old = getattr(settings, name)

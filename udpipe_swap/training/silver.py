@@ -11,12 +11,13 @@ from safetensors.numpy import load_file, save
 from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax
+from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax, offsets_of, rows_of_runs
 from udpipe_swap.model.annotator import Annotator, Request
-from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.encoders.encoder import Encoded
+from udpipe_swap.model.heads.arcs import REACH
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.system.files import write_atomically
-from udpipe_swap.training.examples import Batch, Targets
+from udpipe_swap.training.examples import Batch, Targets, tag_numbers
 
 SOFT_CHOICES = 3
 _WORDS_WITH_VECTORS = 36_000
@@ -35,7 +36,7 @@ class Silver:
 
     def soften(self, examples: Batch, vocabulary: Vocabulary) -> None:
         """Replace the hard targets of the last words of `examples`, which are these sentences'."""
-        tags = {tag: number for number, tag in enumerate(vocabulary.tags)}
+        tags = tag_numbers(vocabulary)
         relations = {name: number for number, name in enumerate(vocabulary.relations)}
         numberings: dict[str, tuple[Targets, Array]] = {
             "tags": (examples.tags, np.array([tags.get((a, b, c), -1) for a, b, c in self.tags])),
@@ -53,7 +54,7 @@ class Silver:
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / "silver.conllu", "".join(s.to_conllu() for s in self.sentences))
-        tensors = self.soft | {"word_vectors": self.word_vectors}
+        tensors = self.soft | {"word_vectors": np.ascontiguousarray(self.word_vectors)}
         write_atomically(folder / "silver.safetensors", save(tensors))
         write_atomically(
             folder / "silver.json", json.dumps([self.tags, self.relations, self.words])
@@ -63,15 +64,31 @@ class Silver:
     def load(cls, folder: Path) -> "Silver":
         soft = load_file(folder / "silver.safetensors")
         tags, relations, words = json.loads((folder / "silver.json").read_bytes())
-        sentences = read_conllu_file(folder / "silver.conllu")
+        sentences = read_silver_sentences(folder)
         return cls(sentences, soft, tags, relations, words, soft.pop("word_vectors"))
 
 
+def read_silver_sentences(folder: Path) -> list[Sentence]:
+    return read_conllu_file(folder / "silver.conllu")
+
+
 def _likeliest(logs: Array) -> tuple[Array, Array]:
-    classes = np.argsort(-logs, axis=1)[:, :SOFT_CHOICES]
-    shares = np.exp(np.take_along_axis(logs, classes, axis=1))
+    rest, best = logs.copy(), []
+    for _ in range(min(SOFT_CHOICES, logs.shape[1])):
+        best.append(rest.argmax(axis=1))
+        rest[np.arange(len(rest)), best[-1]] = -np.inf
+    classes = np.column_stack(best)
+    shares = np.exp(log_softmax(np.take_along_axis(logs, classes, axis=1)))
     padding = ((0, 0), (0, SOFT_CHOICES - classes.shape[1]))
-    return np.pad(classes, padding), np.pad(shares / shares.sum(axis=1, keepdims=True), padding)
+    return np.pad(classes, padding), np.pad(shares, padding)
+
+
+def _likeliest_heads(batch: Encoded, chances: Array) -> tuple[Array, Array]:
+    columns, shares = _likeliest(np.log(chances + 1e-30))
+    lengths = np.diff(batch.offsets)
+    ids = np.arange(1, len(chances) + 1) - np.repeat(batch.offsets[:-1], lengths)
+    is_word = (columns != REACH) & (np.take_along_axis(chances, columns, axis=1) > 0)
+    return (ids[:, None] + columns - REACH) * is_word, shares
 
 
 class Teacher:
@@ -88,33 +105,38 @@ class Teacher:
         tree = annotator.parse(batch)
         annotator.fill_in(sentences, batch, tree, Request())
         self.sentences += sentences
-        relations, shares = _likeliest(log_softmax(tree.relation_scores))
+        relations, shares = _likeliest(tree.relation_scores)
         choices = {
-            "tags": _likeliest(log_softmax(annotator.tagger.scores(batch))),
+            "tags": _likeliest(annotator.tagger.scores(batch)),
             "relations": (relations, shares * (tree.heads > 0)[:, None]),
-            "arcs": self._arcs(batch),
+            "arcs": _likeliest_heads(batch, tree.chances),
         }
         for name, (classes, shares) in choices.items():
             self.soft.setdefault(f"{name}.classes", []).append(classes.astype(np.int32))
             self.soft.setdefault(f"{name}.shares", []).append(shares.astype(np.float16))
 
-    def _arcs(self, batch: Encoded) -> tuple[Array, Array]:
-        sentences = np.split(batch.states, batch.offsets[1:-1])
-        classes, shares = zip(*(_likeliest(self.annotator.arcs(s)) for s in sentences), strict=True)
-        return np.vstack(classes), np.vstack(shares)
-
-    def silver(self, gold: list[Sentence]) -> Silver:
+    def silver(self, gold: list[Sentence], order: Array) -> Silver:
+        """`order` is each labelled sentence's place in the text."""
         words: list[str] = []
         vectors = np.zeros((0, 1), np.float16)
-        transformer = self.annotator.encoder.transformer
+        transformer = self.annotator.transformer
         if isinstance(transformer, Transformer):
             # The gold words first, however rare: they are the nearest to the pack's own domain.
             counts = Counter(form.lower() for sentence in self.sentences for form in sentence.forms)
             own = [form.lower() for sentence in gold for form in sentence.forms]
             words = list(dict.fromkeys(own + [word for word, _ in counts.most_common()]))
             words = words[:_WORDS_WITH_VECTORS]
-            vectors = transformer.static_vectors(words)
-        soft = {name: np.vstack(parts) for name, parts in self.soft.items()}
+            vectors = transformer.static_vectors(words).astype(np.float16)
+        offsets, order = offsets_of(map(len, self.sentences)), order.argsort()
+        rows = rows_of_runs(offsets[order], np.diff(offsets)[order])
+        soft = {name: np.vstack(parts)[rows] for name, parts in self.soft.items()}
         vocabulary = self.annotator.vocabulary
         tags = [list(tag) for tag in vocabulary.tags]
-        return Silver(self.sentences, soft, tags, vocabulary.relations, words, vectors)
+        return Silver(
+            [self.sentences[place] for place in order],
+            soft,
+            tags,
+            vocabulary.relations,
+            words,
+            vectors,
+        )

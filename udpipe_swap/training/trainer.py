@@ -1,25 +1,25 @@
 """Training a pack: which parts to make, which to keep, and putting them together."""
 
-import hashlib
-import json
 import logging
 import shutil
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError, require_choice
+from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
+from udpipe_swap.model.renamed import with_current_names
 from udpipe_swap.packs import assembly
-from udpipe_swap.packs.pack import MANIFEST, STAGE_OF_PART, Pack, sha256_of
+from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, STAGE_OF_PART, Pack
 from udpipe_swap.packs.parts.parser import parser_part
 from udpipe_swap.pipeline.options import DEVICES, check_device
 from udpipe_swap.system.process import usable_cores
 from udpipe_swap.training import provenance
-from udpipe_swap.training.data import load_data
+from udpipe_swap.training.data import load_data, load_languages
 from udpipe_swap.training.job import Job
+from udpipe_swap.training.records import records_of
 from udpipe_swap.training.runner import SILVER, Runner, result_folder
 from udpipe_swap.training.scores import DEV_SCORES, score_pack
 from udpipe_swap.training.settings import Recipe, build_recipe
@@ -28,6 +28,7 @@ from udpipe_swap.training.stages import STAGES
 log = logging.getLogger(__name__)
 
 STAGE_NAMES = tuple(dict.fromkeys(STAGE_OF_PART.values()))
+_FORMER_STAGE_NAMES = {"tokenizer": "stanza-tokenizer", "segmenter": "native-tokenizer"}
 # A run that was just killed takes a moment to let go.
 _LOCK_SECONDS = 10
 _XLMR_PARTS = ["xlmr-parser", "xlmr-tokenizer"]
@@ -54,6 +55,34 @@ class Order:
     unlabelled: list[Path] = field(default_factory=list)
     vectors: Path | None = None
 
+    @property
+    def is_multilingual(self) -> bool:
+        return self.about.get("language") == MULTILINGUAL
+
+    def named_stages(self) -> list[str]:
+        return [_FORMER_STAGE_NAMES.get(stage, stage) for stage in self.stages]
+
+    def job(self) -> Job:
+        recipe, output, sources = self.recipe(), self.output.resolve(), self.sources
+        data = load_languages(sources) if self.is_multilingual else load_data(sources, self.dev)
+        work = output.with_name(output.name + ".training")
+        texts = tuple(self.unlabelled)
+        job = Job(data, recipe, work, self.device, self.init, self.teacher, texts, self.vectors)
+        return replace(job, language=self.description(job)["language"])
+
+    def description(self, job: Job) -> dict[str, Any]:
+        """The manifest, but for its parts and scores."""
+        is_added_to = self.stages and (self.output / MANIFEST).exists()
+        folders = (self.output if is_added_to else None, self.init, self.teacher)
+        earlier = [Pack.open(folder) for folder in folders if folder]
+        kept = {"language": earlier[0].language} if is_added_to else {}
+        about = provenance.describe(job.data, earlier, kept | self.about)
+        if self.init and not self.is_multilingual and Pack.open(self.init).is_multilingual:
+            if about["language"] == MULTILINGUAL:
+                raise UsageError(f"{self.init} knows many languages: name yours with --lang")
+            about["treebank"] = Pack.open(self.init).for_language(about["language"]).treebank
+        return about | {"seed": job.recipe.seed, "recipe": asdict(job.recipe)}
+
     def recipe(self) -> Recipe:
         """The whole recipe, once everything that can be checked without the data has been."""
         inherited = [self._inherited()] if self.init else []
@@ -63,8 +92,10 @@ class Order:
         if inherited and inherited[0].get("system", recipe.system) != recipe.system:
             raise UsageError(f"--init goes on with the pack's own system, {inherited[0]['system']}")
         require_choice("device", self.device, DEVICES)
-        for stage in self.stages:
+        for stage in self.named_stages():
             require_choice("stage", stage, STAGE_NAMES)
+        if self.is_multilingual and (self.teacher or self.dev):
+            raise UsageError("--lang mul takes no --teacher, and each treebank's own dev file")
         if bool(self.teacher) != bool(self.unlabelled):
             raise UsageError("--teacher and --unlabelled go together: the one labels the other")
         if recipe.transformer.adapters and recipe.encoder != "xlmr":
@@ -81,32 +112,25 @@ class Order:
         for choice in self.settings:
             encoder = choice.get("encoder", encoder)
         pack.require(parser_part(encoder))
-        former = pack.manifest["parts"][parser_part(encoder)].get("settings", {})
-        names = ("system", "oracle", "nonprojective", "beam", "foresight", "losses")
+        former = with_current_names(
+            pack.manifest["parts"][parser_part(encoder)].get("settings", {})
+        )
+        names = ("system", "oracle", "nonprojective", "beam", "lookahead", "losses")
         return {"encoder": encoder} | {name: former[name] for name in names if name in former}
 
 
 def train(order: Order) -> Pack:
-    recipe, output = order.recipe(), order.output.resolve()
+    order.recipe()
     check_device(order.device)
-    work = output.with_name(output.name + ".training")
+    output = order.output.resolve()
     if (
         output.exists()
         and not (output / MANIFEST).exists()
         and (output.is_file() or any(output.iterdir()))
     ):
         raise UsageError(f"{order.output} exists and is not a pack: choose a new --output")
-    job = Job(
-        load_data(order.sources, order.dev),
-        recipe,
-        work,
-        order.device,
-        order.init,
-        order.teacher,
-        tuple(order.unlabelled),
-        order.vectors,
-    )
-    records = _records(job)
+    job = order.job()
+    work, records = job.work, records_of(job)
     work.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(work / "lock", timeout=_LOCK_SECONDS):
@@ -121,8 +145,8 @@ def train(order: Order) -> Pack:
 def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     former = Pack.open(order.output) if (order.output / MANIFEST).exists() else None
     start = Pack.open(job.init) if job.init else None
-    own = _XLMR_PARTS if job.recipe.encoder == "xlmr" else ["char-parser"]
-    parts = _parts_of(former) | _parts_of(start, but=own)
+    # What was trained in the output before prevails over what --init brings.
+    parts = _parts_of(start) | _parts_of(former)
     to_train: list[str] = []
     for name in _wanted_parts(order, job, start):
         if (
@@ -135,18 +159,26 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
             log.info("%s: the pack has no xlmr parser, whose transformer it would read", name)
         elif any(STAGES[name].has_data(s) for part in job.data.treebanks.values() for s in part):
             to_train.append(name)
-            if name == "xlmr-parser":
-                # It read the former transformer.
-                parts.pop("xlmr-tokenizer", None)
+            if start and name.startswith("stanza"):
+                log.warning("%s: Stanza's trainers start from nothing, not from --init", name)
         else:
             log.info("%s: the treebank has nothing for it to learn", name)
             parts.pop(name, None)
 
+    outlives = start and "reads" in parts.get("xlmr-tokenizer", (None, {}))[1]
+    if "xlmr-parser" in to_train and not outlives and "xlmr-tokenizer" in parts:
+        del parts["xlmr-tokenizer"]
+        # It read the former transformer, and a pack must not be left without a tokenizer.
+        to_train += ["xlmr-tokenizer"] * (not any("tokenizer" in n for n in [*parts, *to_train]))
+
     cores = order.threads or usable_cores()
     runner = Runner(job, {name: record["fingerprint"] for name, record in records.items()})
-    if job.teacher and any(STAGES[name].reads_silver for name in to_train):
+    if any(STAGES[name].learns_from_teacher(job) for name in to_train):
         runner.run([SILVER], 1, cores)
-    about = _about(order, job, former if order.stages else None, start)
+    about = order.description(job) | {
+        "stanza_version": version("stanza"),
+        "udpipe_swap_version": version("udpipe-swap"),
+    }
     # Only a transformer has products large enough to share among cores.
     runner.run([name for name in to_train if name not in _XLMR_PARTS], cores, 1)
     runner.run([name for name in to_train if name == "xlmr-parser"], 1, cores)
@@ -159,17 +191,18 @@ def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:
     if former and not to_train:
         pack.manifest["scores"] = former.manifest.get("scores", {})
     else:
-        pack.manifest["scores"] = {DEV_SCORES: score_pack(pack, job.data.dev, job.device, cores)}
+        scores = score_pack(pack.for_language(job.data.name), job.data.dev, job.device, cores)
+        pack.manifest["scores"] = {DEV_SCORES: scores}
     assembly.write_manifest(pack)
     return pack
 
 
-def _parts_of(pack: Pack | None, but: list[str] | None = None) -> Parts:
+def _parts_of(pack: Pack | None) -> Parts:
     """A pack's sound parts. A damaged one is left out, and so trained again."""
     parts: Parts = {}
     for name, entry in pack.manifest["parts"].items() if pack else ():
         try:
-            if pack and name not in (but or ()) and pack.files(name):
+            if pack and pack.files(name):
                 parts[name] = (pack.folder / name, {"fingerprint": None, **entry})
         except UdpipeSwapError as error:
             log.warning("%s", error)
@@ -178,59 +211,12 @@ def _parts_of(pack: Pack | None, but: list[str] | None = None) -> Parts:
 
 def _wanted_parts(order: Order, job: Job, start: Pack | None) -> list[str]:
     """With --init the front end is kept, since a few hundred sentences would train a worse one."""
-    stages = order.stages or (["parser"] if start else list(STAGE_NAMES))
+    stages = order.named_stages() or (["parser"] if start else list(STAGE_NAMES))
+    if order.is_multilingual:
+        stages = [stage for stage in stages if stage in ("parser", "native-tokenizer")]
     if not order.stages and job.recipe.encoder != "tags":
         stages = [stage for stage in stages if stage not in ("tagger", "lemmatizer")]
     unwanted = ["char-parser"] if job.recipe.encoder == "xlmr" else _XLMR_PARTS
+    if order.is_multilingual and job.recipe.encoder == "xlmr":
+        unwanted.append("native-tokenizer")
     return [name for name in STAGES if STAGE_OF_PART[name] in stages and name not in unwanted]
-
-
-def _checksum(path: Path) -> str:
-    try:
-        return sha256_of(path)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-
-
-def _records(job: Job) -> dict[str, dict[str, Any]]:
-    """How each part would be made. A part whose fingerprint is unchanged need not be made again."""
-
-    def pack_record(folder: Path) -> dict[str, str]:
-        return {
-            "treebank": Pack.open(folder).manifest.get("treebank", ""),
-            "sha256": _checksum(folder / MANIFEST),
-        }
-
-    gold = {"treebanks": [path.name for path in job.data.files], "sha256": job.data.digest()}
-    silver: dict[str, Any] = {}
-    if job.teacher:
-        texts = {path.name: _checksum(path) for path in job.unlabelled}
-        silver = {"teacher": pack_record(job.teacher), "model-labelled text": texts}
-    records = {SILVER: {"data": gold | silver, "max_words": job.recipe.distillation.max_words}}
-    for name, stage in STAGES.items():
-        data = gold | (silver if stage.reads_silver else {})
-        if name.endswith("parser") and job.init:
-            data["init"] = pack_record(job.init)
-        if name.endswith("parser") and job.vectors:
-            data["vectors"] = {job.vectors.name: _checksum(job.vectors)}
-        records[name] = {"settings": stage.settings_of(job), "data": data}
-    return {
-        name: record | {"fingerprint": hashlib.sha256(json.dumps(record).encode()).hexdigest()}
-        for name, record in records.items()
-    }
-
-
-def _about(order: Order, job: Job, former: Pack | None, start: Pack | None) -> dict[str, Any]:
-    about: dict[str, Any] = provenance.describe(job.data.files)
-    for earlier in filter(None, (former, start, Pack.open(job.teacher) if job.teacher else None)):
-        # What was learnt from another pack keeps that pack's terms and credit.
-        for key in ("licence", "credit"):
-            inherited = str(earlier.manifest.get(key, provenance.UNKNOWN))
-            if about[key] in inherited:
-                about[key] = inherited
-            elif inherited not in about[key]:
-                about[key] += f"; {inherited}"
-        if about["language"] == "und" or earlier is former:
-            about["language"] = earlier.language
-    versions = {"stanza_version": version("stanza"), "udpipe_swap_version": version("udpipe-swap")}
-    return about | order.about | versions | {"seed": job.recipe.seed, "recipe": asdict(job.recipe)}

@@ -48,6 +48,7 @@ def read_vectors(path: Path) -> tuple[list[str], Array]:
 def by_key(words: list[str], vectors: Array, width: int) -> tuple[Array, Array]:
     """Word keys, and their vectors' first principal components. The first spelling wins."""
     keys, firsts = np.unique(features.spell(words)[0], return_index=True)
+    vectors = vectors.astype(np.float32)
     chosen = vectors[firsts] / np.maximum(
         np.linalg.norm(vectors[firsts], axis=1, keepdims=True), 1e-9
     )

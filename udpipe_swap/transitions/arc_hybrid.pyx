@@ -63,7 +63,7 @@ cdef class ArcHybrid(System):
                 if gold.heads[state.stack[place]] == front(state):
                     strike(gold, state.stack[place])
 
-    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
+    cdef void look_ahead(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
         cdef int place, word, top = stacked(state, 0), first = front(state)
         cdef float popping = 0, by_left, by_right = 0
         if not state.depth:

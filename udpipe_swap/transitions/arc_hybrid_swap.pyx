@@ -45,8 +45,8 @@ cdef class ArcHybridSwap(ArcHybrid):
         if move != SWAP and not (move == SHIFT and will_be_swapped_back(state, gold)):
             ArcHybrid.forgo(self, state, gold, move)
 
-    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
-        ArcHybrid.foresee(self, state, beliefs, costs)
+    cdef void look_ahead(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
+        ArcHybrid.look_ahead(self, state, beliefs, costs)
         # The projective costs say nothing of SWAP, so it is as good as the best of the others.
         costs[SWAP] = min(costs[SHIFT], costs[LEFT])
         if state.depth > 1:

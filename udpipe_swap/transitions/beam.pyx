@@ -187,6 +187,8 @@ def roll_out(
     cdef Beam obedient = Beam(system, scorer, history, np.asarray(offsets), gold_heads, width)
     cdef int sentence, start, node
     cdef double lead, greatest
+    if gold_order.shape[0] != gold_heads.shape[0]:
+        raise ValueError("each word needs a place in the projective order")
     obedient.obeys_oracle = True
     sequences = []
     for sentence in range(offsets.shape[0] - 1):

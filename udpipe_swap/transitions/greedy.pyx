@@ -89,6 +89,8 @@ def roll_out(
     kinds, and the number of the step.
     """
     cdef Machine machine = scorer.machine_for(system, np.asarray(offsets), gold_heads)
+    if gold_order.shape[0] != gold_heads.shape[0]:
+        raise ValueError("each word needs a place in the projective order")
     record_array = np.empty((3 * scorer.words.shape[0], ROWS + scorer.slots), np.int32)
     cdef int[:, ::1] record = record_array
     cdef int sentence, start, view, kind, best, size = 0, step = 0, kinds = system.kinds

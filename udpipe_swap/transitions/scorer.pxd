@@ -12,7 +12,7 @@ cdef class MoveScorer:
     cdef const float[::1] bias
     cdef float[::1] hidden
     cdef int slots, activation
-    cdef float foresight
+    cdef float lookahead
     cdef Machine machine_for(self, System system, offsets, heads)
     cdef void find_rows(self, const State *state, int start, int view, int *rows) noexcept nogil
     cdef void activate(self, const int *rows) noexcept nogil

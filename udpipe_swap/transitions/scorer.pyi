@@ -15,5 +15,5 @@ class MoveScorer:
         bias: _Array,
         activation: str = "relu",
         chances: _Array | None = None,
-        foresight: float = 0,
+        lookahead: float = 0,
     ) -> None: ...

@@ -28,13 +28,13 @@ cdef class MoveScorer:
 
     `placeholders` is the same for ROOT and for an empty slot. `weight` is (kinds, hidden).
     The slots' parts are summed, but "product" multiplies those of s0 and b0, as a biaffine does.
-    With `chances` (see Beliefs), each move also loses `foresight` times its expected cost.
+    With `chances` (see Beliefs), each move also loses `lookahead` times its expected cost.
     """
 
-    def __init__(self, words, placeholders, weight, bias, activation="relu", chances=None, foresight=0):
+    def __init__(self, words, placeholders, weight, bias, activation="relu", chances=None, lookahead=0):
         self.words, self.placeholders, self.weight, self.bias = words, placeholders, weight, bias
         self.slots, self.activation = words.shape[1] // weight.shape[1], ACTIVATIONS.index(activation)
-        self.chances, self.foresight = chances, 0 if chances is None else foresight
+        self.chances, self.lookahead = chances, 0 if chances is None else lookahead
         width = self.slots * weight.shape[1]
         if (
             self.slots not in SLOT_COUNTS or weight.shape[1] % LANES
@@ -118,13 +118,13 @@ cdef class MoveScorer:
                 machine.scores[view * kinds + kind] = self.bias[kind] + dot(
                     &self.hidden[0], &self.weight[kind, 0], self.hidden.shape[0]
                 )
-        if self.foresight:
+        if self.lookahead:
             beliefs.chances, beliefs.reach = &self.chances[start, 0], self.chances.shape[1] // 2
             for kind in range(kinds):
                 costs[kind] = 0
-            machine.system.foresee(&machine.state, &beliefs, costs)
+            machine.system.look_ahead(&machine.state, &beliefs, costs)
             for kind in range(kinds):
-                machine.scores[kind] -= self.foresight * costs[kind]
+                machine.scores[kind] -= self.lookahead * costs[kind]
 
 
 cdef inline int child(const State *state, int word, int which) noexcept nogil:

@@ -104,4 +104,4 @@ cdef class System:
     cdef int static_move(self, const State *state, const Gold *gold) noexcept nogil
     cdef int cost(self, const State *state, const Gold *gold, int move) noexcept nogil
     cdef void forgo(self, const State *state, Gold *gold, int move) noexcept nogil
-    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil
+    cdef void look_ahead(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil

@@ -52,5 +52,5 @@ cdef class System:
         if self.arc(state, move, &head, &dependent):
             strike(gold, dependent)
 
-    cdef void foresee(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
+    cdef void look_ahead(self, const State *state, const Beliefs *beliefs, float *costs) noexcept nogil:
         """Set each kind's expected cost, were the gold tree drawn from the beliefs."""

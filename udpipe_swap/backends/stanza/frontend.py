@@ -15,7 +15,7 @@ from stanza.models.common.vocab import CompositeVocab
 from stanza.models.tokenization.data import TokenizationDataset
 from stanza.models.tokenization.utils import predict
 
-from udpipe_swap.backends.quick_torch import QuickLstm
+from udpipe_swap.backends.quick_torch import quicken
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.kernels.arrays import Array, windows_over
 from udpipe_swap.tokenization.divisions import respell
@@ -87,19 +87,21 @@ class StanzaFrontend:
                 **models,
             )
         for processor in self.pipeline.processors.values():
-            model = getattr(processor.trainer, "model", None)
-            for module in model.modules() if model is not None else ():
-                if type(module) is torch.nn.LSTM:
-                    module.__class__ = QuickLstm
+            if model := getattr(getattr(processor, "trainer", None), "model", None):
+                quicken(model)
         if tagger := self.pipeline.processors.get("pos"):
             for column in ("xpos", "feats"):
                 _remember_names(tagger.trainer.vocab[column])
         self._lemmas: dict[tuple[str, str], str] = {}
+        # As for languages whose words do not inflect.
+        self._forms_are_lemmas = models.get("lemma_use_identity", False)
 
-    def label(self, scan: Scan) -> Array:
+    def label(self, scan: Scan, places: Array | None = None) -> Array:
         """Stanza's decision at each character, without the tokens that it would build of them."""
         starts = np.flatnonzero(scan.gaps == PARAGRAPH_BREAK) + 1
         windows = windows_over(np.concatenate([[0], starts, [len(scan.text)]]), _WINDOW, _MARGIN)
+        if places is not None:
+            windows = windows[np.unique(windows[:, 1].searchsorted(places, "right") - 1)]
         spans = [
             (start + scan.is_space[start], first, last, end - scan.is_space[end - 1])
             for start, first, last, end in windows.tolist()
@@ -135,7 +137,7 @@ class StanzaFrontend:
             for form, sentence in zip(forms, document.sentences, strict=True)
         ]
 
-    def tag(self, sentences: list[Sentence], keep: bool) -> None:
+    def tag(self, sentences: list[Sentence], keep: bool = False) -> None:
         """Fill in tags and lemmas; with `keep`, only where there are none."""
         tagger = self.pipeline.processors["pos"]
         marks = _stand_ins(tagger.trainer.vocab["char"])
@@ -156,10 +158,11 @@ class StanzaFrontend:
 
     def _lemmas_of(self, sentences: list[Pairs]) -> list[list[str]]:
         """Each form and tag is worked out once, unless the lemmatizer reads their context."""
+        if self._forms_are_lemmas:
+            return [[_sound_lemma(form, None) for form, _ in pairs] for pairs in sentences]
         if "lemma" not in self.pipeline.processors:
             return [[BLANK] * len(pairs) for pairs in sentences]
-        trainer = self.pipeline.processors["lemma"].trainer
-        if trainer is not None and trainer.has_contextual_lemmatizers():
+        if self.pipeline.processors["lemma"].trainer.has_contextual_lemmatizers():
             return self._lemmatize(sentences)
         if len(self._lemmas) > _CACHED_LEMMAS:
             self._lemmas = {}

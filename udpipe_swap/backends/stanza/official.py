@@ -1,8 +1,9 @@
 """Stanford's own models, from Stanza's folder; its downloader fetches those that are missing."""
 
 import logging
+import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import stanza
 from filelock import FileLock
@@ -12,6 +13,18 @@ from stanza.resources import common
 from udpipe_swap.errors import PackError
 
 log = logging.getLogger(__name__)
+
+
+_INDEX = "resources.json"
+_REMEDIES = {"tokenize": ("tokenizer", "--tokenizer native"), "pos": ("tagger", "--encoder char")}
+
+
+class _Choice(NamedTuple):
+    """`packages` are by processor. `needed` has what they depend on too."""
+
+    language: str
+    packages: dict[str, str]
+    needed: list[Any]
 
 
 def _index(folder: Path) -> dict[str, Any]:
@@ -28,33 +41,59 @@ def _is_sound(path: Path, entry: dict[str, Any]) -> bool:
     return path.is_file() and common.get_md5(str(path)) in sums
 
 
-def _find(folder: Path, language: str, package: str, processors: list[str]) -> dict[str, Any]:
-    if language not in (index := _index(folder)):
-        common.download_resources_json(str(folder))
-        index = common.load_resources_json(str(folder))
+def _refreshed(folder: Path) -> dict[str, Any]:
+    """The user's index is replaced only by a whole one."""
+    with tempfile.TemporaryDirectory(dir=folder) as work:
+        common.download_resources_json(work)
+        if not (index := _index(Path(work))):
+            raise ValueError("its index is not JSON")
+        Path(work, _INDEX).replace(folder / _INDEX)
+    return index
+
+
+def _choose(index: dict[str, Any], language: str, package: str, processors: list[str]) -> _Choice:
     language = index.get(language, {}).get("alias", language)
-    if not (packages := index.get(language, {}).get("packages")):
+    packages = index.get(language, {}).get("packages") or {}
+    offered = packages.get(package) or packages.get("default")
+    if not offered:
         raise PackError(f"Stanza has no official models for {language!r}: use --stanza pack")
-    offered = packages.get(package) or packages["default"]
+    for name, remedy in _REMEDIES.items():
+        if name in processors and name not in offered:
+            raise PackError(f"Stanza has no official {remedy[0]} for {language!r}: use {remedy[1]}")
     chosen = {name: offered[name] for name in processors if name in offered}
     needed = common.maintain_processor_list(index, language, None, chosen, maybe_add_mwt=False)
-    needed = common.add_dependencies(index, language, needed)
-    missing = {
+    return _Choice(language, chosen, common.add_dependencies(index, language, needed))
+
+
+def _missing(folder: Path, index: dict[str, Any], choice: _Choice) -> dict[tuple[str, str], Path]:
+    return {
         (kind, name): path
-        for kind, name in common.flatten_processor_list(needed)
-        if (entry := index[language].get(kind, {}).get(name))
-        and not _is_sound(path := folder / language / kind / f"{name}.pt", entry)
+        for kind, name in common.flatten_processor_list(choice.needed)
+        if (entry := index[choice.language].get(kind, {}).get(name))
+        and not _is_sound(path := Path(folder, choice.language, kind, f"{name}.pt"), entry)
     }
-    if missing:
-        log.info("fetching Stanza's %s", ", ".join("/".join(model) for model in missing))
-        try:
-            common.download_models(list(missing), index, language, str(folder), log_info=False)
-        finally:
-            for (kind, name), path in missing.items():
-                if not _is_sound(path, index[language][kind][name]):
-                    path.unlink(missing_ok=True)
-    paths = build_default_config(index, language, str(folder), needed)
-    return {"processors": ",".join(chosen), **paths}
+
+
+def _find(folder: Path, *wanted: Any) -> dict[str, Any]:
+    """An index that lacks the models, or whose sums are not theirs, may be stale."""
+    try:
+        choice = _choose(index := _index(folder), *wanted)
+        is_complete = not _missing(folder, index, choice)
+    except PackError:
+        is_complete = False
+    if not is_complete:
+        choice = _choose(index := _refreshed(folder), *wanted)
+        for model, path in _missing(folder, index, choice).items():
+            log.info("fetching Stanza's %s", "/".join(model))
+            with tempfile.TemporaryDirectory(dir=folder) as work:
+                common.download_models([model], index, choice.language, work, log_info=False)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if path.exists():
+                    aside = path.replace(path.with_suffix(f".{common.get_md5(str(path))[:8]}.pt"))
+                    log.warning("%s was not Stanford's, and is kept as %s", path, aside.name)
+                Path(work, path.relative_to(folder)).replace(path)
+    paths = build_default_config(index, choice.language, str(folder), choice.needed)
+    return {"processors": ",".join(choice.packages), **paths}
 
 
 def official_models(language: str, package: str, processors: list[str]) -> dict[str, Any]:

@@ -9,16 +9,17 @@ from collections.abc import Callable
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, Protocol
+from unittest.mock import patch
 
 import torch
 
-from udpipe_swap.backends.quick_torch import QuickDropout, QuickLstm
+from udpipe_swap.backends.quick_torch import quicken
 from udpipe_swap.backends.stanza.frontend import LANGUAGE, LONGEST_WORD
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
 from udpipe_swap.corpus.spacing import paragraphs
-from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +46,20 @@ _DEV_SENTENCES, _DEV_LEMMAS = 300, 1500
 _OWN_COURSE = re.compile(r"--(optim|steps|max_steps|num_epoch|batch_size)")
 
 
+class ScheduledOptimiser(Protocol):
+    def step(self, progress: float) -> None:
+        """`progress` goes from 0 to 1."""
+
+    def zero_grad(self) -> None: ...
+
+
 @dataclass
 class StanzaJob:
-    """`amount` is in steps, or for the lemmatizer in words. Files go into `folder`."""
+    """`amount` is in steps, or for the lemmatizer in words. Files go into `folder`.
+
+    `optimiser` makes one for a model and its learning rate, in place of Stanza's Adam, which keeps
+    one rate throughout and takes three times the steps to get as far.
+    """
 
     train: list[Sentence]
     dev: list[Sentence]
@@ -56,15 +68,14 @@ class StanzaJob:
     flags: str
     seed: int
     device: str
+    optimiser: Callable[[torch.nn.Module, float], ScheduledOptimiser] | None = None
 
     @property
     def check_interval(self) -> int:
         """Stanza keeps the model of its best check, which with our falling rate is the last."""
         return min(self.amount, 50) if _OWN_COURSE.search(self.flags) else self.amount
 
-    def run(
-        self, name: str, trainer: Callable[[list[str]], Any], ours: str, length: int, **options: Any
-    ) -> Path:
+    def run(self, name: str, script: ModuleType, ours: str, length: int, **options: Any) -> Path:
         """`length` is the number of steps that `options` come to. 0 keeps Stanza's optimiser."""
         options |= {"shorthand": f"{LANGUAGE}_pack", "seed": self.seed, "device": self.device}
         options |= {"save_dir": self.folder, "save_name": "trained.pt"}
@@ -77,12 +88,25 @@ class StanzaJob:
             ]
         stanza_log = logging.getLogger("stanza")
         stanza_log.handlers, stanza_log.propagate = [_DevScores(name)], False
-        torch.nn.LSTM, torch.nn.Dropout = QuickLstm, QuickDropout  # type: ignore[misc]
-        if length and not _OWN_COURSE.search(self.flags):
-            _CountingOptimiser.offer(length)
-        with chdir(self.folder):
-            trainer([*ours.split(), *flags, *shlex.split(self.flags)])
+        # The script has no argument for its trainer's class.
+        trainer = self._quick_trainer(script.Trainer, length)
+        with chdir(self.folder), patch.object(script, "Trainer", trainer):
+            script.main([*ours.split(), *flags, *shlex.split(self.flags)])
         return _compact(self.folder / "trained.pt")
+
+    def _quick_trainer(self, stanzas: type, length: int) -> type:
+        make = self.optimiser if length and not _OWN_COURSE.search(self.flags) else None
+
+        def start(trainer: Any, *given: Any, **named: Any) -> None:
+            stanzas.__init__(trainer, *given, **named)  # type: ignore[misc]
+            if trainer.model is not None:
+                quicken(trainer.model)
+                if make:
+                    rate = trainer.args.get("lr0") or trainer.args["lr"]
+                    trainer.optimizer = _StepCounter(make(trainer.model, rate), length)
+                    trainer.optimizers = {"all": trainer.optimizer}
+
+        return type("QuickTrainer", (stanzas,), {"__init__": start})
 
     def write(self, name: str, sentences: list[Sentence]) -> Path:
         """Stanza reads no more than it needs, so that odd comments or MISC cannot upset it."""
@@ -117,29 +141,22 @@ class StanzaJob:
         }
 
 
-class _CountingOptimiser(Optimiser):
-    """Stanza's Adam keeps one rate throughout, and takes three times the steps to get as far."""
+@dataclass
+class _StepCounter:
+    """A scheduled optimiser, as Stanza's trainers call one."""
 
+    optimiser: ScheduledOptimiser
+    length: int
+    done: int = 0
     # Stanza sets rates through these, and must find none to set.
     param_groups = ()
 
-    def __init__(self, model: torch.nn.Module, rate: float, length: int) -> None:
-        super().__init__(model, Rates(rate, 3 * rate, 10 * rate, 0.05))
-        self.done, self.length = 0, length
-
-    @classmethod
-    def offer(cls, length: int) -> None:
-        from stanza.models.common import utils
-
-        def make(name: str, model: torch.nn.Module, lr: float, **others: Any) -> Optimiser:
-            return cls(model, lr, length)
-
-        utils.get_optimizer = make
-        utils.get_split_optimizer = lambda *given, **named: {"all": make(*given, **named)}
-
-    def step(self, progress: float = 0) -> None:
+    def step(self) -> None:
         self.done += 1
-        super().step(self.done / self.length)
+        self.optimiser.step(self.done / self.length)
+
+    def zero_grad(self) -> None:
+        self.optimiser.zero_grad()
 
 
 class _DevScores(logging.Handler):
@@ -202,7 +219,7 @@ def train_tokenizer(job: StanzaJob) -> Path:
     (job.folder / "mwt.json").write_text(json.dumps([[pair, 1] for pair in expansions.items()]))
     return job.run(
         "Stanza's tokenizer",
-        tokenizer.main,
+        tokenizer,
         _TOKENIZER,
         job.amount,
         lang=LANGUAGE,
@@ -227,7 +244,7 @@ def train_mwt(job: StanzaJob) -> Path:
     tokens = sum(len(sentence.multiwords) for sentence in job.train)
     return job.run(
         "Stanza's multiword expander",
-        mwt_expander.main,
+        mwt_expander,
         _MWT,
         0,
         lang=LANGUAGE,
@@ -244,7 +261,7 @@ def train_tagger(job: StanzaJob) -> Path:
 
     return job.run(
         "Stanza's tagger",
-        tagger.main,
+        tagger,
         _TAGGER,
         job.amount,
         lang=LANGUAGE,
@@ -265,7 +282,7 @@ def train_lemmatizer(job: StanzaJob) -> Path:
     epochs = min(max(round(job.amount / len(job.train)), 1), 15)
     return job.run(
         "Stanza's lemmatizer",
-        lemmatizer.main,
+        lemmatizer,
         _LEMMATIZER,
         epochs * -(-len(job.train) // _LEMMAS_A_STEP),
         **job.files(_DEV_LEMMAS),

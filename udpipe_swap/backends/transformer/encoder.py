@@ -1,5 +1,9 @@
 """A Hugging Face encoder, XLM-R by default, as one vector for each word."""
 
+import threading
+from copy import deepcopy
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,28 +12,36 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from udpipe_swap.backends.quick_torch import QuickDropout, QuickLinear
+from udpipe_swap.backends.quick_torch import has_bfloat16, quicken, sent_to
 from udpipe_swap.backends.transformer.rounding import fix_linear_layers
 from udpipe_swap.errors import PackError
-from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length, windows_over
+from udpipe_swap.kernels.arrays import (
+    Array,
+    Tensors,
+    batches_by_length,
+    offsets_of,
+    rows_of_runs,
+    windows_over,
+)
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
-_SUBWORDS_A_CALL = 1024
-_QUICK_CLASSES = {nn.Dropout: QuickDropout, nn.Linear: QuickLinear}
+_SUBWORDS_A_CALL = {"cpu": 1024, "cuda": 1 << 15}
 
 
-def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, Any]:
+def load_pretrained(name: str | Path, layers: int, revision: str | None) -> tuple[Any, Any]:
     """A model's first `layers` layers and its tokenizer; from disk where it is already there."""
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     for offline in (True, False):
-        options = {"local_files_only": offline, "trust_remote_code": False}
+        options = {"local_files_only": offline, "trust_remote_code": False, "revision": revision}
         try:
             config = transformers.AutoConfig.from_pretrained(name, **options)
-            config.num_hidden_layers = min(config.num_hidden_layers, layers or 1000)
+            config.num_hidden_layers = min(
+                config.num_hidden_layers, layers or config.num_hidden_layers
+            )
             # torch's fused attention has no dropout on a CPU.
             config.attention_probs_dropout_prob = 0.0
             # Its search for adapters would otherwise go online even for a model that is here.
@@ -49,11 +61,25 @@ def load_pretrained(name: str | Path, layers: int | None = None) -> tuple[Any, A
     )
 
 
+def _revision_in_cache(name: str) -> str | None:
+    if Path(name).is_dir():
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(name, "config.json")
+    return Path(path).parent.name if isinstance(path, str) else None
+
+
+def _stack_of(model: nn.Module) -> nn.ModuleList:
+    return next(module for module in model.modules() if isinstance(module, nn.ModuleList))
+
+
 class Transformer(nn.Module):
     """The first `layers` layers of `base_model`, or of its trained copy in `folder`.
 
     It trains in full, or through adapters of rank `adapter_rank`. Its embeddings and its lowest
-    `fixed_layers` stay as they are, which spares their share of the gradient.
+    `fixed_layers` stay as they are, which spares their share of the gradient. `revision` is the
+    commit of the base model's repository; by default the newest.
     """
 
     def __init__(
@@ -64,17 +90,20 @@ class Transformer(nn.Module):
         adapter_rank: int,
         treebanks: int,
         folder: Path | None = None,
+        revision: str | None = None,
     ) -> None:
         super().__init__()
         self.base_model, self.layers, self.adapter_rank = base_model, layers, adapter_rank
         self.fixed_layers = fixed_layers
-        model, self.tokenizer = load_pretrained(folder or base_model, layers)
+        model, self.tokenizer = load_pretrained(folder or base_model, layers, revision)
+        self.revision = revision or _revision_in_cache(base_model)
         self.model = model.requires_grad_(False)
         self.width: int = model.config.hidden_size
         if getattr(model, "pooler", None) is not None:
             model.pooler = None
-        stack = next(module for module in model.modules() if isinstance(module, nn.ModuleList))
-        learning = stack[min(fixed_layers, len(stack) // 2) :].requires_grad_(not adapter_rank)
+        stack = _stack_of(model)
+        self._first_learning = min(fixed_layers, len(stack) // 2)
+        learning = stack[self._first_learning :].requires_grad_(not adapter_rank)
         if adapter_rank:
             import peft
 
@@ -86,10 +115,9 @@ class Transformer(nn.Module):
                 r=adapter_rank, lora_alpha=2 * adapter_rank, target_modules=names
             )
             peft.inject_adapter_in_model(config, model)
-        for module in model.modules():
-            module.__class__ = _QUICK_CLASSES.get(type(module), type(module))
+        quicken(model, linear=True)
         self.treebank_vectors = nn.Parameter(torch.zeros(treebanks, self.width))
-        self._treebanks: list[int] = []
+        self._treebanks, self._turn = np.zeros(0, int), threading.Lock()
         learning[0].register_forward_pre_hook(self._add_treebank)
         positions = getattr(model.config, "max_position_embeddings", 512)
         # Two places go to the start and end marks, and XLM-R's first two positions are unused.
@@ -99,7 +127,8 @@ class Transformer(nn.Module):
     def _add_treebank(self, layer: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
         if not inputs:
             return inputs
-        return (inputs[0] + self.treebank_vectors[self._treebanks][:, None], *inputs[1:])
+        vectors = self.treebank_vectors.index_select(0, sent_to(inputs[0], self._treebanks))
+        return (inputs[0] + vectors[:, None], *inputs[1:])
 
     def subwords(self, words: list[str]) -> list[list[int]]:
         if len(self._subwords) > _CACHED_WORDS:
@@ -115,39 +144,70 @@ class Transformer(nn.Module):
 
     def forward(self, sentences: list[list[str]], treebanks: Array) -> Tensor:
         """(words, width): the mean of each word's subwords."""
-        windows: list[list[int]] = []
-        owners: list[int] = []
-        kept: list[tuple[int, int]] = []
-        sizes: list[int] = []
-        for treebank, words in zip(treebanks, sentences, strict=True):
-            pieces = self.subwords(words)
-            ids = [piece for word in pieces for piece in word]
-            sizes += map(len, pieces)
-            spans = windows_over(np.array([0, len(ids)]), self.window, self.window // 4)
-            for start, first, last, end in spans.tolist():
-                windows.append(ids[start:end])
-                owners.append(treebank)
-                kept.append((1 + first - start, 1 + last - start))
-        parts: dict[int, Tensor] = {}
-        for chosen in batches_by_length(np.array([len(ids) for ids in windows]), _SUBWORDS_A_CALL):
-            states = self._encode([windows[index] for index in chosen], [owners[i] for i in chosen])
-            for index, row in zip(chosen, states.unbind(), strict=True):
-                parts[index] = row[slice(*kept[index])]
-        rows = torch.cat([parts[index] for index in range(len(windows))])
-        offsets = torch.tensor(np.cumsum(sizes) - sizes, device=rows.device)
-        return functional.embedding_bag(torch.arange(len(rows), device=rows.device), rows, offsets)
+        pieces = self.subwords(list(chain.from_iterable(sentences)))
+        offsets = offsets_of(map(len, pieces))
+        edges = offsets[offsets_of(map(len, sentences))]
+        ids = np.fromiter(chain.from_iterable(pieces), np.int64)
+        rows = self._read(self.model, ids, edges, treebanks)
+        places = torch.arange(len(rows), device=rows.device)
+        return functional.embedding_bag(places, rows, sent_to(rows, offsets[:-1].astype(int)))
 
-    def _encode(self, windows: list[list[int]], treebanks: list[int]) -> Tensor:
-        tokenizer, device = self.tokenizer, self.treebank_vectors.device
-        ids = torch.full((len(windows), max(map(len, windows)) + 2), tokenizer.pad_token_id or 0)
-        mask = torch.zeros_like(ids)
-        for row, window in enumerate(windows):
-            marked = [tokenizer.cls_token_id or 0, *window, tokenizer.sep_token_id or 0]
-            ids[row, : len(marked)], mask[row, : len(marked)] = torch.tensor(marked), 1
-        self._treebanks = treebanks
-        output = self.model(input_ids=ids.to(device), attention_mask=mask.to(device))
+    def _read(self, model: nn.Module, ids: Array, edges: Array, treebanks: Array) -> Tensor:
+        """A vector for each subword of the sequences between `edges`, however long they are."""
+        start, first, last, end = windows_over(edges, self.window, self.window // 4).T
+        owners, like = treebanks[np.searchsorted(edges, first, "right") - 1], self.treebank_vectors
+        parts, places = [], []
+        for chosen in batches_by_length(end - start, _SUBWORDS_A_CALL[like.device.type]):
+            sizes, kept = (end - start)[chosen], (last - first)[chosen]
+            states = self._encode(
+                model, ids[rows_of_runs(start[chosen], sizes)], sizes, owners[chosen]
+            )
+            firsts = np.arange(len(chosen)) * states.shape[1] + 1 + (first - start)[chosen]
+            rows = sent_to(like, rows_of_runs(firsts, kept))
+            parts.append(states.flatten(0, 1).index_select(0, rows))
+            places.append(rows_of_runs(first[chosen], kept))
+        return torch.cat(parts).index_select(0, sent_to(like, np.concatenate(places).argsort()))
+
+    def _encode(self, model: nn.Module, ids: Array, sizes: Array, treebanks: Array) -> Tensor:
+        tokenizer, like = self.tokenizer, self.treebank_vectors
+        steps = np.arange(sizes.max() + 2) - sizes[:, None]
+        table = np.full(steps.shape, tokenizer.pad_token_id or 0, np.int64)
+        table[:, 1:][steps[:, 1:] <= 0] = ids
+        table[:, 0], table[steps == 1] = tokenizer.cls_token_id or 0, tokenizer.sep_token_id or 0
+        mask, self._treebanks = (steps <= 1).astype(np.int64), treebanks
+        with torch.autocast(
+            like.device.type, torch.bfloat16, like.is_cuda and has_bfloat16("cuda")
+        ):
+            output = model(input_ids=sent_to(like, table), attention_mask=sent_to(like, mask))
         states: Tensor = output.last_hidden_state.float()
         return states
+
+    @cached_property
+    def _fixed_part(self) -> nn.Module:
+        """The model as far as its fixed layers, with which it shares every weight."""
+        stack = _stack_of(self.model)
+        shared: dict[int, Any] = {id(weight): weight for weight in self.model.parameters()}
+        part: nn.Module = deepcopy(self.model, shared | {id(stack): stack[: self._first_learning]})
+        return part
+
+    def text_vectors(self, stretches: list[list[str]]) -> Array:
+        """The fixed layers' view of running text, for each of the atoms that it is joined from.
+
+        That is the vector of the atom's last subword, and whether that starts and ends within it.
+        """
+        texts = ["".join(atoms) for atoms in stretches]
+        with self._turn, torch.no_grad():
+            found = self.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True)
+            ids = [each or [self.tokenizer.unk_token_id or 0] for each in found["input_ids"]]
+            edges, flat = offsets_of(map(len, ids)), np.fromiter(chain(*ids), np.int64)
+            states = self._read(self._fixed_part, flat, edges, np.zeros(len(ids), int))
+        spans = np.array([span for each in found["offset_mapping"] for span in each or [(0, 0)]])
+        spans += np.repeat(offsets_of(map(len, texts))[:-1], np.diff(edges))[:, None]
+        starts = offsets_of(map(len, chain(*stretches)))[:-1]
+        ends = starts + np.array([len(atom.rstrip(" ")) for atom in chain(*stretches)])
+        pieces = np.searchsorted(np.maximum.accumulate(spans[:, 0]), ends) - 1
+        flags = np.column_stack([spans[pieces, 0] >= starts, spans[pieces, 1] <= ends])
+        return np.hstack([states[sent_to(states, pieces)].half().cpu().numpy(), flags])
 
     def learnt_tensors(self) -> Tensors:
         """What training changes: the adapters, or else the upper layers."""
@@ -163,7 +223,7 @@ class Transformer(nn.Module):
             parameters[name].data[: len(values)] = torch.from_numpy(values.astype(np.float32))
 
     def description(self) -> dict[str, Any]:
-        names = ("base_model", "layers", "fixed_layers", "adapter_rank")
+        names = ("base_model", "layers", "fixed_layers", "adapter_rank", "revision")
         return {name: getattr(self, name) for name in names}
 
     def save_whole(self, folder: Path) -> None:
@@ -174,8 +234,9 @@ class Transformer(nn.Module):
     def round_fixed_weights(self, device: str) -> None:
         """Which columns are outliers hardly depends on the text, so any subwords will show them."""
         windows = np.arange(4, 132).reshape(16, -1).T ** 2 // 8 % len(self.tokenizer)
+        sizes, treebanks = np.full(len(windows), windows.shape[1]), np.zeros(len(windows), int)
         fix_linear_layers(
-            self.model, lambda: self._encode(windows.tolist(), [0] * len(windows)), device
+            self.model, lambda: self._encode(self.model, windows.ravel(), sizes, treebanks), device
         )
 
     def for_parsing(self, device: str) -> "Transformer":
@@ -186,10 +247,12 @@ class Transformer(nn.Module):
         return self.to(device).eval()
 
     def vectors(self, sentences: list[list[str]], treebank: int) -> Array:
-        with torch.no_grad():
+        with self._turn, torch.no_grad():
             return self.forward(sentences, np.full(len(sentences), treebank)).cpu().numpy()
 
     def static_vectors(self, words: list[str]) -> Array:
         """The mean of each word's subword embeddings."""
-        table = self.model.get_input_embeddings().weight.detach().cpu().numpy()
-        return np.stack([table[ids].mean(axis=0) for ids in self.subwords(words)])
+        table, pieces = self.model.get_input_embeddings().weight.detach(), self.subwords(words)
+        ids, starts = np.fromiter(chain(*pieces), np.int64), offsets_of(map(len, pieces))[:-1]
+        means = functional.embedding_bag(sent_to(table, ids), table, sent_to(table, starts).long())
+        return means.cpu().numpy()

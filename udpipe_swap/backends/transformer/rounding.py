@@ -54,10 +54,10 @@ class RoundedLinear(nn.Linear):
     So, as in SmoothQuant (Xiao et al., 2023), half of each column's size moves into the weights.
     """
 
-    forwards: _Product
-    _backwards: _Product | None = None
-
-    def fit(self, sample: Tensor) -> None:
+    def __init__(self, layer: nn.Linear, sample: Tensor) -> None:
+        super().__init__(layer.in_features, layer.out_features, device="meta")
+        self.weight, self.bias = layer.weight, layer.bias
+        self._backwards: _Product | None = None
         weight, rows = self.weight.numpy(), sample.flatten(0, -2).numpy()
         bias = np.zeros(len(weight), np.float32) if self.bias is None else self.bias.numpy()
         spreads = rows.std(axis=0)
@@ -84,23 +84,22 @@ def _prefers_bytes(device: str) -> bool:
 
 def fix_linear_layers(model: nn.Module, run_sample: Callable[[], object], device: str) -> None:
     """For the layers that take no gradient. `run_sample` runs the model on typical input."""
-    layers = [m for m in model.modules() if type(m) is QuickLinear and not m.weight.requires_grad]
+    layers = {
+        layer: name
+        for name, layer in model.named_modules()
+        if type(layer) is QuickLinear and not layer.weight.requires_grad
+    }
     if not _prefers_bytes(device):
         for layer in layers if has_bfloat16(device) else ():
             layer.weight.data = layer.weight.data.bfloat16()
         return
 
     def round_layer(layer: Any, inputs: tuple[Tensor, ...], outputs: Tensor) -> None:
-        layer.__class__ = RoundedLinear
-        layer.fit(inputs[0])
+        model.set_submodule(layers[layer], RoundedLinear(layer, inputs[0]))
 
-    hooks = [
-        layer.register_forward_hook(round_layer)
-        for layer in layers
-        if not any(size % _INPUT_STEP for size in layer.weight.shape)
-    ]
+    for layer in layers:
+        if not any(size % _INPUT_STEP for size in layer.weight.shape):
+            layer.register_forward_hook(round_layer)
     with torch.no_grad():
         model.eval()
         run_sample()
-    for hook in hooks:
-        hook.remove()

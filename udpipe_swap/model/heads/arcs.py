@@ -4,6 +4,7 @@ import numpy as np
 
 from udpipe_swap.kernels.arrays import Array, log_softmax
 from udpipe_swap.kernels.head_chances import head_chances
+from udpipe_swap.model.design import Design
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.shape import MAX_DISTANCE
 
@@ -12,23 +13,39 @@ REACH = 40
 
 
 class ArcScorer:
-    def __init__(self, layers: Layers) -> None:
-        self.ends = layers.dense("arc_ends")
-        self.root, self.distances = layers.floats("arc_root"), layers.floats("arc_distances")
+    def __init__(self, layers: Layers, design: Design) -> None:
+        width = design.shape.arc_width
+        self.ends = layers.dense("arc_ends", outputs=2 * width, inputs=design.shape.output_width)
+        self.root = layers.floats("arc_root", width)
+        self.distances = layers.floats("arc_distances", 2 * MAX_DISTANCE + 1)
 
     def nearby(self, states: Array, offsets: Array) -> Array:
         """For a batch: see `head_chances`."""
         return head_chances(self.ends.scores(states), self.root, self.distances, offsets, REACH)
 
-    def __call__(self, states: Array) -> Array:
-        """For one sentence: log-probabilities, as (words, ROOT and words)."""
-        dependents, heads = np.hsplit(self.ends.scores(states), 2)
-        scores = np.empty((len(states), len(states) + 1), np.float32)
+
+class ArcRows:
+    """One sentence's log-probabilities, as (words, ROOT and words), some rows at a time.
+
+    Each of the `parses` adds `vote` to its own arcs.
+    """
+
+    def __init__(
+        self, scorer: ArcScorer, states: Array, parses: tuple[Array, ...] = (), vote: float = 0
+    ) -> None:
+        self.dependents, self.heads = np.hsplit(scorer.ends.scores(states), 2)
+        self.root, self.parses, self.vote = scorer.root, parses, vote
+        self.by_distance = np.pad(scorer.distances, len(states), mode="edge")
+        self.by_distance[len(states) + MAX_DISTANCE] = -1e4
+
+    def __getitem__(self, words: slice) -> Array:
+        dependents, size = self.dependents[words], len(self.heads)
+        scores = np.empty((len(dependents), size + 1), np.float32)
         scores[:, 0] = dependents @ self.root
-        np.matmul(dependents * len(self.root) ** -0.5, heads.T, out=scores[:, 1:])
-        by_distance = np.pad(self.distances, len(states), mode="edge")
-        by_distance[len(states) + MAX_DISTANCE] = -1e4
-        for word, row in enumerate(scores):
-            row[1:] += by_distance[len(states) + MAX_DISTANCE - word :][: len(states)]
+        np.matmul(dependents * len(self.root) ** -0.5, self.heads.T, out=scores[:, 1:])
+        for word, row in zip(range(size)[words], scores, strict=True):
+            row[1:] += self.by_distance[size + MAX_DISTANCE - word :][:size]
             row[:] = log_softmax(row)
+            for heads in self.parses:
+                row[heads[word]] += self.vote
         return scores

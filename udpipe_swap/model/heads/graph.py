@@ -1,4 +1,4 @@
-"""Graph-based parsers: a score for every arc, and the best tree. `graph_network` trains them."""
+"""Graph-based parsers: a score for every arc, and the best tree."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,7 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.design import Design
+from udpipe_swap.model.encoders.encoder import Encoded
+from udpipe_swap.model.heads.decoder import Decoded
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.trees.eisner import eisner
 from udpipe_swap.trees.spanning import complete_tree, spanning_tree
@@ -20,15 +22,20 @@ class GraphDecoder:
 
     best_tree: Callable[[Array], list[int]]
 
-    def __init__(self, layers: Layers) -> None:
-        self.ends, self.root = layers.dense("graph.ends"), layers.floats("graph.root")
-        self.weight = layers.floats("graph.weight")
+    def __init__(self, layers: Layers, design: Design) -> None:
+        width = design.shape.move_hidden
+        self.ends = layers.dense("graph.ends", outputs=2 * width, inputs=design.shape.output_width)
+        self.root = layers.floats("graph.root", width)
+        self.weight = layers.floats("graph.weight", *self.weight_shape(width))
+
+    def weight_shape(self, width: int) -> tuple[int, ...]:
+        return (width,)
 
     def arc_scores(self, dependents: Array, heads: Array) -> Array:
         raise NotImplementedError
 
-    def __call__(self, batch: Encoded) -> tuple[Array, Array]:
-        """The heads, and each one's lead over the next best, three times as `greedy` has it."""
+    def __call__(self, batch: Encoded, chances: Array, given: Array | None, width: int) -> Decoded:
+        """Each of a word's margins is its head's lead over the next best."""
         dependents, governors = np.hsplit(self.ends.scores(batch.states), 2)
         heads, leads = np.empty(len(dependents), np.int32), np.empty(len(dependents), np.float32)
         for start, end in pairwise(batch.offsets.tolist()):
@@ -45,13 +52,16 @@ class GraphDecoder:
             chosen = scores[words, found]
             scores[words, found] = scores[words, words + 1] = -np.inf
             leads[start:end] = chosen - scores.max(axis=1)
-        return heads, np.repeat(leads[:, None], 3, axis=1)
+        return Decoded(heads, np.repeat(leads[:, None], 3, axis=1), heads)
 
 
 class Biaffine(GraphDecoder):
     """Dozat and Manning (2017)."""
 
     best_tree = staticmethod(spanning_tree)
+
+    def weight_shape(self, width: int) -> tuple[int, ...]:
+        return width + 1, width
 
     def arc_scores(self, dependents: Array, heads: Array) -> Array:
         return np.asarray(with_one(dependents.clip(0)) @ self.weight @ heads.clip(0).T)

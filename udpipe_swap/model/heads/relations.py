@@ -1,18 +1,33 @@
 """A relation for each arc of a finished tree."""
 
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array, as_objects
 from udpipe_swap.kernels.int8 import activations
-from udpipe_swap.model.encoders.lstm import Encoded
+from udpipe_swap.model.design import Design
+from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.graph import with_one
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.shape import DISTANCE_WIDTH, Shape
-from udpipe_swap.model.vocabulary import ROOT, Vocabulary
+from udpipe_swap.model.shape import DISTANCE_WIDTH
+from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.lifting import LIFT_MARK, lower
 
 _FREE, _SUBJECT, _OBJECT = 0, 1, 2
+
+
+@dataclass
+class Tree:
+    """Heads and relations for a batch, and the scores behind them."""
+
+    heads: Array
+    margins: Array
+    chances: Array
+    relations: Array
+    relation_scores: Array
 
 
 def _role(relation: str) -> int:
@@ -36,33 +51,19 @@ def distance_columns(rows: Array) -> Array:
     return np.asarray(np.eye(DISTANCE_WIDTH, dtype=np.float32)[half + steps])
 
 
-class Labeller:
+class Labeller(ABC):
     """`labels` may mark a lifted word; `names` are the same without their marks."""
 
-    def __init__(self, layers: Layers, shape: Shape, vocabulary: Vocabulary) -> None:
-        self.is_biaffine, self.has_lstm = "biaffine_labels.weight" in layers.tensors, shape.layers
-        if self.is_biaffine:
-            self.ends = [layers.dense(f"biaffine_labels.{end}") for end in ("dependents", "heads")]
-            self.forms = layers.floats("biaffine_labels.weight")
-        else:
-            self.hidden = layers.dense("relation_hidden", shape.output_width)
-            self.output = layers.dense("relation_output")
-        self.labels = as_objects([*vocabulary.relations, ROOT])
+    def __init__(self, layers: Layers, design: Design) -> None:
+        self.labels = as_objects([*design.vocabulary.relations, ROOT])
         self.names = as_objects([label.partition(LIFT_MARK)[0] for label in self.labels])
         self.roles = np.array([_role(name) for name in self.names])
         self.universal = np.unique([n.split(":")[0] for n in self.names], return_inverse=True)[1]
         self.is_lifted = self.labels != self.names
 
+    @abstractmethod
     def scores(self, batch: Encoded, heads: Array) -> Array:
-        rows = head_rows(batch.offsets, heads)
-        governors = batch.states.take(rows, axis=0)
-        if self.is_biaffine:
-            inputs = zip(self.ends, (batch.states, governors), strict=True)
-            below, above = (with_one(layer.scores(states).clip(0)) for layer, states in inputs)
-            return np.asarray(((below @ self.forms) * above).sum(axis=2).T)
-        if not self.has_lstm:
-            governors = np.hstack([governors, activations(distance_columns(rows))])
-        return self.output.scores(self.hidden.tanh(batch.states, governors))
+        """(words, relations), for the arc from each word's head."""
 
     def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
         """Give the words that were labelled as lifted their real heads."""
@@ -95,3 +96,39 @@ class Labeller:
             allowed = np.flatnonzero(is_open[roles])
             choices[word] = allowed[scores[word, allowed].argmax()]
             taken.add(roles[choices[word]])
+
+
+class MlpLabeller(Labeller):
+    def __init__(self, layers: Layers, design: Design) -> None:
+        super().__init__(layers, design)
+        shape, width = design.shape, design.shape.relation_hidden
+        self.has_lstm = shape.layers > 0
+        self.hidden = layers.dense(
+            "relation_hidden", shape.output_width, outputs=width, inputs=shape.arc_input_width
+        )
+        self.output = layers.dense("relation_output", outputs=len(self.labels) - 1, inputs=width)
+
+    def scores(self, batch: Encoded, heads: Array) -> Array:
+        rows = head_rows(batch.offsets, heads)
+        governors = batch.states.take(rows, axis=0)
+        if not self.has_lstm:
+            governors = np.hstack([governors, activations(distance_columns(rows))])
+        return self.output.scores(self.hidden.tanh(batch.states, governors))
+
+
+class BiaffineLabeller(Labeller):
+    def __init__(self, layers: Layers, design: Design) -> None:
+        super().__init__(layers, design)
+        width = design.shape.relation_hidden // 2
+        self.ends = [
+            layers.dense(f"biaffine_labels.{end}", outputs=width, inputs=design.shape.output_width)
+            for end in ("dependents", "heads")
+        ]
+        relations = len(self.labels) - 1
+        self.forms = layers.floats("biaffine_labels.weight", relations, width + 1, width + 1)
+
+    def scores(self, batch: Encoded, heads: Array) -> Array:
+        governors = batch.states.take(head_rows(batch.offsets, heads), axis=0)
+        inputs = zip(self.ends, (batch.states, governors), strict=True)
+        below, above = (with_one(layer.scores(states).clip(0)) for layer, states in inputs)
+        return np.asarray(((below @ self.forms) * above).sum(axis=2).T)

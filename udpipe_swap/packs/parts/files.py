@@ -8,9 +8,10 @@ from typing import Any
 
 from safetensors.numpy import load_file, save
 
-from udpipe_swap.errors import PackError, UdpipeSwapError
+from udpipe_swap.errors import PackError
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.weights import Bits, packed, unpacked
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def loading(pack: Pack, part: str) -> Iterator[None]:
     """Files that match their sums may still not be models, and libraries fail in many ways."""
     try:
         yield
-    except (UdpipeSwapError, MemoryError, ImportError):
+    except (PackError, MemoryError, ImportError):
         raise
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
@@ -28,12 +29,15 @@ def loading(pack: Pack, part: str) -> Iterator[None]:
         ) from error
 
 
-def save_files(folder: Path, name: str, description: dict[str, Any], tensors: Tensors) -> None:
+def save_files(
+    folder: Path, name: str, description: dict[str, Any], tensors: Tensors, bits: Bits
+) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     text = json.dumps(description, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
     (folder / f"{name}.json").write_bytes(text.encode())
-    (folder / f"{name}.safetensors").write_bytes(save(tensors))
+    (folder / f"{name}.safetensors").write_bytes(save(packed(tensors, bits)))
 
 
 def load_files(files: dict[str, Path], name: str) -> tuple[dict[str, Any], Tensors]:
-    return json.loads(files[f"{name}.json"].read_bytes()), load_file(files[f"{name}.safetensors"])
+    description = json.loads(files[f"{name}.json"].read_bytes())
+    return description, unpacked(load_file(files[f"{name}.safetensors"]))

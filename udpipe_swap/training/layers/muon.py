@@ -1,4 +1,4 @@
-"""Muon (Jordan et al., 2024): momentum whose directions are evened out, for hidden weights.
+"""Muon (Jordan et al., 2024): momentum whose directions are orthogonalised, for hidden weights.
 
 torch's own treats each matrix whole, always in bfloat16, and on a CPU costs more than it gains.
 """
@@ -17,10 +17,10 @@ _MOMENTUM = 0.9
 _BLOCK_ROWS = 128
 
 
-def evened(blocks: Tensor) -> Tensor:
+def orthogonalised(blocks: Tensor) -> Tensor:
     """(blocks, rows, columns), each made nearly orthogonal."""
     if blocks.shape[1] > blocks.shape[2]:
-        return evened(blocks.mT).mT
+        return orthogonalised(blocks.mT).mT
     blocks = blocks / blocks.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
     if has_bfloat16(blocks.device.type):
         blocks = blocks.bfloat16()
@@ -49,4 +49,4 @@ class Muon(torch.optim.Optimizer):
             # So that a step is about as large as AdamW's at the same rate.
             size = 0.2 * max(rows, columns) ** 0.5
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.add_(evened(ahead).reshape(weight.shape), alpha=-group["lr"] * size)
+            weight.add_(orthogonalised(ahead).reshape(weight.shape), alpha=-group["lr"] * size)

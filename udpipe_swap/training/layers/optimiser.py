@@ -1,6 +1,7 @@
 """One optimiser for any of the networks: each kind of weight by the method that suits it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +9,12 @@ import torch
 from torch import nn
 
 from udpipe_swap.training.layers.muon import Muon
+from udpipe_swap.training.layers.weights import stored_name
 
 _WARM_UP, _LAST_SHARE = 0.04, 0.01
 _BETAS = (0.9, 0.98)
-# By our names and Stanza's. Each row of such a layer is a class, so evening them out does harm.
-_OUTPUT_LAYER = re.compile(r"output$|traits$|clf|2vocab$")
+# By our names and Stanza's. Each row of such a layer is a class, and Muon would mix them up.
+_OUTPUT_LAYER = re.compile(r"output$|features$|clf|2vocab$")
 _NARROWEST_HIDDEN = 16
 
 
@@ -45,13 +47,15 @@ def _kind(name: str, module: nn.Module, weight: nn.Parameter, rates: Rates) -> s
 class Optimiser:
     """The rates warm up, and then fall in a straight line."""
 
-    def __init__(self, model: nn.Module, rates: Rates) -> None:
+    def __init__(self, model: nn.Module, rates: Rates, order: Iterable[nn.Parameter] = ()) -> None:
+        """`order` is that of the weights in a saved state, which knows them only by number."""
         kinds = {
-            weight: _kind(name, module, weight, rates)
+            weight: _kind(stored_name(name), module, weight, rates)
             for name, module in model.named_modules()
             for weight in module.parameters(recurse=False)
             if weight.requires_grad
         }
+        kinds = {weight: kinds[weight] for weight in order} or kinds
 
         def group(kind: str, rate: float, decay: float) -> dict[str, Any]:
             weights = [weight for weight in kinds if kinds[weight] == kind]

@@ -1,4 +1,4 @@
-"""The torch side of the shared layers, and their weights as a pack stores them."""
+"""A word type's vector from its spelling, in torch."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLstm
+from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLstm, sent_to
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.model.spelling import WINDOW, edge_characters
 
 UNKNOWN_ROW = 1
-MAX_WORDS, MAX_PIECES = 30_000, 40_000
+_MOST_CHARACTERS = 30_000
 
 
 def frequent_keys(keys: Array, weights: Array, least: float, most: int) -> Array:
@@ -35,17 +35,14 @@ class SpellingKeys:
     characters: Array
 
     @classmethod
-    def count(cls, forms: Counter[str], share: float = 1.0) -> "SpellingKeys":
-        """`share` makes the tables smaller than a parser's."""
+    def count(cls, forms: Counter[str], most_words: int, most_pieces: int) -> "SpellingKeys":
         words, pieces, characters = features.spell(list(forms))
         counts = np.array(list(forms.values()), float)
         return cls(
-            frequent_keys(words, counts, 2, int(share * MAX_WORDS)),
+            frequent_keys(words, counts, 2, most_words),
             # A piece of only one rare word would just be that word's name.
-            frequent_keys(
-                pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, int(share**2 * MAX_PIECES)
-            ),
-            frequent_keys(characters, counts[:, None], 2, MAX_WORDS),
+            frequent_keys(pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, most_pieces),
+            frequent_keys(characters, counts[:, None], 2, _MOST_CHARACTERS),
         )
 
     def with_those_of(self, tensors: Tensors) -> "SpellingKeys":
@@ -72,7 +69,7 @@ class KeyedEmbedding(nn.Embedding):
     def restore(self, tensors: Tensors, name: str) -> None:
         """Take the rows of an exported table, whose keys are all among this one's."""
         rows = np.concatenate([[0, UNKNOWN_ROW], self.index.rows(tensors[f"{name}.keys"])])
-        weight = tensors[f"{name}.levels"] * tensors[f"{name}.steps"][:, None]
+        weight = tensors[f"{name}.levels"] * tensors[f"{name}.steps"].astype(np.float32)[:, None]
         self.weight.data[rows] = torch.from_numpy(weight)
 
 
@@ -128,23 +125,23 @@ class TrainableSpeller(nn.Module):
 
     def forward(self, types: SpeltTypes, random: np.random.Generator, forget: float) -> Tensor:
         """(types, width). In training, words and pieces are forgotten as unseen ones would be."""
-        device = self.words.weight.device
+        like = self.words.weight
         word_rows, piece_rows = types.words, types.pieces
         if self.training:
             chance = np.where(self.fixed_words[word_rows], 0.1, forget / (forget + types.counts))
             word_rows = np.where(random.random(len(chance)) < chance, UNKNOWN_ROW, word_rows)
             forgotten = (random.random(piece_rows.shape) < 0.12) & (piece_rows > 0)
             piece_rows = np.where(forgotten, UNKNOWN_ROW, piece_rows)
-        words = self.words(torch.as_tensor(word_rows, device=device))
-        fixed = torch.as_tensor(self.fixed_words[word_rows, None], device=device)
+        words = self.words(sent_to(like, word_rows))
+        fixed = sent_to(like, self.fixed_words[word_rows, None])
         sizes = (piece_rows > 0).sum(axis=1)
         pieces = functional.embedding_bag(
-            torch.as_tensor(piece_rows[piece_rows > 0], dtype=torch.int64, device=device),
+            sent_to(like, piece_rows[piece_rows > 0].astype(np.int64)),
             self.pieces.weight,
-            torch.as_tensor(np.cumsum(sizes) - sizes, device=device),
+            sent_to(like, np.cumsum(sizes) - sizes),
             mode="sum",
             sparse=True,
-        ) * torch.as_tensor(sizes[:, None] ** -0.5).to(words)
+        ) * sent_to(like, sizes[:, None].astype(np.float32) ** -0.5)
         blocks = [torch.where(fixed, words.detach(), words).tanh(), pieces.tanh()]
         if self.has_filters:
             blocks.append(
@@ -165,13 +162,11 @@ class TrainableSpeller(nn.Module):
         # Each word's windows in a row, filled up with its last one.
         sizes = real.sum(axis=1, keepdims=True)
         places = np.cumsum(sizes)[:, None] - sizes + np.minimum(np.arange(sizes.max()), sizes - 1)
-        index = torch.as_tensor(places, device=outputs.device)
-        return functional.embedding_bag(index, outputs, mode="max").tanh()
+        return functional.embedding_bag(sent_to(outputs, places), outputs, mode="max").tanh()
 
     def _letters(self, rows: Array) -> Tensor:
         table = self.characters.weight
-        index = torch.as_tensor(rows.ravel(), dtype=torch.int64, device=table.device)
-        return table.tanh().index_select(0, index).view(len(rows), -1)
+        return table.tanh().index_select(0, sent_to(table, rows.ravel())).view(len(rows), -1)
 
     def edges(self, types: SpeltTypes) -> Tensor:
         return self._letters(edge_characters(types.characters))
@@ -186,29 +181,3 @@ def bidirectional_lstm(inputs: int, units: int) -> QuickLstm:
         else:
             parameter.data.zero_()
     return lstm
-
-
-def export(network: nn.Module, skip: tuple[str, ...] = ()) -> Tensors:
-    """The network's weights: tables in 8 bits, the rest in 16."""
-    tensors: Tensors = {}
-    for name, module in network.named_modules():
-        if name.startswith(skip):
-            continue
-        if isinstance(module, KeyedEmbedding):
-            tensors |= {f"{name}.{part}": value for part, value in module.export().items()}
-        else:
-            for path, parameter in module.named_parameters(prefix=name, recurse=False):
-                tensors[path] = parameter.detach().half().cpu().numpy()
-    return tensors
-
-
-def restore(network: nn.Module, tensors: Tensors) -> None:
-    """Start from exported weights. A layer that has grown keeps its new rows as they are."""
-    for name, module in network.named_modules():
-        if isinstance(module, KeyedEmbedding):
-            module.restore(tensors, name)
-            continue
-        for path, parameter in module.named_parameters(prefix=name, recurse=False):
-            if path in tensors:
-                known = tuple(slice(size) for size in tensors[path].shape)
-                parameter.data[known] = torch.from_numpy(tensors[path].astype(np.float32))

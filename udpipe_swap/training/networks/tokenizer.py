@@ -1,188 +1,132 @@
-"""The native tokenizer's network in torch, and its training examples."""
+"""The native tokenizer's network in torch."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear
-from udpipe_swap.corpus.characters import visible
-from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.corpus.spacing import paragraphs, space_after
+from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, sent_to
+from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels import features
-from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.tokenization import native
-from udpipe_swap.tokenization.divisions import Divisions
-from udpipe_swap.tokenization.scan import Scan
-from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
-from udpipe_swap.training.layers.speller import (
-    SpellingKeys,
-    TrainableSpeller,
-    bidirectional_lstm,
-    export,
-)
+from udpipe_swap.tokenization.tokenizer import OUTCOMES
+from udpipe_swap.training.atoms import JOINED, Atoms
+from udpipe_swap.training.layers.speller import SpellingKeys, TrainableSpeller, bidirectional_lstm
+from udpipe_swap.training.layers.weights import export, restore
 
-_JOINED, _TOKEN, _SENTENCE, _DIVIDED = 0, 1, 2, 2
-_WIDTH, _CONTEXT_WIDTH, _UNITS, _LAYERS = 32, 16, 48, 2
-_PROJECTED_WIDTH = 96
-_PASSAGE_ATOMS = 50
+_WIDTH, _CONTEXT_WIDTH = 32, 16
+# The LSTM's units, the projection of a transformer's vectors, and the rows of the two tables.
+_FOR_ONE_LANGUAGE, _FOR_MANY = (48, 96, 9000, 3600), (96, 192, 30_000, 12_000)
+_UNNAMED_SHARE = 0.06
 
 
-class Atoms:
-    """A treebank's atoms, each with the outcome that follows it."""
+class TokenizerNetwork(nn.Module):
+    """It holds its examples. With several treebanks, number 0 stands for any, and they follow.
 
-    def __init__(self, sentences: list[Sentence]) -> None:
-        self.forms: list[str] = []
-        self.examples: list[tuple[str, Division]] = []
-        self._rows: list[tuple[int, bool, int]] = []
-        self.upos: dict[str, int] = {}
-        sizes, ends_paragraph = [], []
-        for paragraph in paragraphs(s for s in sentences if visible(s.text)):
-            for sentence in paragraph:
-                sizes.append(self._add(sentence, sentence is paragraph[-1]))
-                ends_paragraph.append(sentence is paragraph[-1])
-        self.offsets, self.ends_paragraph = offsets_of(sizes), np.array(ends_paragraph)
-        # Where nearly every sentence is a paragraph, there would be no boundary to learn.
-        self.is_break = self.ends_paragraph & (self.ends_paragraph.mean() < 0.8)
-        self.is_break[-1] = True
-        self.outcomes, self.has_space, self.tags = np.array(self._rows).T
-        self.divisions = Divisions.learn(self.examples)
+    `vectors` are a transformer's, one for each atom. `start` are weights to go on from, if any.
+    """
 
-    def _add(self, sentence: Sentence, is_last: bool) -> int:
-        scan = Scan(sentence.text)
-        starts, ends = scan.atoms()
-        atom_ending_at = {end: atom for atom, end in enumerate(ends.tolist())}
-        outcomes, tags = np.full(len(ends), _JOINED), np.zeros(len(ends), int)
-        place = first_atom = 0
-        pending: list[str] = []
-        for form, _, first, last in sentence.surface():
-            place += len(form)
-            end = int(np.searchsorted(scan.origin, place))
-            place += scan.source[place : place + 1] == " "
-            pending += sentence.forms[first - 1 : last] if last > first else [form]
-            # A token that ends inside an atom, as "do" in "don't", is divided off afterwards.
-            if (atom := atom_ending_at.get(end, -1)) >= first_atom:
-                outcomes[atom] = _TOKEN + _DIVIDED * (len(pending) > 1)
-                tags[first_atom : atom + 1] = self.upos.setdefault(
-                    sentence.upos[first - 1], len(self.upos)
-                )
-                if len(pending) > 1:
-                    whole = scan.text[starts[first_atom] : end]
-                    self.examples.append((whole, Division(pending, last > first)))
-                first_atom, pending = atom + 1, []
-        outcomes[-1] = max(outcomes[-1], _TOKEN) + _SENTENCE - _TOKEN
-        has_space = [*scan.is_space[ends[:-1]], is_last or bool(space_after(sentence))]
-        self.forms += features.slices(scan.text, starts, ends)
-        self._rows += zip(outcomes, has_space, tags, strict=True)
-        return len(ends)
+    vectors: Tensor | None
+    pairs: Tensors
 
-    def vectors(self, transformer: native.WordVectors) -> Array:
-        edges = np.append(0, self.offsets[1:][self.is_break])
-        return native.atom_vectors(transformer, self.forms, edges)
-
-    def passages(self, random: np.random.Generator) -> list[Array]:
-        """The sentences in short runs. Half the time a sentence gets a new successor."""
-        sizes, count = np.diff(self.offsets), len(self.ends_paragraph)
-        followers = np.flatnonzero(~self.ends_paragraph) + 1
-        order = np.arange(count)
-        moved = followers[random.random(len(followers)) < 0.5]
-        order[moved] = random.permutation(moved)
-        passages, first, atoms = [], 0, 0
-        goal = random.uniform(0.3, 1.7, count) * _PASSAGE_ATOMS
-        for place, sentence in enumerate(order):
-            atoms += sizes[sentence]
-            if self.is_break[sentence] or atoms >= goal[first] or place == count - 1:
-                chosen = order[first : place + 1]
-                passages.append(rows_of_runs(self.offsets[chosen], sizes[chosen]))
-                first, atoms = place + 1, 0
-        return passages
-
-
-@dataclass
-class _Pairs:
-    """How often each pair of neighbouring atoms is within one token, and in two."""
-
-    keys: Array
-    joined: Array
-    parted: Array
-
-
-class SegmenterNetwork(nn.Module):
-    """`vectors` are a transformer's, one for each atom."""
-
-    def __init__(self, atoms: Atoms, vectors: Array | None = None) -> None:
+    def __init__(self, treebanks: list[Atoms], vectors: Array | None, start: Tensors) -> None:
         super().__init__()
-        self.atoms, forms = atoms, Counter(atoms.forms)
-        self.speller = TrainableSpeller(SpellingKeys.count(forms, share=0.3), _WIDTH, _WIDTH)
-        self.spelt = self.speller.spell(forms)
-        self.types = features.number_types(atoms.forms, {})[0]
-        keys = native.pair_keys(features.spell(list(forms))[0][self.types], atoms.has_space > 0)
-        keys, pair_of_atom = np.unique(keys, return_inverse=True)
-        is_joined = atoms.outcomes == _JOINED
-        self.pairs = _Pairs(
-            keys, *(np.bincount(pair_of_atom, side) for side in (is_joined, ~is_joined))
-        )
-        # Each atom is left out of its own evidence, as it would be in new text.
-        self.context_of_atom = atoms.has_space + 2 * native.evidence(
-            self.pairs.joined[pair_of_atom] - is_joined,
-            self.pairs.parted[pair_of_atom] - ~is_joined,
-        )
-
+        self.is_multilingual = len(treebanks) > 1
+        units, projected, *rows = _FOR_MANY if self.is_multilingual else _FOR_ONE_LANGUAGE
+        keys = SpellingKeys.count(self._hold(treebanks), *rows).with_those_of(start)
+        self.speller = TrainableSpeller(keys, _WIDTH, _WIDTH)
+        self.spelt = self.speller.spell(self.forms)
         self.contexts = nn.Parameter(torch.randn(2 * native.EVIDENCE_KINDS, _CONTEXT_WIDTH) * 0.5)
-        inputs = [2 * _WIDTH + _CONTEXT_WIDTH] + [2 * _UNITS] * (_LAYERS - 1)
-        self.vectors = vectors
+        inputs = [2 * _WIDTH + _CONTEXT_WIDTH] + [2 * units] * (native.LAYERS - 1)
+        if self.is_multilingual:
+            self.treebank_vectors = nn.Parameter(torch.randn(len(treebanks) + 1, _WIDTH))
+            inputs[0] += _WIDTH
+        self.register_buffer("vectors", None if vectors is None else torch.from_numpy(vectors))
         if vectors is not None:
-            self.projection = QuickLinear(vectors.shape[1], _PROJECTED_WIDTH)
+            self.projection = QuickLinear(vectors.shape[1], projected)
             sample = vectors[:: len(vectors) // 5000 + 1].astype(np.float32)
             self.centres, self.gains = sample.mean(axis=0), 0.5 / sample.std(axis=0).clip(1e-2)
-            inputs[0] += _PROJECTED_WIDTH
-        self.lstms = nn.ModuleList(bidirectional_lstm(width, _UNITS) for width in inputs)
-        self.hidden, self.output = QuickLinear(4 * _UNITS, 64), nn.Linear(64, len(OUTCOMES))
+            inputs[0] += projected
+        self.lstms = nn.ModuleList(bidirectional_lstm(width, units) for width in inputs)
+        hidden = units * 4 // 3
+        self.hidden, self.output = QuickLinear(4 * units, hidden), nn.Linear(hidden, len(OUTCOMES))
         # Learning the parts of speech as well shows it where a clause is complete.
-        self.upos_output = nn.Linear(2 * _UNITS, len(atoms.upos))
+        self.upos_output = nn.Linear(2 * units, int(self.tags.max()) + 1)
         self.dropout = QuickDropout(0.25)
+        if start:
+            restore(self, start)
+            both = {name: np.append(own, start[name]) for name, own in self.pairs.items()}
+            firsts = np.unique(both["pairs.keys"], return_index=True)[1]
+            self.pairs = {name: values[firsts] for name, values in both.items()}
 
-    def forward(
-        self, passages: list[Array], random: np.random.Generator, progress: float
-    ) -> Tensor:
-        def tensor(values: Array) -> Tensor:
-            return torch.as_tensor(values, dtype=torch.int64, device=self.contexts.device)
+    def _hold(self, treebanks: list[Atoms]) -> Counter[str]:
+        forms = [form for atoms in treebanks for form in atoms.forms]
+        self.forms, self.types = Counter(forms), features.number_types(forms, {})[0]
+        tags = [tag for atoms in treebanks for tag in atoms.upos]
+        self.tags = features.number_types([BLANK, *tags], {})[0][1:]
+        self.outcomes = np.concatenate([atoms.outcomes for atoms in treebanks])
+        self.has_space = np.concatenate([atoms.has_space for atoms in treebanks])
+        numbers = np.arange(len(treebanks)) + self.is_multilingual
+        self.treebanks = np.repeat(numbers, [len(atoms.forms) for atoms in treebanks])
+        words = features.spell(list(self.forms))[0][self.types]
+        keys = native.pair_keys(words, self.has_space > 0, self.treebanks)
+        keys, pairs = np.unique(keys, return_inverse=True)
+        is_joined = self.outcomes == JOINED
+        joined, parted = (np.bincount(pairs, side) for side in (is_joined, ~is_joined))
+        self.pairs = {
+            "pairs.keys": keys[joined > 0],
+            "pairs.evidence": native.evidence(joined, parted)[joined > 0],
+        }
+        # Each atom is left out of its own evidence, as it would be in new text.
+        self.evidence = native.evidence(joined[pairs] - is_joined, parted[pairs] - ~is_joined)
+        return self.forms
 
-        rows, offsets = np.concatenate(passages), offsets_of(map(len, passages))
-        types, type_of_atom = np.unique(self.types[rows], return_inverse=True)
-        spellings = self.speller(self.spelt[types], random, 3.0).index_select(
-            0, tensor(type_of_atom)
+    def forward(self, passages: list[Array], random: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """For the atoms of these rows, the scores of the outcomes and of the parts of speech."""
+        like, rows, offsets = (
+            self.contexts,
+            np.concatenate(passages),
+            offsets_of(map(len, passages)),
         )
-        contexts = self.contexts.tanh().index_select(0, tensor(self.context_of_atom[rows]))
-        inputs = [self.dropout(spellings), contexts]
+        types, type_of_atom = np.unique(self.types[rows], return_inverse=True)
+        spellings = self.speller(self.spelt[types], random, 3.0)
+        is_named = np.ones(len(rows), bool)
+        if self.is_multilingual and self.training:
+            is_named = np.repeat(random.random(len(passages)) > _UNNAMED_SHARE, np.diff(offsets))
+        contexts = self.has_space[rows] + 2 * self.evidence[rows] * is_named
+        inputs = [
+            self.dropout(spellings.index_select(0, sent_to(like, type_of_atom))),
+            self.contexts.tanh().index_select(0, sent_to(like, contexts)),
+        ]
+        if self.is_multilingual:
+            signals = sent_to(like, self.treebanks[rows] * is_named)
+            inputs.append(self.treebank_vectors.tanh().index_select(0, signals))
         if self.vectors is not None:
-            vectors = torch.from_numpy((self.vectors[rows] - self.centres) * self.gains).to(
-                contexts
-            )
-            inputs.append(self.dropout(self.projection(self.dropout(vectors)).tanh()))
+            vectors = self.vectors[sent_to(like, rows)].float() - sent_to(like, self.centres)
+            vectors = self.dropout(vectors * sent_to(like, self.gains))
+            inputs.append(self.dropout(self.projection(vectors).tanh()))
         states, packing = torch.cat(inputs, 1), Packing(offsets)
         for lstm in self.lstms:
             states = self.dropout(packing.run(lstm, states))
         following = np.arange(1, len(rows) + 1)
         following[offsets[1:] - 1] -= 1
-        hidden = self.hidden(
-            torch.cat([states, states.index_select(0, tensor(following))], 1)
-        ).tanh()
-        outcomes, tags = tensor(self.atoms.outcomes[rows]), tensor(self.atoms.tags[rows])
-        loss = functional.cross_entropy(self.output(hidden), outcomes)
-        return loss + 0.15 * functional.cross_entropy(self.upos_output(states), tags)
+        both = torch.cat([states, states.index_select(0, sent_to(like, following))], 1)
+        return self.output(self.hidden(both).tanh()), self.upos_output(states)
+
+    def loss(self, passages: list[Array], random: np.random.Generator, progress: float) -> Tensor:
+        (outcomes, tags), rows = self(passages, random), np.concatenate(passages)
+        loss = functional.cross_entropy(outcomes, sent_to(tags, self.outcomes[rows]))
+        wanted = sent_to(tags, self.tags[rows])
+        tagging = functional.cross_entropy(tags, wanted, ignore_index=0, reduction="sum")
+        return loss + 0.15 * tagging / len(rows)
 
     def export(self) -> Tensors:
-        pairs, is_stored = self.pairs, self.pairs.joined > 0
         tensors = export(self, skip=("upos_output",))
         if self.vectors is not None:
             weight = tensors["projection.weight"] * self.gains
-            tensors["projection.weight"] = weight
             tensors["projection.bias"] = tensors["projection.bias"] - weight @ self.centres
-        return tensors | {
-            "pairs.keys": pairs.keys[is_stored],
-            "pairs.evidence": native.evidence(pairs.joined, pairs.parted)[is_stored],
-        }
+            tensors["projection.weight"] = weight
+        return tensors | self.pairs

@@ -8,26 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from udpipe_swap.backends.stanza import training as stanza_training
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.model.method import Method
-from udpipe_swap.packs.pack import Pack
-from udpipe_swap.packs.parts.parser import load_parser, save_parser
 from udpipe_swap.packs.parts.stanza import STANZA_MODEL
 from udpipe_swap.training.job import Job
-from udpipe_swap.training.loop import CHECKPOINT
+from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 from udpipe_swap.training.settings import scaled
-from udpipe_swap.training.silver import Silver
-from udpipe_swap.training.stages.parser import Aids, ParserTraining
-from udpipe_swap.training.stages.tokenizer import train_segmenter, train_xlmr_segmenter
-
-
-def train_parser(job: Job, folder: Path, scratch: Path) -> None:
-    aids = Aids(silver=Silver.load(job.silver_folder) if job.teacher else None, vectors=job.vectors)
-    if job.init:
-        aids.start, aids.start_transformer = load_parser(Pack.open(job.init), job.recipe.encoder)
-    training = ParserTraining(job.data, job.recipe, aids)
-    save_parser(folder, training.run(scratch / CHECKPOINT, job.device), training.transformer)
+from udpipe_swap.training.silver import read_silver_sentences
+from udpipe_swap.training.stages.parser import train_parser
+from udpipe_swap.training.stages.tokenizer import train_native_tokenizer, train_xlmr_tokenizer
 
 
 def _with_silver(job: Job) -> list[Sentence]:
@@ -35,7 +24,7 @@ def _with_silver(job: Job) -> list[Sentence]:
     gold = job.data.alike().sentences()
     if not job.teacher:
         return gold
-    silver = Silver.load(job.silver_folder).sentences
+    silver = read_silver_sentences(job.silver_folder)
     order = np.random.default_rng(job.recipe.seed).permutation(len(silver))
     count = max(min(8 * len(gold), 15_000), len(gold) // 2)
     return gold * 2 + [silver[index] for index in order[:count]]
@@ -45,6 +34,8 @@ def _stanza_stage(
     name: str, sentences: Callable[[Job], list[Sentence]], amount: str = ""
 ) -> Callable[[Job, Path, Path], None]:
     def train(job: Job, folder: Path, scratch: Path) -> None:
+        from udpipe_swap.backends.stanza import training as stanza_training
+
         settings, train = job.recipe.stanza, sentences(job)
         # Even a tiny treebank needs some steps to get going, and a huge one need not be seen whole.
         words = min(max(sum(map(len, train)), 10_000), 250_000)
@@ -60,6 +51,7 @@ def _stanza_stage(
             getattr(settings, f"{name}_flags"),
             job.recipe.seed,
             job.device,
+            lambda model, rate: Optimiser(model, Rates(rate, 3 * rate, 10 * rate, 0.05)),
         )
         shutil.move(getattr(stanza_training, f"train_{name}")(task), folder / STANZA_MODEL)
 
@@ -75,11 +67,13 @@ class Stage:
     reads_silver: bool = False
     has_data: Callable[[Sentence], bool] = bool
 
+    def learns_from_teacher(self, job: Job) -> bool:
+        is_tokenizer = self.settings == _OF_TOKENIZERS and job.recipe.distillation.tokenizer_words
+        return job.teacher is not None and (self.reads_silver or bool(is_tokenizer))
+
     def settings_of(self, job: Job) -> dict[str, Any]:
         recipe, chosen = asdict(job.recipe), {"seed": job.recipe.seed}
-        for path in self.settings + ("distillation",) * (
-            self.reads_silver and job.teacher is not None
-        ):
+        for path in self.settings + ("distillation",) * self.learns_from_teacher(job):
             value: Any = recipe
             for name in path.split("."):
                 value = value[name]
@@ -89,13 +83,14 @@ class Stage:
 
 _PARSER = Stage(
     train_parser,
-    (*vars(Method()), "foresight", "network", "noise", "losses", "parser"),
+    (*vars(Method()), "lookahead", "network", "noise", "losses", "parser", "storage"),
     reads_silver=True,
 )
+_OF_TOKENIZERS = ("native_tokenizer", "storage")
 # The slowest first, so that the cores finish together.
 STAGES = {
     "xlmr-parser": replace(_PARSER, settings=(*_PARSER.settings, "transformer")),
-    "xlmr-tokenizer": Stage(train_xlmr_segmenter, ("segmenter",)),
+    "xlmr-tokenizer": Stage(train_xlmr_tokenizer, _OF_TOKENIZERS),
     "char-parser": _PARSER,
     "stanza-tagger": Stage(
         _stanza_stage("tagger", _with_silver, "tagger_steps"),
@@ -112,7 +107,7 @@ STAGES = {
         reads_silver=True,
         has_data=lambda sentence: set(sentence.lemmas) != {BLANK},
     ),
-    "native-tokenizer": Stage(train_segmenter, ("segmenter",)),
+    "native-tokenizer": Stage(train_native_tokenizer, _OF_TOKENIZERS),
     "stanza-mwt": Stage(
         _stanza_stage("mwt", lambda job: job.data.sentences()),
         ("stanza.mwt_flags",),

@@ -1,0 +1,1 @@
+"""Building the released packs, from the table resources/languages.tsv."""

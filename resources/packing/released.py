@@ -1,0 +1,27 @@
+"""The packs of format 1, from the repository's history."""
+
+import io
+import subprocess
+import tarfile
+import zipfile
+
+from resources.packing.table import RESOURCES, Work
+
+COMMIT = "e75121eb3a53b8e44211e25d8205c60f9e4b4b2b"
+
+
+def unpack_released(work: Work) -> None:
+    home = work.released("")
+    if home.exists():
+        return
+    partial = home.with_suffix(".partial")
+    for folder in ("udpipe_swap/bundled", "resources/models"):
+        command = ["git", "archive", f"{COMMIT}:{folder}"]
+        content = subprocess.check_output(command, cwd=RESOURCES.parent)
+        with tarfile.open(fileobj=io.BytesIO(content)) as archive:
+            archive.extractall(partial, filter="data")
+    for path in partial.glob("*.zip"):
+        with zipfile.ZipFile(path) as archive:
+            archive.extractall(path.with_suffix(""))
+        path.unlink()
+    partial.rename(home)

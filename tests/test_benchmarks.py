@@ -1,0 +1,55 @@
+"""Each script in benchmarks/ runs at toy size. What they measure is not judged here."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests import toy
+from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, REPOSITORY, read
+
+pytestmark = pytest.mark.skipif(not shutil.which("/usr/bin/time"), reason="needs GNU time")
+ONCE = ["--runs", 1]
+# Each one's arguments, and the table that it writes.
+RUNS = {
+    "accuracy": (
+        ["toy/en_ewt-ud-test.conllu", FORMAT_2_PACK, "--output", "a.tsv", "--checks", "checks.tsv"],
+        "checks",
+    ),
+    "against_release": (
+        [REPOSITORY, "text", FORMAT_1_PACK, *ONCE, "--cases", "fast-avx2"],
+        "against-release",
+    ),
+    "compare": (
+        ["toy", "text", "--pack", FORMAT_2_PACK, "--work", "work", *ONCE, "--peers"],
+        "speed",
+    ),
+    "corpus_jobs": (["text", "--texts", 5, "--words", 100], "corpus-jobs"),
+    "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
+    "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
+    "scaling": ([FORMAT_2_PACK, "text", "--words", 50], "scaling"),
+    "server_load": (["text", "--clients", 2, "--seconds", 1], "server"),
+    "tokenizer": (["ud-2.2", "--work", "work"], "tokenizer"),
+}
+_LIBRARIES = {"experiment_plans", "measure", "plot"}
+
+
+def test_every_script_is_listed():
+    assert {path.stem for path in REPOSITORY.glob("benchmarks/*.py")} == {*RUNS, *_LIBRARIES}
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_it_writes_its_table(name, tmp_path):
+    folder = tmp_path / "toy"
+    folder.mkdir()
+    for split in ("train", "dev", "test"):
+        (folder / f"en_ewt-ud-{split}.conllu").write_text(toy.treebank(12, len(split)))
+    shutil.copytree(folder, tmp_path / "ud-2.2" / "UD_English-EWT")
+    (tmp_path / "text").write_text("\n".join(s.text for s in read(toy.treebank(60, 1))))
+    arguments, table = RUNS[name]
+    arguments = arguments + ["--results", "."] * (name != "accuracy")
+    command = [sys.executable, REPOSITORY / "benchmarks" / f"{name}.py", *map(str, arguments)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len((tmp_path / f"{table}.tsv").read_text("utf-8").splitlines()) > 1

@@ -1,0 +1,82 @@
+"""Packs for many languages, packs with no trees, and going on from either format."""
+
+import lzma
+from dataclasses import replace
+
+import pytest
+
+from tests import toy
+from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, assert_valid, read, succeed
+from udpipe_swap import PackError, Pipeline, UsageError
+from udpipe_swap.packs import publishing
+from udpipe_swap.packs.pack import Pack
+
+pytestmark = pytest.mark.xdist_group("many")
+TEXT = "The dog arrived."
+
+
+def treebank(folder, code, licence, text):
+    folder.mkdir()
+    (folder / f"{code}-ud-train.conllu.xz").write_bytes(lzma.compress(text.encode()))
+    (folder / "README.md").write_text(f"License: {licence}\nContributors: Templates of {code}\n")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def multi(train_toy, tiny_encoder, tmp_path_factory):
+    """Its Danish is the toy's English with other names for the subjects."""
+    home = tmp_path_factory.mktemp("multi")
+    english = treebank(home / "en", "en_toy", "CC BY 4.0", toy.treebank(120, 0))
+    other = toy.treebank(120, 1).replace("\tnsubj\t", "\tdislocated\t")
+    danish = treebank(home / "da", "da_toy", "CC BY-NC-SA 4.0", other)
+    options = ("--lang", "mul", "--encoder", "xlmr", "--adapters", "--base-model", tiny_encoder)
+    train_toy(home / "multi", danish, *options, "--epochs", 5, "--threads", 1, treebank=english)
+    return Pack.open(home / "multi")
+
+
+def test_each_language_follows_its_own_treebank_under_the_strictest_licence(multi):
+    for language, relation in {"en": "nsubj", "Danish": "dislocated"}.items():
+        document = Pipeline(language, model=multi.folder)(TEXT)
+        assert document[0].deprels[1] == relation
+        assert_valid(document.to_conllu())
+    assert multi.manifest["licence"] == "CC BY-NC-SA 4.0"
+    assert "Templates of en_toy" in (multi.folder / "LICENSE").read_text()
+    with pytest.raises(UsageError, match="name one with --lang"):
+        Pipeline(model=multi.folder)
+
+
+def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
+    publishing.publish(multi, "multi", tmp_path)
+    options = {"encoder": "xlmr", "source": str(tmp_path)}
+    assert Pipeline("da", **options)(TEXT)[0].deprels[1] == "dislocated" and not caplog.text
+    assert Pipeline("sw", **options)(TEXT)[0].heads.count(0) == 1
+    assert caplog.text.count("untrained for Swahili") == 1
+    with pytest.raises(PackError, match="use --encoder xlmr"):
+        Pipeline("da", source=str(tmp_path))
+    assert "Danish" in succeed("models", "--source", tmp_path).stdout
+
+
+def without_trees(text):
+    bare = (replace(s, heads=[-1] * len(s), deprels=["_"] * len(s)) for s in read(text))
+    return "".join(sentence.to_conllu() for sentence in bare)
+
+
+def test_tags_and_lemmas_are_learnt_and_scored_without_trees(train_toy, tmp_path):
+    (gold := tmp_path / "tags.conllu").write_text(without_trees(toy.treebank(100, 0)))
+    train_toy(
+        tmp_path / "pack", "--stages", "parser,native-tokenizer", "--epochs", 4, treebank=gold
+    )
+    (sentence,) = Pipeline(model=tmp_path / "pack")(TEXT)
+    assert (sentence.upos, sentence.heads) == (["DET", "NOUN", "VERB", "PUNCT"], [-1] * 4)
+    scores = succeed("evaluate", gold, gold).stdout
+    assert "Lemmas" in scores and "LAS" not in scores
+
+
+@pytest.mark.parametrize("start", [FORMAT_1_PACK, FORMAT_2_PACK], ids=lambda path: path.name)
+def test_new_tags_show_on_the_default_path_after_fine_tuning(start, train_toy, tmp_path):
+    mine = tmp_path / "mine.conllu"
+    mine.write_text(without_trees(toy.treebank(100, 3).replace("\tNOUN\t", "\tPROPN\t")))
+    train_toy(tmp_path / "pack", "--init", start, "--epochs", 6, treebank=mine)
+    (sentence,) = Pipeline(model=tmp_path / "pack")(TEXT)
+    assert (sentence.upos[1], sentence.heads.count(0)) == ("PROPN", 1)

@@ -1,0 +1,73 @@
+"""The whole torch network against the compiled one, for each encoder and head."""
+
+import numpy as np
+import pytest
+import torch
+
+from udpipe_swap.kernels.arrays import log_softmax
+from udpipe_swap.kernels.int8 import ZERO
+from udpipe_swap.model.annotator import Request
+from udpipe_swap.model.heads.arcs import ArcRows
+from udpipe_swap.training.data import load_data, load_languages
+from udpipe_swap.training.job import Job
+from udpipe_swap.training.settings import build_recipe, read_config
+from udpipe_swap.training.stages.parser import ParserTraining
+
+DESIGNS = {
+    "convolution, joint tags, moves": {},
+    "character LSTM, biaffine": {
+        "system": "biaffine",
+        "network": {"character_encoder": "lstm", "filters": 32},
+    },
+    "no LSTM, graph MLP": {"system": "graph-mlp", "network": {"layers": 0}},
+    "transformer": {"encoder": "xlmr"},
+    "many languages, factored tags": {},
+}
+
+
+@pytest.mark.parametrize("name", DESIGNS)
+def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
+    data = load_languages([toy_folder]) if "many" in name else load_data([toy_folder], None)
+    own = {"parser": {"epochs": 3}, "transformer": {"base_model": str(tiny_encoder)}}
+    recipe = build_recipe(read_config(toy_folder / "recipe.toml"), DESIGNS[name], own)
+    training = ParserTraining(Job(data, recipe, tmp_path))
+    stored = training.run(tmp_path / "checkpoint")
+    annotator, batch = (
+        stored.annotator(training.transformer),
+        training.examples.select(np.arange(8)),
+    )
+    batch.signals = batch.treebanks
+    with torch.no_grad():
+        encoded, scores = training.network(batch, np.random.default_rng(0))
+    compiled = annotator.encode(batch.sentences, read_tags=False)
+
+    def assert_close(found, exact):
+        assert (
+            np.abs(np.exp(log_softmax(found)) - np.exp(log_softmax(np.asarray(exact)))).max() < 0.1
+        )
+
+    assert (
+        np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy()).mean() < 0.01
+    )
+    tags = scores["tags"].numpy()
+    if "many" in name:
+        tags = tags @ annotator.vocabulary.tag_features().T
+    assert_close(annotator.tagger.scores(compiled), tags)
+    assert_close(annotator.labeller.scores(compiled, batch.heads), scores["relations"])
+    size = len(batch.sentences[0])
+    assert_close(
+        ArcRows(annotator.arcs, compiled.states[:size])[:], scores["arcs"][:size, : size + 1]
+    )
+
+    # The decoder and the lemma head have learnt these sentences in torch.
+    annotator.vocabulary.lemmas = {"no word\tX": "at all"}
+    parsed = [sentence.unannotated() for sentence in batch.sentences]
+    annotator.annotate(parsed, Request())
+    for column, floor in ("lemmas", 0.8), ("heads", 0.6 if "no LSTM" in name else 0.9):
+        pairs = zip(parsed, batch.sentences, strict=True)
+        hits = [
+            a == b
+            for s, t in pairs
+            for a, b in zip(getattr(s, column), getattr(t, column), strict=True)
+        ]
+        assert np.mean(hits) > floor

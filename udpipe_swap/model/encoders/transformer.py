@@ -1,0 +1,28 @@
+"""LSTMs that read a transformer's vector of each word beside its spelling."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.model.design import Design
+from udpipe_swap.model.encoders.encoder import ContextModel
+from udpipe_swap.model.encoders.lstm import LstmEncoder
+from udpipe_swap.model.layers import Layers
+
+
+class TransformerEncoder(LstmEncoder):
+    def __init__(self, layers: Layers, design: Design, transformer: ContextModel | None) -> None:
+        if transformer is None:
+            raise ValueError("its encoder needs a transformer")
+        super().__init__(layers, design, transformer)
+        self.transformer, self.treebank = transformer, design.treebank
+        self.weight, self.bias = layers.linear(
+            "context", design.shape.context_width, transformer.width
+        )
+
+    def context(self, forms: list[str], offsets: Array) -> list[Array]:
+        sentences = [forms[start:end] for start, end in pairwise(offsets.tolist())]
+        vectors = self.transformer.vectors(sentences, self.treebank)
+        return [activations(np.tanh(vectors @ self.weight.T + self.bias))]

@@ -1,0 +1,61 @@
+"""The many names by which people ask for a language or a treebank."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from udpipe_swap.corpus.tables import read_table
+from udpipe_swap.packs.pack import language_of
+
+XLMR_SUFFIX = "-xlmr"
+# What may follow a language in a locale's name: sv-SE, pt_BR.UTF-8, es-419, zh-Hans.
+_LOCALE = re.compile(r"([a-z]{2,3})(?:-latn|-cyrl|-han[st])?(?:-[a-z]{2}|-[0-9]{3})?(?:\..*)?")
+
+
+@cache
+def _languages() -> dict[str, dict[str, str]]:
+    rows = read_table(Path(__file__).with_name("languages.tsv"), ["code"])
+    return {row["code"]: row for _, row in rows}
+
+
+def language_name(code: str) -> str:
+    return _languages().get(code, {}).get("name", code)
+
+
+def languages_in_xlmr() -> list[str]:
+    return [code for code, row in _languages().items() if row["in_xlmr"] == "yes"]
+
+
+def _plain(name: str) -> str:
+    return re.sub("[-_ ]+", "-", name.strip().lower()).removeprefix("ud-")
+
+
+def names_of(treebank: str) -> list[str]:
+    """A treebank's names, the fullest first: swedish-talbanken, sv-talbanken, swedish, swe, sv."""
+    code, _, part = treebank.partition("_")
+    names = [f"{name}-{part}" for name in (language_name(code), code)] if part else []
+    for each in dict.fromkeys([language_of(treebank), code]):
+        names += [language_name(each), _languages().get(each, {}).get("iso639_3", each), each]
+    return list(dict.fromkeys(map(_plain, names)))
+
+
+def match_treebank(wanted: str, treebanks: Iterable[str]) -> str | None:
+    """The first of these treebanks, or languages, that has the name."""
+    wanted, treebanks = _plain(wanted), list(treebanks)
+    locale = _LOCALE.fullmatch(wanted)
+    forms = wanted, locale[1] if locale else wanted
+    return next((code for form in forms for code in treebanks if form in names_of(code)), None)
+
+
+def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
+    """Which pack a user means. `treebanks` gives each pack's treebank by the pack's name."""
+    wanted = _plain(wanted)
+    if exact := [name for name in treebanks if _plain(name) == wanted]:
+        return exact[0]
+    is_xlmr = wanted.endswith(XLMR_SUFFIX)
+    suited = {
+        name: code for name, code in treebanks.items() if name.endswith(XLMR_SUFFIX) == is_xlmr
+    }
+    found = match_treebank(wanted.removesuffix(XLMR_SUFFIX), suited.values())
+    return next((name for name, code in suited.items() if code == found), None)
