@@ -287,6 +287,7 @@ def test_parsing_never_goes_online(parse, monkeypatch):
 
 
 @shared("c38")
+@pytest.mark.slow
 def test_a_tiny_treebank_in_an_odd_place_trains(tmp_path):
     source = tmp_path / "any; 100% place" / "my trees.txt"
     source.parent.mkdir()

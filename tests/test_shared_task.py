@@ -232,6 +232,7 @@ def test_a_stand_in_is_the_languages_largest_treebank_or_else_multi(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_one_message():
     with pytest.raises(UdpipeSwapError, match=r"scheduler .* was lost"), connect(None) as client:
         future = client.submit(time.sleep, 5)

@@ -53,6 +53,7 @@ def test_it_parses_crossing_arcs_from_the_command_line(toy_pack):
     assert_valid(output)
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_and_ends_exactly_as_an_unbroken_one(
     toy_pack, toy_folder, train_toy, tmp_path
 ):
@@ -157,6 +158,7 @@ def test_a_pack_follows_its_first_treebank_and_takes_word_vectors(train_toy, tmp
     assert features.spell(["unheard"])[0][0] in parser.tensors["speller.words.keys"]
 
 
+@pytest.mark.slow
 def test_a_student_learns_from_its_teacher_what_its_gold_lacks(xlmr_pack, train_toy, tmp_path):
     sentences = read(toy.treebank(200, seed=6))
     (tmp_path / "gold.conllu").write_text(
