@@ -23,7 +23,7 @@ def flags(module: str) -> list[str]:
     # With no fused multiply-adds, every instruction set parses alike. Training prefers speed.
     fusing = "fast" if module == "recurrence" else "off"
     # Only the loops over vectors gain by the slowest level of optimisation.
-    level = "-O3" if module in VECTORISED else "-O1"
+    level = "-O3" if module in VECTORISED else "-O2"
     return [level, "-g0", "-fno-trapping-math", f"-ffp-contract={fusing}"]
 
 

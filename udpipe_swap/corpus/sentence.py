@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
+from udpipe_swap.corpus.rows import word_rows
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -189,50 +191,27 @@ class Sentence:
                 "\t".join([row, *extra.get(row.partition("\t")[0], {}).values()])
                 for row in rows.split("\n")
             )
-        return "".join(comment + "\n" for comment in self.comments) + rows
+        return "\n".join([*self.comments, rows])
 
     def _repr_html_(self) -> str:
         return Sentence.notebook_cell([self])
 
     def conllu_rows(self) -> str:
         """The lines under the comments, and the blank line that ends them."""
-        size = len(self.forms)
-        numbers = _NUMBERS if size < len(_NUMBERS) - 1 else _numbers(size)
-        rows = list(
-            map(
-                "\t".join,
-                zip(
-                    numbers[1 : size + 1],
-                    self.forms,
-                    self.lemmas,
-                    self.upos,
-                    self.xpos,
-                    self.feats,
-                    map(numbers.__getitem__, self.heads),
-                    self.deprels,
-                    self.deps,
-                    self.misc,
-                    strict=True,
-                ),
-            )
-        )
+        before_head = self.forms, self.lemmas, self.upos, self.xpos, self.feats
+        columns = *before_head, self.heads, self.deprels, self.deps, self.misc
+        words = word_rows(columns, len(before_head))
+        if not (self.multiwords or self.empty_nodes):
+            return words + "\n"
+        rows = words.split("\n")[:-1]
         for token in self.multiwords:
             rows[token.first - 1] = (
                 f"{token.first}-{token.last}\t{token.form}\t{token.lemma_to_deps}\t{token.misc}\n"
                 + rows[token.first - 1]
             )
-        if self.empty_nodes:
-            for after, line in reversed(self.empty_nodes):
-                rows.insert(after, line)
+        for after, line in reversed(self.empty_nodes):
+            rows.insert(after, line)
         return "\n".join(rows) + "\n\n"
-
-
-def _numbers(highest: int) -> list[str]:
-    """Ids as text, with the blank last so that NO_HEAD finds it."""
-    return [*map(str, range(highest + 1)), BLANK]
-
-
-_NUMBERS = _numbers(500)
 
 
 def _probability(text: str | None) -> float | None:

@@ -15,6 +15,11 @@ def offsets_of(lengths: Iterable[int]) -> Array:
     return np.cumsum([0, *lengths], dtype=np.int32)
 
 
+def distinct(numbers: Array) -> Array:
+    """As `np.unique`, whose first call imports `numpy.ma`, and so slows every start."""
+    return np.array(sorted(set(numbers.tolist())), np.intp)
+
+
 def log_softmax(scores: Array) -> Array:
     shifted: Array = scores - scores.max(axis=-1, keepdims=True)
     shifted -= np.log(np.exp(shifted).sum(axis=-1, keepdims=True))

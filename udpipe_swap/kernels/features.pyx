@@ -5,10 +5,16 @@ from cpython.unicode cimport (
 )
 from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 import unicodedata
 
 import numpy as np
+
+
+cdef extern from "kernel.h" nogil:
+    void PREFETCH(const void *)
+
 
 cdef enum:
     # A longer word is read by its first 8 and last 12 characters.
@@ -66,6 +72,14 @@ cdef uint32_t shape_key(const uint32_t *letters, int count):
     return key_of(shape, size, 1)
 
 
+cdef inline bint may_be_respelt(str form) noexcept:
+    cdef Py_UCS4 letter
+    for letter in form:
+        if letter >= 0x300 or letter == 0xAD:
+            return True
+    return False
+
+
 def spell(list forms):
     """The keys of each form: its word (n), its pieces (n, many), its characters (n, 22).
 
@@ -80,7 +94,7 @@ def spell(list forms):
     cdef str form
     for row in range(len(forms)):
         form = forms[row]
-        if not form.isascii():
+        if may_be_respelt(form):
             form = unicodedata.normalize("NFC", form.replace("\xad", "") or form)
             if "\uac00" <= max(form) <= "\ud7a3":
                 # A Hangul syllable hides the letters that make an ending.
@@ -125,8 +139,11 @@ cdef class KeyIndex:
             cell = self.cell_of(known[place])
             self.cells[cell, 0], self.cells[cell, 1] = known[place], place + 2
 
+    cdef inline uint32_t home(self, uint32_t key) noexcept nogil:
+        return <uint32_t> (key * 2654435761U) >> self.shift
+
     cdef inline uint32_t cell_of(self, uint32_t key) noexcept nogil:
-        cdef uint32_t cell = <uint32_t> (key * 2654435761U) >> self.shift
+        cdef uint32_t cell = self.home(key)
         while self.cells[cell, 0] and self.cells[cell, 0] != key:
             cell = (cell + 1) & (self.cells.shape[0] - 1)
         return cell
@@ -144,6 +161,7 @@ cdef class KeyIndex:
         cdef Py_ssize_t place
         with nogil:
             for place in range(wanted.shape[0]):
+                PREFETCH(&self.cells[self.home(wanted[min(place + 32, wanted.shape[0] - 1)]), 0])
                 if wanted[place]:
                     found[place] = self.cells[self.cell_of(wanted[place]), 1] or 1
         return rows.reshape(keys.shape)
@@ -161,6 +179,8 @@ def pool(const int8_t[:, ::1] levels, const float[::1] steps, const int32_t[:, :
         raise ValueError("a row is outside its table")
     with nogil:
         for word in range(rows.shape[0]):
+            for place in range(rows.shape[1]):
+                PREFETCH(&levels[rows[min(word + 2, rows.shape[0] - 1), place], 0])
             count = 0
             while count < rows.shape[1] and rows[word, count] > 0:
                 count += 1
@@ -172,20 +192,22 @@ def pool(const int8_t[:, ::1] levels, const float[::1] steps, const int32_t[:, :
     return totals
 
 
-def number_types(list forms, dict numbers):
-    """Each form's number in `numbers`, and the new forms that were added to it."""
-    found = np.empty(len(forms), np.intp)
-    cdef Py_ssize_t[::1] output = found
-    cdef Py_ssize_t place
-    cdef list new = []
-    for place in range(len(forms)):
-        form = forms[place]
-        number = numbers.get(form)
-        if number is None:
-            number = numbers[form] = len(numbers)
-            new.append(form)
-        output[place] = number
-    return found, new
+def character_windows(const uint8_t[:, ::1] vectors, const int32_t[:, ::1] rows, Py_ssize_t size):
+    """The vectors of each `size` characters in a row, and how many such windows each word has."""
+    counts = np.maximum(np.count_nonzero(rows, axis=1) - size + 1, 0)
+    windows = np.empty((counts.sum(), size * vectors.shape[1]), np.uint8)
+    cdef const Py_ssize_t[::1] lengths = counts
+    cdef uint8_t[:, ::1] output = windows
+    cdef Py_ssize_t word, first, place, row = 0, width = vectors.shape[1]
+    if np.max(rows, initial=0) >= vectors.shape[0]:
+        raise ValueError("a row is outside its table")
+    with nogil:
+        for word in range(rows.shape[0]):
+            for first in range(lengths[word]):
+                for place in range(size):
+                    memcpy(&output[row, place * width], &vectors[rows[word, first + place], 0], width)
+                row += 1
+    return windows, counts
 
 
 def run_maxima(const uint8_t[:, ::1] values, const Py_ssize_t[::1] lengths):
@@ -211,3 +233,9 @@ def slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
     if starts.shape[0] != ends.shape[0]:
         raise ValueError("each slice needs a start and an end")
     return [text[starts[place] : ends[place]] for place in range(starts.shape[0])]
+
+
+def picked(list items, const Py_ssize_t[::1] places):
+    if not 0 <= np.min(places, initial=0) <= np.max(places, initial=0) < max(len(items), not len(places)):
+        raise ValueError("a place is outside the list")
+    return [items[places[place]] for place in range(places.shape[0])]

@@ -4,23 +4,7 @@ from libc.math cimport expf
 
 import numpy as np
 
-cdef enum:
-    LANES = 16
-
-
-cdef inline float dot(const float *left, const float *right, Py_ssize_t size) noexcept nogil:
-    # Separate sums let the compiler use vector instructions.
-    cdef float[LANES] sums
-    cdef Py_ssize_t lane, block
-    cdef float total = 0
-    for lane in range(LANES):
-        sums[lane] = 0
-    for block in range(size // LANES):
-        for lane in range(LANES):
-            sums[lane] += left[block * LANES + lane] * right[block * LANES + lane]
-    for lane in range(4):
-        total += (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12])
-    return total
+from udpipe_swap.kernels.int8 cimport DOT_SUMS, Kernels, chosen_kernels
 
 
 def head_chances(
@@ -35,7 +19,8 @@ def head_chances(
     cdef int farthest = by_distance.shape[0] // 2
     cdef float scale = width**-0.5, best, total
     cdef float *row
-    if not width or width % LANES or ends.shape[1] != 2 * width or by_distance.shape[0] % 2 == 0:
+    cdef const Kernels *kernels = chosen_kernels()
+    if not width or width % DOT_SUMS or ends.shape[1] != 2 * width or by_distance.shape[0] % 2 == 0:
         raise ValueError("the arc scorer's weights do not fit each other")
     if reach < 0 or not offsets.shape[0] or np.min(offsets) < 0 or np.max(offsets) != ends.shape[0]:
         raise ValueError("the sentences do not fit the words")
@@ -47,12 +32,17 @@ def head_chances(
                 row = &output[word, reach]
                 first = max(offsets[sentence] - word, -reach)
                 last = min(offsets[sentence + 1] - 1 - word, reach)
-                best = row[0] = dot(&ends[word, 0], &root[0], width)
+                kernels.dots(
+                    &ends[word, 0], &ends[word + first, width], 2 * width, width, last - first + 1,
+                    row + first,
+                )
                 for step in range(first, last + 1):
-                    if step:
-                        row[step] = scale * dot(&ends[word, 0], &ends[word + step, width], width)
-                        row[step] += by_distance[farthest + max(min(step, farthest), -farthest)]
-                        best = max(best, row[step])
+                    row[step] *= scale
+                    row[step] += by_distance[farthest + max(min(step, farthest), -farthest)]
+                kernels.dots(&ends[word, 0], &root[0], 0, width, 1, row)
+                best = row[0]
+                for step in range(first, last + 1):
+                    best = max(best, row[step])
                 total = 0
                 for step in range(first, last + 1):
                     row[step] = expf(row[step] - best) if row[step] > best - 12 else 0

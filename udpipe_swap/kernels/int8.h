@@ -10,6 +10,7 @@
 #define GATE_UNITS (TILE_COLUMNS / 4)
 #define ROW_GROUP 48
 #define GROUP_INPUTS 16
+#define DOT_SUMS 16
 
 /* A layer reads two inputs side by side. `weight` is [block][input / 4][column in block][4]. */
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
     void (*round_rows)(const float *, const float *, const float *, int, int, uint8_t *, float *);
     void (*dense)(const Layer *, const uint8_t *const[2], const float *, int, float *, uint8_t *);
     void (*lstm)(const Layer *, const Sequences *);
+    void (*dots)(const float *, const float *, ptrdiff_t, int, int, float *);
 } Kernels;
 
 extern const Kernels PORTABLE_KERNELS, AVX2_KERNELS, AVX512_KERNELS, NEON_KERNELS, NEON_DOT_KERNELS;

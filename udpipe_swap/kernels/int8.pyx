@@ -8,38 +8,6 @@ import numpy as np
 
 
 cdef extern from "int8.h" nogil:
-    enum: TILE_COLUMNS, GATE_UNITS, ROW_GROUP, GROUP_INPUTS
-
-    ctypedef struct Layer:
-        const int8_t *weight
-        const int32_t *zero_point
-        const int16_t *offsets
-        const float *scale
-        const float *bias
-        int columns
-        int widths[2]
-
-    ctypedef struct Sequences:
-        const uint8_t *input
-        const uint8_t *zero_state
-        const int32_t *starts
-        const int32_t *lengths
-        int count, backward, output_width
-        uint8_t *output
-        float *cells
-
-    ctypedef struct Kernels:
-        const char *name
-        bint (*is_usable)() noexcept nogil
-        int block_columns
-        void (*round_rows)(
-            const float *, const float *, const float *, int, int, uint8_t *, float *
-        ) noexcept nogil
-        void (*dense)(
-            const Layer *, const uint8_t **, const float *, int, float *, uint8_t *
-        ) noexcept nogil
-        void (*lstm)(const Layer *, const Sequences *) noexcept nogil
-
     const Kernels *KERNELS[]
 
 
@@ -58,9 +26,16 @@ INSTRUCTION_SETS = tuple(USABLE)
 ZERO = 128
 
 
+cdef const Kernels *chosen_kernels() except NULL:
+    wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
+    return KERNELS[<int> USABLE.get(wanted, max(USABLE.values()))]
+
+
 def activations(values):
     """Floats in [-1, 1] as the layers read them."""
-    return (np.nan_to_num(values, copy=False) * 127 + 128.5).astype(np.uint8)
+    levels = values * 127 + 128.5
+    levels[np.isnan(levels)] = ZERO
+    return levels.astype(np.uint8)
 
 
 def _aligned(words):
@@ -114,8 +89,7 @@ cdef class Dense:
             or not 0 < outputs == len(bias)
         ):
             raise ValueError("a layer's inputs must come in sixteens, and match its bias")
-        wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
-        self.kernels = KERNELS[<int> USABLE.get(wanted, max(USABLE.values()))]
+        self.kernels = chosen_kernels()
 
         padded = np.zeros((outputs + -outputs % TILE_COLUMNS, inputs), np.float32)
         padded[:outputs] = weight

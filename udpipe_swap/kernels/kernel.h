@@ -14,11 +14,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define TARGET(instructions) __attribute__((target(instructions)))
 #define UNROLLED _Pragma("GCC unroll 8")
+#define PREFETCH __builtin_prefetch
 #else
 /* MSVC takes any instruction in any function. */
 #define INLINE static __forceinline
 #define TARGET(instructions)
 #define UNROLLED
+#define PREFETCH(address) ((void)(address))
 #endif
 
 INLINE int smaller(int a, int b) { return a < b ? a : b; }

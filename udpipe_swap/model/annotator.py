@@ -30,7 +30,6 @@ from udpipe_swap.trees.spanning import complete_tree
 BATCH_WORDS = 2000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
-_CACHED_LEMMAS = 50_000
 _TAG_COLUMNS = ("upos", "xpos", "feats")
 
 
@@ -82,8 +81,7 @@ class Annotator:
             self.fill_in(group, batch, tree, request)
 
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
-        forgot = self.encoder.types.make_room(sum([len(s.forms) for s in sentences]))
-        if forgot or len(self.lemmatizer.cache) > _CACHED_LEMMAS:
+        if self.encoder.types.make_room(sum([len(s.forms) for s in sentences])):
             self.lemmatizer.forget()
         return self.encoder(sentences, read_tags)
 
@@ -98,7 +96,7 @@ class Annotator:
             self._keep_heads(batch, given, wanted, steered, heads)
             scores = self.labeller.scores(batch, heads)
             relations = self.labeller.choose(scores, offsets, heads, column_of(given, "deprels"))
-        return Tree(heads, margins, chances, relations.astype(np.int32), scores)
+        return Tree(heads, margins, chances, relations, scores)
 
     def moves(self, sentence: Sentence, request: Request) -> list[str]:
         """The names of the moves that parse a sentence."""

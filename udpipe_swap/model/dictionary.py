@@ -5,9 +5,10 @@ is a digit for the characters to cut, and what to add. The first line lists the 
 for which the dictionary's lemmas follow the treebank's conventions.
 """
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from os.path import commonprefix
+
+from udpipe_swap.model.lookups import find_line
 
 _WHOLE_FORM = "*"
 
@@ -26,9 +27,8 @@ def _edit(form: str, lemma: str) -> str:
 
 class Dictionary:
     def __init__(self, content: bytes) -> None:
-        content.decode()
-        first, *self.lines = content.split(b"\n")
-        self.content, self.classes = content, frozenset(first.decode().split())
+        first = content.decode().partition("\n")[0]
+        self.content, self.classes = content, frozenset(first.split())
 
     @classmethod
     def of(
@@ -40,17 +40,12 @@ class Dictionary:
         ]
         return cls(b"\n".join([" ".join(sorted(classes)).encode(), *sorted(lines)]))
 
-    def _cells(self, form: str) -> list[str]:
-        key = form.encode() + b"\t"
-        place = bisect_left(self.lines, key)
-        line = self.lines[place] if place < len(self.lines) else b""
-        return line.decode().split("\t")[1:] if line.startswith(key) else []
-
     def lemma(self, form: str) -> str | None:
-        if not (cells := self._cells(form)):
+        if (cells := find_line(self.content, form)) is None:
             return None
-        edit = cells[0] or "0"
+        if not (edit := cells.partition("\t")[0]):
+            return form
         return (form[: len(form) - int(edit[0])] if edit[0] in "0123456789" else "") + edit[1:]
 
     def gender(self, lemma: str) -> str:
-        return "".join(self._cells(lemma)[1:])
+        return (find_line(self.content, lemma) or "").partition("\t")[2]

@@ -1,10 +1,11 @@
 """Edit scripts: how a lemma comes from its form, in a way that carries over to other words."""
 
-import unicodedata
 from os.path import commonprefix
 from typing import NamedTuple
 
-KEEP_CASE, LOWER, CAPITALISE = 0, 1, 2
+from udpipe_swap.model.lookups import Case, apply_script, letters
+
+KEEP_CASE, LOWER, CAPITALISE = map(int, Case)
 
 
 class Script(NamedTuple):
@@ -17,29 +18,10 @@ class Script(NamedTuple):
     new_end: str
 
     def apply(self, form: str) -> str | None:
-        """The lemma; None where the form does not have the start and end to replace."""
-        case, old_start, new_start, old_end, new_end = self
-        text = _letters(form.lower() if case else form)
-        if not (text.endswith(old_end) and text.startswith(old_start)):
-            return None
-        if len(text) <= len(old_start) + len(old_end):
-            return None
-        lemma = new_start + text[len(old_start) : len(text) - len(old_end)] + new_end
-        if case == CAPITALISE:
-            lemma = lemma[0].upper() + lemma[1:]
-        if not lemma.isascii():
-            lemma = unicodedata.normalize("NFC", lemma)
-        return lemma if lemma == lemma.strip() else None
+        return apply_script(self, form)
 
 
 UNCHANGED = Script(KEEP_CASE, "", "", "", "")
-
-
-def _letters(text: str) -> str:
-    """Hangul as the letters inside its syllables, where its endings begin."""
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFD" if "\uac00" <= max(text) <= "\ud7a3" else "NFC", text)
 
 
 def _shared_stem(form: str, lemma: str) -> tuple[int, int, int]:
@@ -58,8 +40,8 @@ def find_script(form: str, lemma: str) -> Script | None:
     """The script that makes this lemma; None for a word too irregular to have one."""
     cases = (LOWER,) if lemma == lemma.lower() else (KEEP_CASE, CAPITALISE)
     for case in cases:
-        source = _letters(form.lower() if case else form)
-        target = _letters(lemma.lower() if case else lemma)
+        source = letters(form.lower() if case else form)
+        target = letters(lemma.lower() if case else lemma)
         in_form, in_lemma, size = _shared_stem(source, target)
         script = Script(
             case,

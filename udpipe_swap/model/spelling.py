@@ -5,6 +5,7 @@ import numpy as np
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints
 from udpipe_swap.model.layers import Layers, Size
 from udpipe_swap.model.orthography import is_emoji
 from udpipe_swap.model.shape import Shape
@@ -67,10 +68,8 @@ class Speller:
         return np.hstack(blocks), words
 
     def _convolve(self, rows: Array) -> Array:
-        windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
-        real = windows[:, :, -1] > 0
-        letters = self.characters.take(windows[real], axis=0).reshape(real.sum(), -1)
-        return features.run_maxima(self.filters.tanh(letters), real.sum(axis=1))
+        windows, counts = features.character_windows(self.characters, rows, WINDOW)
+        return features.run_maxima(self.filters.tanh(windows), counts)
 
     def _read_through(self, rows: Array) -> Array:
         offsets = offsets_of((rows > 0).sum(axis=1))
@@ -89,8 +88,7 @@ class TypeCache:
     def __init__(self, speller: Speller, knows_emoji: bool = False) -> None:
         self.speller, self.knows_emoji = speller, knows_emoji
         self._allocate(CACHED_TYPES)
-        self.numbers: dict[str, int] = {}
-        self.characters = 0
+        self.numbers, self.characters = Numbering(), 0
 
     def _allocate(self, types: int) -> None:
         self.vectors = np.empty((types, self.speller.width), np.uint8)
@@ -104,19 +102,28 @@ class TypeCache:
             and self.characters < _LONGEST_CACHED_TOTAL
         ):
             return False
-        self.numbers, self.characters = {}, 0
+        self.numbers, self.characters = Numbering(), 0
         if words > len(self.vectors):
             self._allocate(words)
         return True
 
     def number(self, forms: list[str]) -> Array:
         """Each form's row of `vectors`. Call `make_room` first."""
-        numbers, new = features.number_types(forms, self.numbers)
-        if new:
-            self.characters += sum(map(len, new))
-            rows = slice(len(self.numbers) - len(new), len(self.numbers))
-            if self.knows_emoji:
-                self.is_emoji[rows] = flags = list(map(is_emoji, new))
-                new = ["😊" if flag else form for form, flag in zip(new, flags, strict=True)]
-            self.vectors[rows], self.keys[rows] = self.speller(new)
+        numbers, firsts = self.numbers(fingerprints(forms))
+        self._add([forms[place] for place in firsts.tolist()])
         return numbers
+
+    def number_slices(self, text: str, starts: Array, ends: Array) -> Array:
+        numbers, firsts = self.numbers(slice_fingerprints(text, starts, ends))
+        self._add(features.slices(text, starts[firsts], ends[firsts]))
+        return numbers
+
+    def _add(self, forms: list[str]) -> None:
+        if not forms:
+            return
+        self.characters += sum(map(len, forms))
+        rows = slice(len(self.numbers) - len(forms), len(self.numbers))
+        if self.knows_emoji:
+            self.is_emoji[rows] = flags = list(map(is_emoji, forms))
+            forms = ["😊" if flag else form for form, flag in zip(forms, flags, strict=True)]
+        self.vectors[rows], self.keys[rows] = self.speller(forms)

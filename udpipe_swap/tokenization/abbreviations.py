@@ -10,27 +10,28 @@ from udpipe_swap.corpus.decoding import read_blocks, split_lines
 from udpipe_swap.errors import input_error
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.languages import Language
+from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, TOKEN_END, cut, make_token
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])"
 # A stop, and either the mark that touches it or the next word.
-_STOP = re.compile(r"\.(?<![.\s]\.)(?=([,;:)?!])| [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?)|$)")
+_STOP = MarkPattern(".", r"\.(?<![.\s]\.)(?=([,;:)?!])| [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?)|$)")
 _OPENING = "([\"“„«‘'¿¡"
 _WORD = re.compile(rf"{_LETTER}+(?:\.-?{_LETTER}+)*")
 _DOTTED = re.compile(rf"{_LETTER}{{1,2}}(?:\.-?{_LETTER}){{1,5}}")
 _NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,4}")
 # After these, a single letter is a label and no initial.
-_LETTERED = re.compile(
+_LETTERED = (
     r"(?i)(?:vitam[ií]n|h[eé]patit|plan|t[iy]p|[ck]lass|gr[ou]+p|app?[eê]ndi|ane?n?ex|bilag|op[tç]"
     r"|alternativ|s[eé]ri|model|cat[eé]gor|kategor|section|bloc|gate|exhibit|grade|size|point|punkt"
     r"|lett?e?r|bokstav|row|zon|version|витамин|групп)\w{0,3}"
 )
 # These write a full stop after an ordinal number.
-_ORDINALS = re.compile("cs|da|de|et|eu|fi|fo|hr|hsb|hu|is|lv|nb|nn|no|pl|sk|sl|sme|sr|tr")
+_ORDINALS = "cs da de et eu fi fo hr hsb hu is lv nb nn no pl sk sl sme sr tr".split()
 _SPACED = re.compile(rf"(?<![\w.]){_LETTER}\. {_LETTER}\.")
 # German gives its nouns a capital, so an ordinal is known by the word before or after it.
-_GERMAN_ORDINAL = re.compile(
+_GERMAN_ORDINAL = (
     r"(?i:\b(?:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|[sm]?einem?[nr]?|ihre[mnr]?)) \d+\. "
     r"|\w* ?\d+\. (?:Jan|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh)"
 )
@@ -39,8 +40,8 @@ _LONGEST_WORD, _LONGEST_ENTRY = 40, 60
 
 def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
     """Where the words on both sides of a stop leave a doubt, the model's choice stands."""
-    text = scan.text
-    for match in _STOP.finditer(text):
+    text, has_ordinals = scan.text, language.code in _ORDINALS
+    for match in _STOP(scan):
         stop = match.start()
         before = text[max(stop - _LONGEST_WORD, 0) : stop].rpartition(" ")[2]
         word = before.lstrip(_OPENING)
@@ -49,7 +50,6 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
         opens = following in language.openers and not match[3]
         kind = _kind(word, language)
         start = stop - len(word)
-        has_ordinals = _ORDINALS.fullmatch(language.code)
         if len(word) == 1 and (half := _half_of_pair(text, start)):
             kind = half
         elif word[-1:].isdigit() and following.istitle() and not has_ordinals:
@@ -60,7 +60,7 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
         elif kind == "number" and has_ordinals:
             previous = _previous(scan, start)
             phrase = f"{previous} {word}. {following}"
-            is_german = language.code == "de" and _GERMAN_ORDINAL.match(phrase) and not opens
+            is_german = language.code == "de" and re.match(_GERMAN_ORDINAL, phrase) and not opens
             if following[:1].islower() or is_german:
                 labels[stop] &= GOES_ON
             continue
@@ -130,7 +130,7 @@ def _kind_of_letter(
     letter, previous = scan.text[start], _previous(scan, start)
     if len(following) == 1 and following.isupper() and has_stop:
         return "title"
-    if _LETTERED.fullmatch(previous) or previous[-1:].isdigit():
+    if re.fullmatch(_LETTERED, previous) or previous[-1:].isdigit():
         return "word" if opens or not previous[-1].isdigit() else ""
     if letter in language.titles and not previous.istitle() and following:
         return "title"
@@ -186,8 +186,7 @@ def _spellings(entries: tuple[str, ...]) -> tuple[set[str], list[int]]:
 def keep_listed(scan: Scan, labels: Array, entries: tuple[str, ...]) -> None:
     """A user's abbreviation keeps its full stop, and ends no sentence."""
     text, (spellings, sizes) = scan.text, _spellings(entries)
-    for match in re.finditer(r"\.", text):
-        stop = match.start()
+    for stop in scan.places_of("."):
         for start in (stop - size for size in sizes if size <= stop):
             if text[start:stop] in spellings and not text[start - 1 : start].isalnum():
                 for part in re.finditer(r"\S+", text[start : stop + 1]):

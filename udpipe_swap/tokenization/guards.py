@@ -9,6 +9,7 @@ from udpipe_swap.tokenization.abbreviations import keep_listed, settle_full_stop
 from udpipe_swap.tokenization.clitics import settle_clitics
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.marks import settle_marks, whole_names
+from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import DIGIT, LETTER, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
 from udpipe_swap.tokenization.sentence_ends import settle_sentence_ends
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
@@ -16,7 +17,7 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END,
 # Endings that are also common words (.de, .it, .no) need a path after them, or www before.
 _DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
 _TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
-_ADDRESS = re.compile(
+_ADDRESS = (
     rf"(?<![A-Za-z0-9])(?:(?i:(?:https?|ftps?|sftp|ssh|file|wss?)://|www\.|mailto:){_TAIL}+)"
     r"|(?<![\w.+%-])(?:"
     r"\w[\w.+%'-]{0,63}@[\w-]+(?:\.[\w-]+)+"
@@ -27,13 +28,13 @@ _OPENERS = {")": "(", "]": "[", "}": "{"}
 _TRAILING = ".,;:!?'’…*"
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
-_BULLETS = [ord(bullet) for bullet in "•‣◦▪"]
-_QUOTED_END = re.compile(r"[.,!?][”’»\"](?= (.)|$)")
+_BULLETS = "•‣◦▪"
+_QUOTED_END = MarkPattern(".,!?", r".[”’»\"](?= (.)|$)")
 # French sets a space before its closing mark.
-_END_INSIDE_QUOTES = re.compile(r"[.!?](?:”| ?»)(?= (.)|$)")
-_QUOTATION_MARK = re.compile(r"[“”„«»]")
+_END_INSIDE_QUOTES = MarkPattern(".!?", r".(?:”| ?»)(?= (.)|$)")
+_QUOTATION_MARKS = "“”„«»"
 # With a space inside, they are not part of a word, as they may be in "(s)he".
-_BRACKETS = re.compile(r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
+_BRACKETS = MarkPattern("(", r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
 _TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "Sen", "Gov", "Capt", "Sgt", "Lt")
 _MONTHS = ("Jan", "Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
 
@@ -42,9 +43,8 @@ def _just_after(words: tuple[str, ...]) -> str:
     return "(?:" + "|".join(rf"(?<=\b{word}\.)" for word in words) + ")"
 
 
-# It begins with the full stop, which is quick to search for.
-_ABBREVIATION = re.compile(
-    rf"\.(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))"
+_ABBREVIATION = MarkPattern(
+    ".", rf"\.(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))"
 )
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12
@@ -67,7 +67,7 @@ def guard(
     _part_pictures(scan, labels)
     _part_enclosing_marks(scan, labels)
     _close_quotations(scan, labels)
-    for match in _ABBREVIATION.finditer(scan.text):
+    for match in _ABBREVIATION(scan):
         labels[match.start() - 1 : match.end()] = 0, TOKEN_END
     names = []
     if language:
@@ -89,7 +89,7 @@ def guard(
 
     for start in _line_starts(scan):
         _keep_line_going(scan, labels, start)
-    labels[np.isin(scan.codes, _BULLETS)] &= GOES_ON
+    labels[scan.places_of(_BULLETS)] &= GOES_ON
     if lines == "only":
         labels &= GOES_ON
     breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
@@ -119,13 +119,13 @@ def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
 
 def _close_quotations(scan: Scan, labels: Array) -> None:
     """The closing mark is a token, and no sentence ends between a question and who asks it."""
-    for match in _QUOTED_END.finditer(scan.text):
+    for match in _QUOTED_END(scan):
         place = match.start()
         if not labels[place]:
             labels[place] = TOKEN_END
         if match[0][0] in "!?" and (match[1] or "").islower():
             labels[place : place + 2] = TOKEN_END
-    for match in _END_INSIDE_QUOTES.finditer(scan.text):
+    for match in _END_INSIDE_QUOTES(scan):
         stop, mark = match.start(), match.end() - 1
         if labels[stop] & SENTENCE_END and scan.gaps[stop + 1] < LINE_BREAK:
             labels[stop] &= GOES_ON
@@ -135,14 +135,13 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
 def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
     """Many treebanks have no typographic quotes, and some hardly a bracket."""
     text = scan.text
-    for match in _QUOTATION_MARK.finditer(text):
-        place = match.start()
+    for place in scan.places_of(_QUOTATION_MARKS):
         before, after = text[place - 1 : place], text[place + 1 : place + 2]
         if before.isalnum() and not after.isalnum():
             labels[place - 1 : place + 1] |= TOKEN_END
-        elif not before.strip() and (after.isalnum() or match[0] + after == "« "):
+        elif not before.strip() and (after.isalnum() or text[place] + after == "« "):
             labels[place] = TOKEN_END
-    for match in _BRACKETS.finditer(text):
+    for match in _BRACKETS(scan):
         if not scan.in_one_paragraph(*match.span()):
             continue
         labels[match.start()] |= TOKEN_END
@@ -173,7 +172,7 @@ def _addresses(scan: Scan) -> list[tuple[int, int]]:
     is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
     spans = []
     for start, end in scan.words_at(np.flatnonzero(is_clue)):
-        for match in _ADDRESS.finditer(scan.text, start, end):
+        for match in re.compile(_ADDRESS).finditer(scan.text, start, end):
             spans.append((match.start(), match.start() + _without_punctuation(match[0])))
     return spans
 

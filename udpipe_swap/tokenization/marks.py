@@ -6,27 +6,28 @@ import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.languages import Language
+from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import PICTURE, Scan
 from udpipe_swap.tokenization.tokenizer import GOES_ON, cut, make_token
 
-# Each pattern begins with its mark, which is quick to search for, and then looks behind it.
 _ALONE = {
-    "comma": r"[,;:!?](?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)",
-    "stop after sign": r"\.(?<=[%‰°€$£+#)\]\"”»™®].)(?= |$)",
-    "dash": r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d])",
-    "en dash": r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))",
-    "percent sign": r"[%‰](?<=\d.)(?![\w:'’-])",
-    "currency": r"[$€£¥](?:(?<![^ (].)(?=\d)|(?<=\d.)(?!\w))",
-    "quote": r"\"(?:(?<![^ (]\")(?=\w)|(?<=[\w.,!?%]\")(?![\w\"-]))",
-    "ellipsis": r"…(?<=\w…)(?![.…])",
-    "bracket": r"[(\[](?<![^ ].)(?=\w+[)\]](?![\w-]))|[)\]](?<=[\w%].)(?=[.,;:!?]?(?: |$))",
+    "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
+    "stop after sign": MarkPattern(".", r"\.(?<=[%‰°€$£+#)\]\"”»™®].)(?= |$)"),
+    "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d])"),
+    "en dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
+    "percent sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
+    "currency": MarkPattern("$€£¥", r".(?:(?<![^ (].)(?=\d)|(?<=\d.)(?!\w))"),
+    "quote": MarkPattern('"', r"\"(?:(?<![^ (]\")(?=\w)|(?<=[\w.,!?%]\")(?![\w\"-]))"),
+    "ellipsis": MarkPattern("…", r"…(?<=\w…)(?![.…])"),
+    "bracket": MarkPattern(
+        "()[]", r"[(\[](?<![^ ].)(?=\w+[)\]](?![\w-]))|[)\]](?<=[\w%].)(?=[.,;:!?]?(?: |$))"
+    ),
 }
-_ALONE_PATTERNS = {rule: re.compile(pattern) for rule, pattern in _ALONE.items()}
-_SINGLE_QUOTES = re.compile(r"['‘](?<![^ (].)\w(?:[^'‘’]|\w['’]\w){0,200}?[\w.,!?](['’])(?!\w)")
+_SINGLE_QUOTES = MarkPattern("'‘", r".(?<![^ (].)\w(?:[^'‘’]|\w['’]\w){0,200}?[\w.,!?](['’])(?!\w)")
 
 _NAME = r"(?:(?![\u0e00-\u0eff\u3040-\u9fff])[\w\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
-_TAG = re.compile(rf"[#@](?<![\w#@&/].)(?=\d*[^\W\d]){_NAME}+(?:\.[a-z_]\w*(?<!\.s))*+(?![@#])")
-_EMOTICON = re.compile(r"[:;<](?<![^ ].)(?:(?<!<)['-]?(?:\)+|\(+|[DPp/])|(?<=<)3)(?= |$)")
+_TAG = MarkPattern("#@", rf".(?<![\w#@&/].)(?=\d*[^\W\d]){_NAME}+(?:\.[a-z_]\w*(?<!\.s))*+(?![@#])")
+_EMOTICON = MarkPattern(":;<", r".(?<![^ ].)(?:(?<!<)['-]?(?:\)+|\(+|[DPp/])|(?<=<)3)(?= |$)")
 _EXTENSIONS = (
     "7z apk avi bak bat bib bin bmp bz2 cfg conf conllu cpp cs css csv dat db deb dll dmg docx? "
     "env epub exe flac gif go gz html? ico ini ipynb iso jar java jpe?g jsx? jsonl? lock log md "
@@ -34,9 +35,9 @@ _EXTENSIONS = (
     "tar tex tgz tiff? "
     "tmp toml tsv tsx? txt wav web[mp] xlsx? xml xz ya?ml zip"
 ).replace(" ", "|")
-_FILE_CLUE = re.compile(rf"\.(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
-_PATH_CLUE = re.compile(r"[/\\.](?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
-_FILE = re.compile(
+_FILE_CLUE = MarkPattern(".", rf"\.(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
+_PATH_CLUE = MarkPattern("/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
+_FILE = (
     rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"
 )
 _HAS_FOLDER = re.compile(r"[A-Z]:\\|~/|\.+/|/\w+/|\.[a-z]{3}")
@@ -44,8 +45,9 @@ _NOTE = r"(?:\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,5}|[a-z]|[a-z]{4,12} [a-z\d]{1,1
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 # A raised figure after a unit or a number is a power.
 FOOTNOTE = rf"(?:{_NOTE}|[{_SUPERSCRIPTS}]+|[†‡]|\*(?![\w*]))"
-_FOOTNOTE = re.compile(
-    rf"(?=[\[†‡*{_SUPERSCRIPTS}])(?:(?<=[^ ]){_NOTE}"
+_FOOTNOTE = MarkPattern(
+    f"[†‡*{_SUPERSCRIPTS}",
+    rf"(?:(?<=[^ ]){_NOTE}"
     rf"|(?:(?<=[^\W\d]{{3}})|(?<=\d{{4}})|(?<=[.,;:!?”\"]))"
     rf"(?<![{_SUPERSCRIPTS}]){FOOTNOTE})"
 )
@@ -53,14 +55,14 @@ _FOOTNOTE = re.compile(
 
 def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
     text = scan.text
-    for rule, pattern in _ALONE_PATTERNS.items():
+    for rule, pattern in _ALONE.items():
         if language.follows(rule):
-            for match in pattern.finditer(text):
+            for match in pattern(scan):
                 make_token(labels, *match.span())
-    for match in _SINGLE_QUOTES.finditer(text) if language.follows("single quotes") else ():
+    for match in _SINGLE_QUOTES(scan) if language.follows("single quotes") else ():
         if scan.in_one_paragraph(*match.span()):
             cut(labels, match.start() + 1, *match.span(1))
-    for match in _FOOTNOTE.finditer(text):
+    for match in _FOOTNOTE(scan):
         start, end = match.span()
         if text[start] == "[":
             cut(labels, start, start + 1, end - 1, end)
@@ -73,20 +75,20 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
         starts, ends = scan.atoms()
         for end in ends[scan.kinds[starts] == PICTURE].tolist():
             cut(labels, end)
-    for match in _EMOTICON.finditer(text):
+    for match in _EMOTICON(scan):
         make_token(labels, *match.span())
 
 
 def whole_names(scan: Scan, language: Language) -> list[tuple[int, int]]:
     """Where the hashtags, handles, file names and paths are."""
     text = scan.text
-    spans = [match.span() for match in _TAG.finditer(text) if language.follows("hashtag")]
-    clues = [match.start() for clue in (_FILE_CLUE, _PATH_CLUE) for match in clue.finditer(text)]
+    spans = [match.span() for match in _TAG(scan) if language.follows("hashtag")]
+    clues = [match.start() for clue in (_FILE_CLUE, _PATH_CLUE) for match in clue(scan)]
     for start, end in scan.words_at(np.array(clues, int)) if language.follows("file name") else ():
-        for match in _FILE.finditer(text, start, end):
+        for match in re.compile(_FILE).finditer(text, start, end):
             has_folder = (
                 _HAS_FOLDER.match(match[0]) and text[match.start() - 1 : match.start()] in ' ("“'
             )
-            if has_folder or _FILE_CLUE.search(match[0]):
+            if has_folder or _FILE_CLUE.compiled.search(match[0]):
                 spans.append(match.span())
     return spans

@@ -91,8 +91,7 @@ class NativeTokenizer:
         """Each atom's last character, and its score for each of OUTCOMES."""
         starts, ends = scan.atoms()
         self.types.make_room(len(starts))
-        forms = features.slices(scan.text, starts, ends)
-        types = self.types.number(forms)
+        types = self.types.number_slices(scan.text, starts, ends)
         gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
         pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0, self.treebank))
         contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
@@ -105,6 +104,7 @@ class NativeTokenizer:
             self.contexts.take(contexts[rows], axis=0),
         ]
         if self.transformer:
+            forms = features.slices(scan.text, starts, ends)
             vectors = atom_vectors(self.transformer, forms, gaps > 0, edges)
             weight, bias = self.projection
             inputs.append(activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias))[rows])

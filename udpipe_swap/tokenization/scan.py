@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 
 from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, mask_terminal_codes
-from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.arrays import Array, distinct
 
 # The kinds of character. Letters and digits form runs; the others stand alone.
 _UNSEEN, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = range(7)
@@ -18,9 +19,7 @@ SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
 _UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
-_WRAP = re.compile(
-    f"[\r\n](?<=[{_UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{_UNSPACED}“”])", re.DOTALL
-)
+_WRAP = f"(?s)[\r\n](?<=[{_UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{_UNSPACED}“”])"
 _PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
@@ -69,7 +68,7 @@ def _kinds(codes: Array, verbatim: bool) -> Array:
 def _wraps(text: str) -> list[int]:
     """After a line that is much shorter than the next, such as a heading, the break stays."""
     places = []
-    for match in _WRAP.finditer(text) if not text.isascii() else ():
+    for match in re.finditer(_WRAP, text):
         start, end = match.span()
         before = text[max(start - _WRAPPED_WIDTH, 0) : start].rpartition("\n")[2]
         after = text[end : end + _WRAPPED_WIDTH].partition("\n")[0]
@@ -97,7 +96,7 @@ class Scan:
         is_gap = kinds == GAP
         is_kept = ~is_gap
         is_kept[1:] |= ~is_gap[:-1]
-        wraps = _wraps(seen) if unwraps else []
+        wraps = _wraps(seen) if unwraps and codes.max(initial=0) >= ord(_UNSPACED[0]) else []
         is_kept[wraps] = False
         origin = np.flatnonzero(is_kept)
         self.wraps = origin.searchsorted(wraps)
@@ -118,7 +117,8 @@ class Scan:
         weights = np.where(codes[ends[~is_crlf]] == 0x2029, 2, 1)
         inside = (spaces >= 0) & (spaces < len(gaps) - 1)
         inside[inside] = self.is_space[spaces[inside]]
-        spaces, firsts = np.unique(spaces[inside], return_index=True)
+        firsts = np.flatnonzero(np.diff(spaces[inside], prepend=-1))
+        spaces = spaces[inside][firsts]
         if len(spaces):
             gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
         return np.asarray(gaps)
@@ -145,13 +145,25 @@ class Scan:
     def spaces(self) -> Array:
         return np.flatnonzero(self.is_space)
 
+    @cached_property
+    def _marks(self) -> dict[str, list[int]]:
+        places = np.flatnonzero(self.kinds >= SINGLE)
+        marks: dict[str, list[int]] = {}
+        for place in places.tolist():
+            marks.setdefault(self.text[place], []).append(place)
+        return marks
+
+    def places_of(self, marks: str) -> list[int]:
+        """In order. Letters and digits are not found."""
+        return sorted(chain.from_iterable(self._marks.get(mark, ()) for mark in marks))
+
     def in_one_paragraph(self, start: int, end: int) -> bool:
         return PARAGRAPH_BREAK not in self.gaps[start:end].tobytes()
 
     def words_at(self, places: Array) -> list[tuple[int, int]]:
         """The stretches between spaces that hold these characters."""
         edges = np.concatenate([[-1], self.spaces, [len(self.text)]])
-        after = np.unique(np.searchsorted(edges, places))
+        after = distinct(np.searchsorted(edges, places))
         return list(zip((edges[after - 1] + 1).tolist(), edges[after].tolist(), strict=True))
 
     def atoms(self) -> tuple[Array, Array]:

@@ -235,8 +235,10 @@ def _spacing(scan: Scan, starts: Array, ends: Array, floors: Array, ceilings: Ar
     for token in np.flatnonzero(np.isin(ends, scan.wraps)).tolist() if len(scan.wraps) else ():
         misc[token] = f"{NO_SPACE}|{misc[token]}"
     if len(scan.spaces) + len(scan.wraps) > np.count_nonzero(firsts[1:] - afters[:-1]):
-        inner = np.setdiff1d(np.union1d(scan.spaces, scan.wraps), ends, assume_unique=True)
-        for token in np.unique(np.searchsorted(ends, inner)).tolist():
+        is_inner = scan.is_space.copy()
+        is_inner[scan.wraps] = True
+        is_inner[ends[:-1]] = False
+        for token in set(np.searchsorted(ends, np.flatnonzero(is_inner)).tolist()):
             written = source[firsts[token] : afters[token]]
             if written != scan.text[starts[token] : ends[token]]:
                 misc[token] = with_misc(misc[token], "SpacesInToken", escape_gap(written))

@@ -14,6 +14,8 @@ from udpipe_swap.transitions.system cimport (
 cdef enum:
     # What a given arc is worth against the network's own scores.
     GUIDANCE = 100
+    # Words are asked for so far ahead of the buffer.
+    PREFETCHED = 8
 
 # A roll-out's record of one view: its step, a bit for each legal and each cheapest kind, its rows.
 cdef enum:
@@ -46,7 +48,7 @@ def parse(
     margins_array = np.full((scorer.words.shape[0], 3), np.inf, np.float32)
     cdef int[::1] heads = heads_array
     cdef float[:, ::1] margins = margins_array
-    cdef int sentence, start, best, second, word, head = 0, dependent = 0
+    cdef int sentence, start, best, second, word, head = 0, dependent = 0, fetched = 0
     cdef float margin
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
@@ -56,6 +58,9 @@ def parse(
             if is_guided:
                 machine.aim(&given[start], NULL)
             while not machine.is_done():
+                if fetched < start + state.size - state.waiting + PREFETCHED:
+                    scorer.prefetch(fetched)
+                    fetched += 1
                 scorer.score_moves(machine, start)
                 if is_guided:
                     guide(machine)

@@ -15,5 +15,6 @@ cdef class MoveScorer:
     cdef float lookahead
     cdef Machine machine_for(self, System system, offsets, heads)
     cdef void find_rows(self, const State *state, int start, int view, int *rows) noexcept nogil
+    cdef void prefetch(self, int word) noexcept nogil
     cdef void activate(self, const int *rows) noexcept nogil
     cdef void score_moves(self, Machine machine, int start) noexcept nogil

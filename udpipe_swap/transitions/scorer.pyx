@@ -8,6 +8,11 @@ from udpipe_swap.transitions.system cimport (
     CHILDREN, LEFTMOST, MAX_KINDS, RIGHTMOST, UNSET, Beliefs, stacked,
 )
 
+
+cdef extern from "../kernels/kernel.h" nogil:
+    void PREFETCH(const void *)
+
+
 # After these come, for s0 and then s1, its two outermost dependents on each side and its two
 # outermost grandchildren. A network reads the first four slots, or more.
 cdef enum:
@@ -75,6 +80,13 @@ cdef class MoveScorer:
                     word = child(state, word, place)
                 word = child(state, word, place)
             rows[slot] = end + 1 if word == UNSET else end if word == state.size else start + word
+
+    cdef void prefetch(self, int word) noexcept nogil:
+        """A batch's rows outgrow the cache, and moves read them in no order that the CPU foresees."""
+        cdef Py_ssize_t line
+        if word < self.words.shape[0]:
+            for line in range(self.words.shape[1] // LANES):
+                PREFETCH(&self.words[word, line * LANES])
 
     cdef void activate(self, const int *rows) noexcept nogil:
         cdef Py_ssize_t slot, unit, size = self.hidden.shape[0]

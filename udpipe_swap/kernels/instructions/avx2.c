@@ -60,5 +60,5 @@ KERNEL static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return HAS_AVX2; }
 
-const Kernels AVX2_KERNELS = {"avx2", is_usable, LANES, round_rows, dense, lstm};
+const Kernels AVX2_KERNELS = {"avx2", is_usable, LANES, round_rows, dense, lstm, dots};
 #endif

@@ -51,5 +51,5 @@ KERNEL static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return HAS_AVX512_VNNI; }
 
-const Kernels AVX512_KERNELS = {"avx512-vnni", is_usable, TILE_COLUMNS, round_rows, dense, lstm};
+const Kernels AVX512_KERNELS = {"avx512-vnni", is_usable, TILE_COLUMNS, round_rows, dense, lstm, dots};
 #endif

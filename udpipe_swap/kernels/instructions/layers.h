@@ -138,3 +138,20 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
         }
     }
 }
+
+/* One vector times each of `count` rows that are `stride` apart. However wide the CPU's vectors
+   are, a product is gathered in DOT_SUMS sums, and these are added in one order. */
+KERNEL static void dots(const float *vector, const float *rows, ptrdiff_t stride, int width,
+                        int count, float *__restrict products) {
+    for (int row = 0; row < count; row++, rows += stride) {
+        float sums[DOT_SUMS], quarters[4];
+        Floats totals[DOT_SUMS / LANES];
+        for (int part = 0; part < DOT_SUMS / LANES; part++) totals[part] = splat(0.f);
+        for (int first = 0; first < width; first += DOT_SUMS)
+            for (int part = 0, n = first; part < DOT_SUMS / LANES; part++, n += LANES)
+                totals[part] = add(totals[part], multiply(load(vector + n), load(rows + n)));
+        for (int part = 0; part < DOT_SUMS / LANES; part++) store(sums + part * LANES, totals[part]);
+        for (int n = 0; n < 4; n++) quarters[n] = (sums[n] + sums[n + 4]) + (sums[n + 8] + sums[n + 12]);
+        products[row] = quarters[0] + quarters[1] + quarters[2] + quarters[3];
+    }
+}

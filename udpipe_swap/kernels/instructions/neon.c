@@ -48,5 +48,5 @@ static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return 1; }
 
-const Kernels NEON_KERNELS = {"neon", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm};
+const Kernels NEON_KERNELS = {"neon", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm, dots};
 #endif

@@ -47,5 +47,5 @@ static int is_usable(void) { return IsProcessorFeaturePresent(PF_ARM_V82_DP_INST
 static int is_usable(void) { return 0; }
 #endif
 
-const Kernels NEON_DOT_KERNELS = {"neon-dot", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm};
+const Kernels NEON_DOT_KERNELS = {"neon-dot", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm, dots};
 #endif

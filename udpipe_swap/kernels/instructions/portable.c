@@ -39,4 +39,4 @@ static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return 1; }
 
-const Kernels PORTABLE_KERNELS = {"portable", is_usable, TILE_COLUMNS, round_rows, dense, lstm};
+const Kernels PORTABLE_KERNELS = {"portable", is_usable, TILE_COLUMNS, round_rows, dense, lstm, dots};

@@ -11,15 +11,18 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.features import picked
+from udpipe_swap.kernels.numbering import Numbering
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.dictionary import Dictionary, word_class
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.encoders.lstm import FeatureVectors
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.lookups import apply_script, ranked_lemmas
 from udpipe_swap.model.orthography import lower
 from udpipe_swap.model.spelling import TypeCache
 
-_SCRIPTS_TRIED = 8
+_SCRIPTS_TRIED, _CACHED_LEMMAS = 8, 50_000
 # How far below the best script's score another may be, and win by making a known lemma.
 _LEEWAY = 3.5
 _SHORTEST_PART, _LONGEST_START = 5, 20
@@ -48,22 +51,23 @@ class Lemmatizer:
         self.forget()
 
     def forget(self) -> None:
-        self.cache: dict[int, str] = {}
-        # The tag to give in its place, where a noun's gender is not its lemma's.
-        self.regendered: dict[int, int] = {}
+        """Call it when the types are numbered anew."""
+        self.pairs, self.lemmas = Numbering(), list[str]()
+        # Each pair's tag, or another where a noun's gender is not its lemma's.
+        self.mended_tags = np.empty(0, np.int32)
 
     def __call__(self, batch: Encoded, tags: Array, mends_tags: bool = False) -> list[str]:
-        cache, keys = self.cache, (batch.types * len(self.vocabulary.tags) + tags).tolist()
-        if new := {key: word for word, key in enumerate(keys) if key not in cache}:
-            words = np.fromiter(new.values(), np.intp, len(new))
-            own = tags[words].tolist()
-            cache.update(zip(new, self._lemmas(batch, words, own), strict=True))
-            for key, tag in zip(new, own, strict=True) if self.dictionary else ():
-                if (other := self._with_own_gender(cache[key], tag)) != tag:
-                    self.regendered[key] = other
-        if mends_tags and not self.regendered.keys().isdisjoint(keys):
-            tags[:] = list(map(self.regendered.get, keys, tags.tolist()))
-        return list(map(cache.__getitem__, keys))
+        if len(self.pairs) > _CACHED_LEMMAS:
+            self.forget()
+        pairs, new = self.pairs((batch.types * len(self.vocabulary.tags) + tags).astype(np.uint64))
+        if len(new):
+            own = tags[new].tolist()
+            self.lemmas += (lemmas := self._lemmas(batch, new, own))
+            mended = list(map(self._with_own_gender, lemmas, own)) if self.dictionary else own
+            self.mended_tags = np.concatenate([self.mended_tags, mended], dtype=np.int32)
+        if mends_tags:
+            tags[:] = self.mended_tags.take(pairs)
+        return picked(self.lemmas, pairs)
 
     def _with_own_gender(self, lemma: str, tag: int) -> int:
         upos, _, feats = self.vocabulary.tags[tag]
@@ -98,7 +102,7 @@ class Lemmatizer:
             scores = self.output.scores(self.hidden.tanh(inputs))
             for row, best in enumerate(scores.argmax(axis=1).tolist()):
                 place = unseen[row]
-                lemmas[place] = self._choose(forms[row], tags[place], best, scores[row])
+                lemmas[place] = self._choose(forms[row], tags[place], best, scores, row)
         return lemmas
 
     def _look_up(self, form: str, upos: str, feats: str) -> str | None:
@@ -108,12 +112,12 @@ class Lemmatizer:
             return seen.get(f"{lower(form, self.language)}\t{upos}")
         return lemma
 
-    def _choose(self, form: str, tag: int, best: int, scores: Array) -> str:
+    def _choose(self, form: str, tag: int, best: int, scores: Array, row: int) -> str:
         script, small = self.vocabulary.scripts[best], lower(form, self.language)
         form = small if script.case and small != form.lower() else form
-        first = script.apply(form)
+        first = apply_script(script, form)
         if self.dictionary is None or not self.is_listed[tag]:
-            return first or next(iter(self._candidates(form, scores)), _composed(form))
+            return first or next(iter(self._candidates(form, scores, row)), _composed(form))
         look_up = self.dictionary.lemma
         is_small = first is not None and first[0].islower()
         listed = (look_up(small) if is_small else look_up(form)) or look_up(small)
@@ -121,7 +125,7 @@ class Lemmatizer:
             return first
         if first and not listed and look_up(first) == first:
             return first
-        candidates = self._candidates(form, scores)
+        candidates = self._candidates(form, scores, row)
         floor = max(candidates.values(), default=0) - _LEEWAY
         known = [c for c, score in candidates.items() if score > floor and look_up(c) == c]
         # The dictionary has one lemma for a form, which may be that of another part of speech.
@@ -148,13 +152,8 @@ class Lemmatizer:
         """The treebank's lemmas, each with its UPOS."""
         return {(lemma, key.split("\t")[1]) for key, lemma in self.vocabulary.lemmas.items()}
 
-    def _candidates(self, form: str, scores: Array) -> dict[str, float]:
-        """The best first."""
-        found: dict[str, float] = {}
-        for script in np.argsort(-scores)[:_SCRIPTS_TRIED].tolist():
-            if lemma := self.vocabulary.scripts[int(script)].apply(form):
-                found.setdefault(lemma, scores[script])
-        return found
+    def _candidates(self, form: str, scores: Array, row: int) -> dict[str, float]:
+        return ranked_lemmas(self.vocabulary.scripts, form, scores, row, _SCRIPTS_TRIED)
 
 
 def _composed(form: str) -> str:

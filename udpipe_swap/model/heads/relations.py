@@ -11,12 +11,11 @@ from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.graph import with_one
+from udpipe_swap.model.heads.roles import Role, choose_relations
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.shape import DISTANCE_WIDTH
 from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.lifting import LIFT_MARK, lower
-
-_FREE, _SUBJECT, _OBJECT = 0, 1, 2
 
 
 @dataclass
@@ -34,8 +33,8 @@ def _role(relation: str) -> int:
     """The role that a head may give only once, as the UD validator has it."""
     universal, *subtypes = relation.split(":")
     if universal in ("nsubj", "csubj") and "outer" not in subtypes:
-        return _SUBJECT
-    return _OBJECT if universal == "obj" else _FREE
+        return Role.SUBJECT
+    return Role.OBJECT if universal == "obj" else Role.FREE
 
 
 def head_rows(offsets: Array, heads: Array) -> Array:
@@ -57,7 +56,7 @@ class Labeller(ABC):
     def __init__(self, layers: Layers, design: Design) -> None:
         self.labels = as_objects([*design.vocabulary.relations, ROOT])
         self.names = as_objects([label.partition(LIFT_MARK)[0] for label in self.labels])
-        self.roles = np.array([_role(name) for name in self.names])
+        self.roles = np.array([_role(name) for name in self.names], np.int32)
         self.universal = np.unique([n.split(":")[0] for n in self.names], return_inverse=True)[1]
         self.is_lifted = self.labels != self.names
 
@@ -74,28 +73,11 @@ class Labeller(ABC):
 
     def choose(self, scores: Array, offsets: Array, heads: Array, given: list[str] | None) -> Array:
         """Numbers in `names`: the best ones that give no head two subjects or two objects."""
-        choices: Array = np.where(heads == 0, len(self.names) - 1, scores.argmax(axis=1))
-        roles, is_given = self.roles[choices], np.zeros(len(heads), bool)
+        roles = np.full(len(heads), Role.OPEN, np.int32)
         if given is not None:
-            is_given = as_objects(given) != BLANK
-            roles[is_given] = [_role(name) for name in given if name != BLANK]
-        governors = np.where(heads == 0, -1, head_rows(offsets, heads))
-        places = np.sort((3 * governors + roles)[roles != _FREE])
-        for governor in set((places[1:][places[1:] == places[:-1]] // 3).tolist()):
-            family = np.flatnonzero((governors == governor) & (roles != _FREE))
-            taken = {_FREE, *roles[family[is_given[family]]].tolist()}
-            self._share_roles(scores, family[~is_given[family]], taken, choices)
-        return choices
-
-    def _share_roles(self, scores: Array, words: Array, taken: set[int], choices: Array) -> None:
-        """Those with the most to lose by a free relation choose first."""
-        roles = self.roles[:-1]
-        stakes = scores[words].max(axis=1) - scores[words][:, roles == _FREE].max(axis=1)
-        for word in words[np.argsort(-stakes, kind="stable")]:
-            is_open = np.array([role == _FREE or role not in taken for role in range(3)])
-            allowed = np.flatnonzero(is_open[roles])
-            choices[word] = allowed[scores[word, allowed].argmax()]
-            taken.add(roles[choices[word]])
+            roles[:] = [Role.OPEN if name == BLANK else _role(name) for name in given]
+        scores = np.ascontiguousarray(scores, np.float32)
+        return choose_relations(scores, self.roles, offsets, heads, roles)
 
 
 class MlpLabeller(Labeller):

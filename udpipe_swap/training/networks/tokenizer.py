@@ -10,6 +10,7 @@ from torch.nn import functional
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, sent_to
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels import features
+from udpipe_swap.kernels.numbering import Numbering, fingerprints
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.tokenization import native
 from udpipe_swap.tokenization.tokenizer import OUTCOMES
@@ -64,9 +65,9 @@ class TokenizerNetwork(nn.Module):
 
     def _hold(self, treebanks: list[Atoms]) -> Counter[str]:
         forms = [form for atoms in treebanks for form in atoms.forms]
-        self.forms, self.types = Counter(forms), features.number_types(forms, {})[0]
+        self.forms, self.types = Counter(forms), Numbering()(fingerprints(forms))[0]
         tags = [tag for atoms in treebanks for tag in atoms.upos]
-        self.tags = features.number_types([BLANK, *tags], {})[0][1:]
+        self.tags = Numbering()(fingerprints([BLANK, *tags]))[0][1:]
         self.outcomes = np.concatenate([atoms.outcomes for atoms in treebanks])
         self.has_space = np.concatenate([atoms.has_space for atoms in treebanks])
         numbers = np.arange(len(treebanks)) + self.is_multilingual

@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+def word_rows(columns: Sequence[Sequence[object]], head_column: int) -> str: ...
