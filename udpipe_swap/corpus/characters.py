@@ -17,7 +17,6 @@ _GAP = re.compile(rf"(?:^|[\s{INVISIBLE}])[\s{INVISIBLE}{JOINERS}]*")
 _UNFIT_FOR_ID = re.compile(f"[\\s{INVISIBLE}/%\ud800-\udfff]")
 # A terminal's codes for colours and the like. The last may be cut off.
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;:?]{0,40}(?:[A-Za-z]|\Z)|\(B)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def mask_terminal_codes(text: str) -> str:
@@ -34,8 +33,11 @@ def visible(text: str) -> str:
 
 def find_surrogate(text: str) -> int | None:
     """Where a Python string holds half a character, which no file can."""
-    match = None if text.isascii() else _SURROGATE.search(text)
-    return match.start() if match else None
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    return None
 
 
 def as_form(token: str, verbatim: bool) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
-from udpipe_swap.corpus.rows import word_rows
+from udpipe_swap.corpus.columns import word_rows
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -198,12 +198,10 @@ class Sentence:
 
     def conllu_rows(self) -> str:
         """The lines under the comments, and the blank line that ends them."""
-        before_head = self.forms, self.lemmas, self.upos, self.xpos, self.feats
-        columns = *before_head, self.heads, self.deprels, self.deps, self.misc
-        words = word_rows(columns, len(before_head))
+        words = word_rows(self)
         if not (self.multiwords or self.empty_nodes):
-            return words + "\n"
-        rows = words.split("\n")[:-1]
+            return words
+        rows = words.split("\n")[:-2]
         for token in self.multiwords:
             rows[token.first - 1] = (
                 f"{token.first}-{token.last}\t{token.form}\t{token.lemma_to_deps}\t{token.misc}\n"

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from udpipe_swap.corpus.columns import set_column
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of, with_misc
 from udpipe_swap.errors import UsageError
-from udpipe_swap.kernels.arrays import Array, batches_by_length, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, rows_of_runs
 from udpipe_swap.model import confidence
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
@@ -28,6 +29,8 @@ from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.spanning import complete_tree
 
 BATCH_WORDS = 2000
+# Larger batches save calls, as far as their widest scores stay within so many floats.
+_MOST_BATCH_WORDS, _BATCH_FLOATS = 5000, 2_500_000
 # What the transition parser's own arc adds to the arc scorer's log-probability.
 _PARSER_VOTE = 3.0
 _TAG_COLUMNS = ("upos", "xpos", "feats")
@@ -70,11 +73,15 @@ class Annotator:
         if len(self.confidence_weights) not in confidence.sign_counts(self.labeller.universal):
             raise ValueError("the tensor confidence does not fit the relations")
 
-    def annotate(
-        self, sentences: list[Sentence], request: Request, batch_words: int = BATCH_WORDS
-    ) -> None:
+    @property
+    def _batch_words(self) -> int:
+        shape = self.design.shape
+        widest = max(len(self.vocabulary.tags), shape.slots * shape.move_hidden)
+        return BATCH_WORDS if self.transformer else min(_BATCH_FLOATS // widest, _MOST_BATCH_WORDS)
+
+    def annotate(self, sentences: list[Sentence], request: Request) -> None:
         lengths = np.array([len(sentence.forms) for sentence in sentences])
-        for chosen in batches_by_length(lengths, batch_words):
+        for chosen in batches_by_length(lengths, self._batch_words):
             group = [sentences[index] for index in chosen.tolist()]
             batch = self.encode(group, request.read_tags)
             tree = self.parse(batch, group if request.keep else None, request.beam)
@@ -145,15 +152,13 @@ class Annotator:
                 self._write_confidence(sentences, batch, tree, request)
             columns["heads"] = tree.heads.tolist()
             columns["deprels"] = self.labeller.names.take(tree.relations).tolist()
-        spans = [slice(*span) for span in pairwise(batch.offsets.tolist())]
         for name, values in columns.items():
             if request.keep and name != "heads":
                 old = column_of(sentences, name)
                 values = [
                     new if kept == BLANK else kept for kept, new in zip(old, values, strict=True)
                 ]
-            for sentence, span in zip(sentences, spans, strict=True):
-                setattr(sentence, name, values[span])
+            set_column(sentences, name, values)
 
     def _tag_scores(self, sentences: list[Sentence], batch: Encoded, request: Request) -> Array:
         scores, offsets = self.tagger.scores(batch), batch.offsets
@@ -164,7 +169,7 @@ class Annotator:
         if request.other_tagger:
             # It is asked only about the sentences in which its votes could change a tag.
             rivals = (scores >= scores.max(axis=1, keepdims=True) - sum(VOTES)).sum(axis=1)
-            asked = np.unique(offsets.searchsorted(np.flatnonzero(rivals > 1), "right") - 1)
+            asked = distinct(offsets.searchsorted(np.flatnonzero(rivals > 1), "right") - 1)
             if copies := [Sentence.of(sentences[number].forms) for number in asked.tolist()]:
                 request.other_tagger(copies)
                 votes = self.tagger.votes([column_of(copies, name) for name in _TAG_COLUMNS])

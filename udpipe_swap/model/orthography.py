@@ -59,7 +59,7 @@ class Truecaser:
         return {small: form for small, form in by_lower.items() if small not in forms}
 
     def __call__(self, forms: list[str]) -> list[str]:
-        if forms[0].islower() or not is_shouted(forms):
+        if forms[0] != forms[0].upper() or not is_shouted(forms):
             return forms
         forms = [self.usual.get(small, small) for small in (lower(f, self.language) for f in forms)]
         first = next(place for place, form in enumerate(forms) if form.lower() != form.upper())

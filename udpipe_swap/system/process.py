@@ -1,5 +1,6 @@
 """Settings for a whole process, so only for the processes that this package starts."""
 
+import atexit
 import ctypes
 import gc
 import os
@@ -28,3 +29,5 @@ def tune_process() -> None:
 def spare_the_collector() -> None:
     """Parsing makes many short-lived lists, which would each time set off a search for cycles."""
     gc.set_threshold(100_000, 20, 20)
+    # Nor need the process search all its modules as it ends.
+    atexit.register(gc.freeze)

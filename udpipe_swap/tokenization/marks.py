@@ -35,7 +35,7 @@ _EXTENSIONS = (
     "tar tex tgz tiff? "
     "tmp toml tsv tsx? txt wav web[mp] xlsx? xml xz ya?ml zip"
 ).replace(" ", "|")
-_FILE_CLUE = MarkPattern(".", rf"\.(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
+_FILE_CLUE = MarkPattern(".", rf"\.(?! )(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
 _PATH_CLUE = MarkPattern("/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
 _FILE = (
     rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"

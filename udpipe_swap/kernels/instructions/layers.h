@@ -143,15 +143,22 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
    are, a product is gathered in DOT_SUMS sums, and these are added in one order. */
 KERNEL static void dots(const float *vector, const float *rows, ptrdiff_t stride, int width,
                         int count, float *__restrict products) {
-    for (int row = 0; row < count; row++, rows += stride) {
-        float sums[DOT_SUMS], quarters[4];
-        Floats totals[DOT_SUMS / LANES];
-        for (int part = 0; part < DOT_SUMS / LANES; part++) totals[part] = splat(0.f);
-        for (int first = 0; first < width; first += DOT_SUMS)
-            for (int part = 0, n = first; part < DOT_SUMS / LANES; part++, n += LANES)
-                totals[part] = add(totals[part], multiply(load(vector + n), load(rows + n)));
-        for (int part = 0; part < DOT_SUMS / LANES; part++) store(sums + part * LANES, totals[part]);
-        for (int n = 0; n < 4; n++) quarters[n] = (sums[n] + sums[n + 4]) + (sums[n + 8] + sums[n + 12]);
-        products[row] = quarters[0] + quarters[1] + quarters[2] + quarters[3];
+    enum { GROUP = 16, PARTS = DOT_SUMS / LANES };
+    float sums[GROUP][DOT_SUMS], quarters[GROUP][4];
+    for (int first = 0; first < count; first += GROUP) {
+        const int size = smaller(GROUP, count - first);
+        for (int r = 0; r < size; r++, rows += stride) {
+            Floats totals[PARTS];
+            for (int part = 0; part < PARTS; part++) totals[part] = splat(0.f);
+            for (int k = 0; k < width; k += DOT_SUMS)
+                for (int part = 0, n = k; part < PARTS; part++, n += LANES)
+                    totals[part] = add(totals[part], multiply(load(vector + n), load(rows + n)));
+            for (int part = 0; part < PARTS; part++) store(sums[r] + part * LANES, totals[part]);
+        }
+        for (int r = 0; r < size; r++)
+            for (int n = 0; n < 4; n++)
+                quarters[r][n] = (sums[r][n] + sums[r][n + 4]) + (sums[r][n + 8] + sums[r][n + 12]);
+        for (int r = 0; r < size; r++)
+            products[first + r] = quarters[r][0] + quarters[r][1] + quarters[r][2] + quarters[r][3];
     }
 }

@@ -1,0 +1,6 @@
+from typing import Any
+
+from udpipe_swap.corpus.sentence import Sentence
+
+def word_rows(sentence: Sentence) -> str: ...
+def set_column(sentences: list[Sentence], name: str, values: list[Any]) -> None: ...

@@ -1,3 +1,0 @@
-from collections.abc import Sequence
-
-def word_rows(columns: Sequence[Sequence[object]], head_column: int) -> str: ...
