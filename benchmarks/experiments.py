@@ -76,7 +76,7 @@ def run_rows(plan: Experiment, code: str, arguments: argparse.Namespace, home: P
     budget: Settings = {"seed": arguments.seed, "parser": {"epochs": epochs}}
     tagged: list[Sentence] = []
     for name, settings in plan.rows.items():
-        recipe = build_recipe(settings, budget)
+        recipe = build_recipe({"size": "large"}, settings, budget)
         # A parser that needs tags reads the ones that the first row predicted.
         request, seconds = Request(read_tags=recipe.noise.tagged_share > 0.5), []
         for _ in range(TIMED_PASSES if plan.is_timed else 1):

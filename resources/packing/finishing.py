@@ -24,17 +24,17 @@ from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.training.guidelines import learn_guidelines
 from udpipe_swap.training.provenance import credited
 
-# The tuned packs learnt for longer, and lose more by coarse weights.
+# The packs of the first release learnt for longer, and lose more by coarse weights.
 _BITS, _TUNED_BITS = Bits(matrices=5.0, tables=3.0), Bits(matrices=5.5, tables=4.0)
 # In format 2, the native tokenizer divides tokens, and the parser gives lemmas.
 _UNUSED = ("stanza-mwt", "stanza-lemmatizer")
 # Their packs of format 1 learnt from what is dev here, so it would make them too sure.
-_CALIBRATED_BEFORE = ("sv", "hu", "vi")
+_CALIBRATED_BEFORE = ("hu", "vi")
 
 
 def _bits(name: str) -> Bits:
     row = read_rows().get(name)
-    return _TUNED_BITS if row and row.is_tuned else _BITS
+    return _TUNED_BITS if row and row.keeps_front_end else _BITS
 
 
 def _finish_parser(work: Work, pack: Pack, part: str, folder: Path) -> None:

@@ -28,6 +28,8 @@ def _notes(work: Work, name: str) -> str:
     notes = [f"Its gold is {gold}. The other text is model-labelled, by the teacher named above."]
     if row.is_tuned:
         notes.append("It goes on from its pack of format 1, whose tokenizers and tagger it keeps.")
+    elif row.keeps_front_end:
+        notes.append("Its tokenizers and Stanza's tagger are those of its pack of format 1.")
     if sum(treebank.words for treebank in used) < _LITTLE_GOLD:
         notes.append("That is little gold, so the teacher and the text carry much of it.")
     if "test" in used[0].split:

@@ -22,8 +22,13 @@ class Row:
 
     @property
     def is_tuned(self) -> bool:
-        """Whether it goes on from its pack of format 1."""
+        """Whether its parser goes on from that of its pack of format 1."""
         return self.recipe == "tuned"
+
+    @property
+    def keeps_front_end(self) -> bool:
+        """Whether it has the tokenizers and the tagger of its pack of format 1."""
+        return self.recipe in ("tuned", "long")
 
     @property
     def teacher(self) -> str:

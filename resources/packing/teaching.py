@@ -3,6 +3,7 @@
 import json
 import logging
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from resources.packing.gold import read_treebanks, treebanks_of_teacher
@@ -22,6 +23,8 @@ log = logging.getLogger("udpipe_swap")
 
 # Each epoch, a student reads its gold and about this much model-labelled text.
 _SILVER_AN_EPOCH = 70_000
+# The same for a long training, and the words that it reads in all.
+_SILVER_A_LONG_EPOCH, _LONG_WORDS = 300_000, 8_500_000
 # These tokenizers learn for longer, and from the teacher too. Spaces do not show the first four's
 # words, and the Polish gold is centuries old.
 _TAUGHT_TOKENIZERS = ("he", "ja", "th", "zh", "pl")
@@ -47,7 +50,12 @@ class Lesson:
     def parts(self) -> tuple[str, ...]:
         if self.is_teacher:
             return "xlmr-tokenizer", "xlmr-parser"
-        return ("native-tokenizer", "char-parser")[read_rows()[self.name].is_tuned :]
+        return ("native-tokenizer", "char-parser")[read_rows()[self.name].keeps_front_end :]
+
+    def _released(self) -> Path | None:
+        """The pack of format 1 whose parts it keeps."""
+        keeps = not self.is_teacher and read_rows()[self.name].keeps_front_end
+        return self.work.released(self.name) if keeps else None
 
     def order(self) -> Order:
         work, rows = self.work, read_rows()
@@ -64,9 +72,12 @@ class Lesson:
             order.init = work.released(self.name) if row.is_tuned else None
             order.unlabelled = sorted(work.text(self.name).glob("*.txt.xz"))
             order.about, recipes = {"language": self.name}, ["student", f"student-{row.recipe}"]
-            ratio = _SILVER_AN_EPOCH / sum(treebank.words for treebank in treebanks)
+            gold, is_long = sum(treebank.words for treebank in treebanks), row.recipe == "long"
+            silver = _SILVER_A_LONG_EPOCH if is_long else _SILVER_AN_EPOCH
             words = 100_000 * (self.name in _TAUGHT_TOKENIZERS)
-            own = {"distillation": {"ratio": round(ratio, 1), "tokenizer_words": words}}
+            own = {"distillation": {"ratio": round(silver / gold, 1), "tokenizer_words": words}}
+            if is_long:
+                recipes, own["parser"] = ["long"], {"epochs": round(_LONG_WORDS / (gold + silver))}
             if words:
                 own["native_tokenizer"] = {"words": 2_000_000, "minutes": 0.9}
         configs = [read_config(RESOURCES / "recipes" / f"{name}.toml") for name in recipes]
@@ -99,7 +110,7 @@ class Lesson:
             sources += json.loads((self.work.text(self.name) / SOURCES).read_bytes())
         if self.is_teacher:
             sources.append(_XLMR)
-        for earlier in filter(None, (order.init, order.teacher)):
+        for earlier in filter(None, (self._released() or order.init, order.teacher)):
             terms, credit = (Pack.open(earlier).manifest[key] for key in ("licence", "credit"))
             if Pack.open(earlier).is_multilingual:
                 credit = "the treebanks on its own card, and XLM-R (Conneau et al., 2020)"
@@ -114,7 +125,7 @@ class Lesson:
         if not (folder / MANIFEST).exists():
             made = {p: json.loads((home / p / "record.json").read_bytes()) for p in self.parts}
             parts = {part: (home / part / "result", made[part]["record"]) for part in self.parts}
-            start = self.order().init
+            start = self._released() or self.order().init
             former = Pack.open(start).manifest["parts"] if start else {}
             kept = {part: (self.work.released(self.name) / part, former[part]) for part in former}
             assembly.assemble(folder, made[self.parts[-1]]["about"], kept | parts)

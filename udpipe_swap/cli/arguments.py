@@ -1,8 +1,8 @@
-"""Calling a command through Fire, without its surprises.
+"""Calling a command with the arguments that its signature describes.
 
-Left alone, Fire guesses types (a file named `2024` or `a,b`), lets a switch swallow the file after
-it, takes `-` for its separator, and finds an unknown flag only after it has run the command.
-So the arguments are checked against the signature first, and handed over as Python literals.
+Fire would guess types (a file named `2024` or `a,b`), let a switch swallow the file after it, take
+`-` for its separator, and find an unknown flag only after it has run the command. Importing it
+would also add an eighth to the start-up. So it only reads the docstrings, for --help.
 """
 
 import difflib
@@ -136,7 +136,4 @@ def run_command(command: Command, arguments: list[str], name: str) -> None:
         signature.bind(*positional, **named)
     except TypeError as error:
         raise UsageError(f"{error}: see `{name} --help`") from None
-    import fire
-
-    literals = [*map(ascii, positional), *(f"--{key}={value!a}" for key, value in named.items())]
-    fire.Fire(command, literals, name)
+    command(*positional, **named)

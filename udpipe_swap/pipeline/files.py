@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 _COMPRESSION_LEVELS = {"gz": 6, "xz": 1}
 # For a smaller file of a corpus, waiting for the disk would take longer than parsing it.
 _SYNCED_BYTES = 100_000
+# For more than this, the workers load their models while this process loads its own.
+_LONG_INPUT_BYTES = 500_000
 
 
 @dataclass
@@ -63,8 +65,10 @@ class Batch:
         """Do the jobs, and give the error of each bad input in its turn."""
         if analyser.options.uses_torch:
             set_torch_threads(cores.threads)
-        analyser.load()
         with Workers(analyser, cores) as workers, self._progress_bar(jobs) as bar:
+            if sum(job.status.st_size for job in jobs if job.status) > _LONG_INPUT_BYTES:
+                workers.start()
+            analyser.load()
             pieces = chain.from_iterable(
                 of_input(self._pieces(job, analyser, bar), job.input, number)
                 for number, job in enumerate(jobs)

@@ -79,7 +79,10 @@ class Workers:
         self.pool: Executor | None = None
         self.tasks = 0
 
-    def _start(self) -> None:
+    def start(self) -> None:
+        """Call it as soon as the input is known to be long."""
+        if self.pool or not self.others:
+            return
         from udpipe_swap.system.children import Children
 
         self.children, self.pickled = Children(), pickle.dumps(self.analyser)
@@ -96,8 +99,8 @@ class Workers:
         try:
             for task in tasks:
                 self.tasks += 1
-                if self.others and self.tasks == _TASKS_ALONE + 1:
-                    self._start()
+                if self.tasks > _TASKS_ALONE:
+                    self.start()
                 room = _TASKS_A_WORKER * sum(f.done() for f in self.warm_ups) if self.pool else 0
                 if self.pool and sum(not future.done() for future in pending) < room:
                     pending.append(self.pool.submit(_work, self.pickled, function, task))

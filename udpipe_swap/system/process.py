@@ -20,6 +20,8 @@ def tune_process() -> None:
     # numpy's products here are small, and its idle threads would spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # A worker waits while a thread reads its result, and that thread waits for its turn.
+    sys.setswitchinterval(0.0002)
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # glibc would hand each batch's arrays back to the kernel, and fault them in again.
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)

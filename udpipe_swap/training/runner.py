@@ -29,6 +29,11 @@ def result_folder(job: Job, name: str) -> Path:
     return job.work / name / "result"
 
 
+def begun_fingerprint(job: Job, name: str) -> str | None:
+    mark = job.work / name / _FINGERPRINT
+    return mark.read_text() if mark.exists() else None
+
+
 def train_stage(job: Job, name: str, threads: int) -> None:
     """In a process that does nothing else, since it changes torch's settings."""
     torch.set_num_threads(threads)
@@ -64,11 +69,10 @@ class Runner:
 
     def _run(self, children: Children, name: str, threads: int) -> None:
         home = self.job.work / name
-        mark = home / _FINGERPRINT
-        if not mark.exists() or mark.read_text() != self.fingerprints[name]:
+        if begun_fingerprint(self.job, name) != self.fingerprints[name]:
             shutil.rmtree(home, ignore_errors=True)
             home.mkdir(parents=True)
-            mark.write_text(self.fingerprints[name])
+            (home / _FINGERPRINT).write_text(self.fingerprints[name])
         if (home / _DONE).exists():
             log.info("%s: already trained", name)
         else:

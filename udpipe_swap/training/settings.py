@@ -114,6 +114,8 @@ class Recipe:
     # Whether arc-hybrid may look ahead with the arc scorer, where dev shows that it helps.
     lookahead: bool = True
     seed: int = 1
+    # Which defaults the tables below have. The classes' own are those of the large network.
+    size: str = "small"
     network: Shape = field(default_factory=Shape)
     noise: Noise = field(default_factory=Noise)
     losses: Losses = field(default_factory=Losses)
@@ -133,6 +135,22 @@ class Recipe:
         return Teaching(self.noise, self.losses, self.oracle)
 
 
+SIZES = ("small", "large")
+_FOR_SMALL = {
+    "network": {
+        "word_width": 48,
+        "piece_width": 48,
+        "filters": 48,
+        "feature_width": 16,
+        "units": 96,
+        "tag_hidden": 128,
+        "lemma_hidden": 128,
+        "move_hidden": 96,
+        "arc_width": 64,
+    },
+    "noise": {"dropout": 0.25},
+    "parser": {"words": 1_700_000},
+}
 _FOR_TRANSFORMER = {
     "network": {"context_width": 384, "layers": 2, "units": 128, "word_width": 16, "arc_width": 64},
     "noise": {"dropout": 0.2, "input_dropout": 0.1, "forget": 2, "label_smoothing": 0.03},
@@ -179,6 +197,7 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
         recipe = updated(recipe, choice)
     is_transformer = recipe.encoder == "xlmr"
     kinds: list[tuple[bool, dict[str, Any]]] = [
+        (recipe.size == "small" and not (is_transformer or init), _FOR_SMALL),
         (is_transformer, _FOR_TRANSFORMER),
         (student and not is_transformer, _FOR_STUDENT),
         (init and not is_transformer, _FOR_FINE_TUNING),
@@ -191,6 +210,7 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
 
 def _check(recipe: Recipe) -> None:
     require_choice("encoder", recipe.encoder, ENCODERS)
+    require_choice("size", recipe.size, SIZES)
     recipe.network.check(recipe.encoder)
     require_choice("losses.moves", recipe.losses.moves, MOVE_LOSSES)
     if max(recipe.noise.dropout, recipe.noise.input_dropout) > 0.95:

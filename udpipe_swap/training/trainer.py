@@ -20,7 +20,7 @@ from udpipe_swap.training import provenance
 from udpipe_swap.training.data import load_data, load_languages
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.records import records_of
-from udpipe_swap.training.runner import SILVER, Runner, result_folder
+from udpipe_swap.training.runner import SILVER, Runner, begun_fingerprint, result_folder
 from udpipe_swap.training.scores import DEV_SCORES, score_pack
 from udpipe_swap.training.settings import Recipe, build_recipe
 from udpipe_swap.training.stages import STAGES
@@ -129,7 +129,7 @@ def train(order: Order) -> Pack:
         and (output.is_file() or any(output.iterdir()))
     ):
         raise UsageError(f"{order.output} exists and is not a pack: choose a new --output")
-    job = order.job()
+    job = _as_begun(order, order.job())
     work, records = job.work, records_of(job)
     work.mkdir(parents=True, exist_ok=True)
     try:
@@ -140,6 +140,16 @@ def train(order: Order) -> Pack:
         raise UdpipeSwapError(f"another run is training {order.output}: wait for it") from None
     shutil.rmtree(work)
     return pack
+
+
+def _as_begun(order: Order, job: Job) -> Job:
+    """The first release knew only the large network. What it began or made stays that size."""
+    large = replace(order, settings=[{"size": "large"}, *order.settings]).recipe()
+    begun, part = replace(job, recipe=large), "char-parser"
+    known = [begun_fingerprint(job, part)]
+    if (order.output / MANIFEST).exists() and not order.stages:
+        known.append(Pack.open(order.output).manifest["parts"].get(part, {}).get("fingerprint"))
+    return begun if any(known) and records_of(begun)[part]["fingerprint"] in known else job
 
 
 def _build(order: Order, job: Job, records: dict[str, dict[str, Any]]) -> Pack:

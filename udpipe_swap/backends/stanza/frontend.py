@@ -2,11 +2,13 @@
 
 import logging
 import tempfile
+import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import stanza
@@ -33,6 +35,7 @@ _CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
 _STAND_INS = {"’": "'", "‘": "'", "“": "\"«'", "„": "\"«'", "«": "\"'", "”": "\"»'", "»": "\"'"}
 # Forms, each with its UPOS.
 Pairs = list[tuple[str, str]]
+_LOADING = threading.Lock()
 
 
 def _document(sentences: list[list[dict[str, Any]]]) -> Any:
@@ -68,7 +71,9 @@ class StanzaFrontend:
 
     def __init__(self, models: dict[str, Any], device: str) -> None:
         logging.getLogger("stanza").setLevel(logging.ERROR)
-        with tempfile.TemporaryDirectory() as folder:
+        # Stanza gives each model an optimiser, and torch takes seconds to import what those need.
+        no_optimisers = patch("stanza.models.common.utils.dispatch_optimizer")
+        with _LOADING, no_optimisers, tempfile.TemporaryDirectory() as folder:
             # An empty index, so that Stanza looks for nothing but the files it is given.
             Path(folder, "resources.json").write_text("{}")
             self.pipeline = stanza.Pipeline(
