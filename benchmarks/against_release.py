@@ -4,12 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from measure import PARSE, RESULTS, in_turns, running_text, write_table
+from measure import PARSE, RESULTS, in_turns, rates, running_text, write_table
 
 CASES = {
     "fast": ("", ["--fast"], 1),
     "fast-avx2": ("avx2", ["--fast"], 1),
-    "default": ("", [], 0.1),
+    "default": ("", [], 0.15),
 }
 
 
@@ -19,7 +19,7 @@ def main() -> None:
     options.add_argument("text", type=Path, help="a sentence a line")
     options.add_argument("packs", type=Path, nargs="+", help="the release's pack first")
     options.add_argument("--words", type=int, default=300_000)
-    options.add_argument("--runs", type=int, default=3)
+    options.add_argument("--runs", type=int, default=7)
     options.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
     options.add_argument("--results", type=Path, default=RESULTS)
     arguments = options.parse_args()
@@ -45,18 +45,21 @@ def main() -> None:
             ]
             times = in_turns(commands, output, arguments.runs)
             pairs = list(zip(times[::2], times[1::2], strict=True))
-            rates = [words / (whole.seconds - start.seconds) for start, whole in pairs]
+            speeds = [rates(words, *pair) for pair in pairs]
             rows += [
                 {
                     "options": case,
                     "code": code,
                     "pack": pack.name,
-                    "words/s": round(rate),
-                    "times the release": f"{rate / rates[0]:.2f}",
+                    "words/s": round(best),
+                    "times the release": f"{best / speeds[0][0]:.2f}",
+                    "by the medians": f"{usual / speeds[0][1]:.2f}",
                     "one sentence, s": f"{start.seconds:.2f}",
                     "peak MB": round(whole.megabytes),
                 }
-                for (code, _, pack), rate, (start, whole) in zip(own, rates, pairs, strict=True)
+                for (code, _, pack), (best, usual), (start, whole) in zip(
+                    own, speeds, pairs, strict=True
+                )
             ]
     write_table(arguments.results / "against-release.tsv", rows)
 

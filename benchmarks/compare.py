@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PARSE, in_turns, measure, running_text, write_table
+from measure import PARSE, in_turns, measure, rates, running_text, write_table
 from plot import plot
 
 from udpipe_swap.corpus.conllu_format import read_conllu_file
@@ -22,16 +22,16 @@ from udpipe_swap.training.data import split_files
 
 HERE = Path(__file__).parent
 PEERS = {
-    "UDPipe 1": ("udpipe1", "a fraction of its default passes"),
+    "UDPipe 1": ("udpipe1", "for a fraction of its default passes"),
     "spaCy": ("spacy_efficiency", "by its default recipe"),
     "Stanza": ("stanza_default", "for timing only"),
 }
 SPACY_BATCHES = (16, 64, 256, 1000)
 VARIANTS = {
     "--fast": (["--fast"], ["native-tokenizer", "char-parser"]),
-    "char": (["--encoder", "char"], ["stanza-tokenizer", "char-parser"]),
-    "default": ([], ["stanza-tokenizer", "stanza-tagger", "stanza-lemmatizer", "char-parser"]),
-    "xlmr": (["--encoder", "xlmr", "--tokenizer", "stanza"], ["stanza-tokenizer", "xlmr-parser"]),
+    "char": (["--encoder", "char"], ["stanza-tokenizer", "native-tokenizer", "char-parser"]),
+    "default": ([], ["stanza-tokenizer", "native-tokenizer", "stanza-tagger", "char-parser"]),
+    "xlmr": (["--encoder", "xlmr", "--tokenizer", "native"], ["native-tokenizer", "xlmr-parser"]),
 }
 
 
@@ -146,7 +146,7 @@ def main() -> None:
         systems, lengths, times[::2], times[1::2], strict=True
     ):
         words = counts[length]
-        las = ""
+        (best, usual), las = rates(words, start_up, whole), ""
         if system.name != "Stanza":
             measure([*system.command, work / "test.txt"], output)
             las = f"{score_files(test, output)['LAS'].f1:.2f}"
@@ -160,7 +160,8 @@ def main() -> None:
             {
                 "system": system.name,
                 "words": words,
-                "words/s": round(words / (whole.seconds - start_up.seconds)),
+                "words/s": round(best),
+                "median words/s": round(usual),
                 "words/s with start-up": round(words / whole.seconds),
                 "LAS": las,
                 "one sentence, s": f"{start_up.seconds:.2f}",

@@ -53,7 +53,7 @@ def main() -> None:
     lines = arguments.text.read_text("utf-8").splitlines()[: arguments.texts]
     text, words = running_text(arguments.text, arguments.words // 2)
     with tempfile.TemporaryDirectory() as name:
-        work, fast = Path(name), [*PARSE, "--lang", "sv", "--fast", "--workers"]
+        work, fast = Path(name), [*PARSE, "--lang", "sv", "--fast", "--workers", 1]
         (work / "small").mkdir()
         for number, line in enumerate(lines):
             (work / "small" / f"{number}.txt").write_text(line, "utf-8")
@@ -62,18 +62,17 @@ def main() -> None:
         (work / "large").write_text(text * 2, "utf-8")
         parsed, many, large = work / "parsed", f"{len(lines):,} sentences", f"{2 * words:,} words"
         jobs = {
-            f"{many} in one file": [*fast, 1, work / "one"],
-            f"{many}, a file each": [*fast, 1, work / "small", "--output", work / "out"],
+            f"{many} in one file": [*fast, work / "one"],
+            f"{many}, a file each": [*fast, work / "small", "--output", work / "out"],
             f"{many} through pipe": [sys.executable, "-c", PIPE, work / "lines"],
-            f"{large}, 1 worker": [*fast, 1, work / "large", "--output", parsed],
-            f"{large}, 2 workers": [*fast, 2, work / "large", "--output", parsed],
+            f"{large}, parse": [*fast, work / "large", "--output", parsed],
             f"{large}, evaluate": [*COMMAND, "evaluate", parsed, parsed],
             f"{large}, compare": [*COMMAND, "compare", parsed, parsed, parsed],
             f"{large}, draw as HTML": [*COMMAND, "draw", parsed, "--format", "html"],
         }
         rows: list[dict[str, object]] = []
         for job, command in jobs.items():
-            result = measure(command, work / "output", cores=1 + ("2 workers" in job))
+            result = measure(command, work / "output")
             rows.append(
                 {"job": job, "seconds": f"{result.seconds:.2f}", "peak MB": round(result.megabytes)}
             )

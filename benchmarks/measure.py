@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 PARSE = [sys.executable, "-m", "udpipe_swap.pipeline"]
 LINES_A_PARAGRAPH = 6
@@ -15,40 +16,55 @@ RESULTS = Path(__file__).parents[1] / "resources" / "results"
 
 @dataclass
 class Measurement:
+    """Of several runs, `seconds` is the quickest: a shared machine only ever adds time."""
+
     seconds: float
     megabytes: float
+    median_seconds: float
 
 
-def measure(command: list[object], output: Path, cores: int = 1, runs: int = 1) -> Measurement:
-    """The median run's wall time, and the peak memory of its largest process."""
+def measure(command: list[object], output: Path, cores: int = 1) -> Measurement:
+    """One run's wall time, and the peak memory of its largest process."""
     chosen = sorted(os.sched_getaffinity(0))[:cores]
     limits = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    # Python keeps its compiled modules, as it does for an installed package.
+    environment = os.environ | limits | {"PYTHONDONTWRITEBYTECODE": ""}
     # GNU time is small. A child of this process would count this process's memory as its own.
     memory = output.with_name("peak-kilobytes")
-    timed = ["/usr/bin/time", "-f", "%M", "-o", memory, *command]
-    results = []
-    for _ in range(runs):
-        with output.open("wb") as file:
-            started = time.perf_counter()
-            subprocess.run(
-                list(map(str, timed)),
-                stdout=file,
-                env=os.environ | limits,
-                check=True,
-                preexec_fn=lambda: os.sched_setaffinity(0, chosen),
-            )
-            results.append(
-                Measurement(time.perf_counter() - started, int(memory.read_text()) / 1024)
-            )
-    return sorted(results, key=lambda result: result.seconds)[runs // 2]
+    with output.open("wb") as file:
+        started = time.perf_counter()
+        subprocess.run(
+            list(map(str, ["/usr/bin/time", "-f", "%M", "-o", memory, *command])),
+            stdout=file,
+            env=environment,
+            check=True,
+            preexec_fn=lambda: os.sched_setaffinity(0, chosen),
+        )
+        seconds = time.perf_counter() - started
+    return Measurement(seconds, int(memory.read_text()) / 1024, seconds)
 
 
-def in_turns(commands: list[list[object]], output: Path, runs: int) -> list[Measurement]:
-    """Each one's median. They take turns, so that a busy spell slows them alike."""
-    rounds = [[measure(command, output) for command in commands] for _ in range(runs)]
+def in_turns(
+    commands: list[list[object]], output: Path, runs: int, cores: int = 1
+) -> list[Measurement]:
+    """They take turns, so that a busy spell slows them alike."""
+    rounds = [[measure(command, output, cores) for command in commands] for _ in range(runs)]
     return [
-        sorted(own, key=lambda each: each.seconds)[runs // 2] for own in zip(*rounds, strict=True)
+        Measurement(
+            min(run.seconds for run in own),
+            max(run.megabytes for run in own),
+            median(run.seconds for run in own),
+        )
+        for own in zip(*rounds, strict=True)
     ]
+
+
+def rates(words: int, start_up: Measurement, whole: Measurement) -> tuple[float, float]:
+    """Words a second after start-up: in the quickest run, and in the median one."""
+    return (
+        words / (whole.seconds - start_up.seconds),
+        words / (whole.median_seconds - start_up.median_seconds),
+    )
 
 
 def running_text(source: Path, words: int) -> tuple[str, int]:

@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from measure import PARSE, measure, running_text, write_table
+from measure import PARSE, in_turns, measure, rates, running_text, write_table
 
 
 def copies(text: str, count: int) -> str:
@@ -16,6 +16,30 @@ def copies(text: str, count: int) -> str:
     )
 
 
+def on_two_cores(pack: Path, text: str, words: int, runs: int) -> list[dict[str, object]]:
+    ways = {"1 worker": "--workers=1", "2 workers": "--workers=2", "2 threads": "--threads=2"}
+    with tempfile.TemporaryDirectory() as folder:
+        long, short, output = (Path(folder, name) for name in ("long", "short", "output"))
+        long.write_text(text, "utf-8")
+        short.write_text("Hej.", "utf-8")
+        parse = [*PARSE, "--model", pack, "--fast", "--quiet"]
+        commands = [[*parse, short], *([*parse, flag, long] for flag in ways.values())]
+        start_up, *times = in_turns(commands, output, runs, cores=2)
+    speeds = [rates(words, start_up, whole) for whole in times]
+    return [
+        {
+            f"{words:,} words": name,
+            "seconds": f"{whole.seconds:.2f}",
+            "words/s": round(best),
+            "times one worker": f"{best / speeds[0][0]:.2f}",
+            "by the medians": f"{usual / speeds[0][1]:.2f}",
+            "with start-up": f"{times[0].seconds / whole.seconds:.2f}",
+            "peak MB": round(whole.megabytes),
+        }
+        for name, whole, (best, usual) in zip(ways, times, speeds, strict=True)
+    ]
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("pack", type=Path)
@@ -24,16 +48,17 @@ def main() -> None:
         "--results", type=Path, default=Path(__file__).parents[1] / "resources/results"
     )
     options.add_argument("--words", type=int, default=500_000, help="to take from the text")
+    options.add_argument("--runs", type=int, default=5, help="of the test on two cores")
     arguments = options.parse_args()
     text, words = running_text(arguments.text, arguments.words)
+    two_cores = on_two_cores(arguments.pack, copies(text, 2), 2 * words, arguments.runs)
+    write_table(arguments.results / "two-cores.tsv", two_cores)
     one_line = " ".join(text.split()) + " "
     long_sentence = " ".join(one_line.split()[:5000])
     given = ["--input-format", "horizontal", "--threads", 1]
     cases = {
         "1 million words": (copies(text, 2), 2 * words, ["--fast", "--workers", 1]),
         "10 million words": (copies(text, 20), 20 * words, ["--fast", "--workers", 1]),
-        "10 million words, 2 workers": (copies(text, 20), 20 * words, ["--fast", "--workers", 2]),
-        "1 million words, 2 threads": (copies(text, 2), 2 * words, ["--fast", "--threads", 2]),
         "3 million words on one line": (copies(one_line, 6), 6 * words, ["--fast", "--workers", 1]),
         "a sentence of 5,000 tokens": (long_sentence, 5000, ["--fast", *given]),
         "a sentence of 5,000 tokens, default path": (long_sentence, 5000, given),
@@ -44,7 +69,7 @@ def main() -> None:
         for name, (content, count, flags) in cases.items():
             source.write_text(content, encoding="utf-8")
             command = [*PARSE, "--model", arguments.pack, *flags, source]
-            result = measure(command, Path(folder, "output"), cores=2 if 2 in flags else 1)
+            result = measure(command, Path(folder, "output"))
             rows.append(
                 {
                     "input": name,

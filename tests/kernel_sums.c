@@ -42,6 +42,8 @@ int main(void) {
         add_up(floats, sizeof floats);
         kernels->dense(&layer, inputs, NULL, ROWS, NULL, bytes);
         add_up(bytes, sizeof bytes);
+        kernels->dots(floats, floats + 5, COLUMNS, 48, ROWS, sizes);
+        add_up(sizes, sizeof sizes);
         kernels->round_rows(floats, bias, scale, ROWS, COLUMNS, bytes, sizes);
         add_up(bytes, sizeof bytes);
         for (int backward = 0; backward < 2; backward++) {

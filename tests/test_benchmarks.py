@@ -28,7 +28,7 @@ RUNS = {
     "corpus_jobs": (["text", "--texts", 5, "--words", 100], "corpus-jobs"),
     "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
     "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
-    "scaling": ([FORMAT_2_PACK, "text", "--words", 50], "scaling"),
+    "scaling": ([FORMAT_2_PACK, "text", "--words", 50, *ONCE], "scaling"),
     "server_load": (["text", "--clients", 2, "--seconds", 1], "server"),
     "tokenizer": (["ud-2.2", "--work", "work"], "tokenizer"),
 }

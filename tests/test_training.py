@@ -2,6 +2,7 @@ import lzma
 import shutil
 import subprocess
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,9 +18,10 @@ from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.records import records_of
+from udpipe_swap.training.runner import Runner
 from udpipe_swap.training.settings import build_recipe, read_config
 from udpipe_swap.training.stages.parser import ParserTraining
-from udpipe_swap.training.trainer import Order
+from udpipe_swap.training.trainer import Order, as_begun, train
 from udpipe_swap.training.vectors import read_vectors
 
 CROSSING = "The dog arrived of the cats."
@@ -256,7 +258,9 @@ def test_broken_vectors_are_named(text, tmp_path):
 def test_a_checkpoint_of_the_first_release_is_resumed(toy_folder, tmp_path, caplog):
     saved = FORMAT_1_PACK.with_name("checkpoint-format-1.pt.xz")
     (tmp_path / "checkpoint").write_bytes(lzma.decompress(saved.read_bytes()))
-    recipe = build_recipe(read_config(toy_folder / "recipe.toml"), {"parser": {"epochs": 4}})
+    recipe = build_recipe(
+        read_config(toy_folder / "recipe.toml"), {"size": "large", "parser": {"epochs": 4}}
+    )
     with caplog.at_level("INFO", "udpipe_swap"):
         job = Job(load_data([toy_folder], None), recipe, tmp_path)
         ParserTraining(job).run(tmp_path / "checkpoint")
@@ -265,5 +269,23 @@ def test_a_checkpoint_of_the_first_release_is_resumed(toy_folder, tmp_path, capl
 
 def test_the_first_releases_fingerprints_still_hold(toy_folder, tmp_path):
     """Or its run folders would be trained all over again."""
-    order = Order([toy_folder], tmp_path, settings=[read_config(toy_folder / "recipe.toml")])
+    settings = [read_config(toy_folder / "recipe.toml"), {"size": "large"}]
+    order = Order([toy_folder], tmp_path, settings=settings)
     assert records_of(order.job())["char-parser"]["fingerprint"].startswith("27d4d65d6912a4b4")
+
+
+def test_a_run_or_a_pack_with_the_large_network_is_not_begun_again(toy_folder, tmp_path, caplog):
+    settings = [{"encoder": "char", "parser": {"epochs": 1}}]
+    order = Order([toy_folder], tmp_path / "pack", settings=settings, stages=["parser"])
+    assert order.recipe().network.units == 96
+    large = replace(order, settings=[{"size": "large"}, *settings]).job()
+    Runner(large, {"char-parser": records_of(large)["char-parser"]["fingerprint"]}).run(
+        ["char-parser"], 1, 1
+    )
+    with caplog.at_level("INFO", "udpipe_swap"):
+        pack = train(order)
+    assert "char-parser: already trained" in caplog.text
+    assert load_parser(pack, "char").design.shape.units == 128
+    again = replace(order, stages=[])
+    assert as_begun(again, again.job()).recipe.network.units == 128
+    assert as_begun(order, order.job()).recipe.network.units == 96

@@ -17,6 +17,7 @@ from udpipe_swap.corpus.tables import as_tsv, read_table
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.system.files import write_atomically
+from udpipe_swap.training.guidelines import VALIDATOR_CODES
 
 TABLE = RESOURCES / "results" / "languages.tsv"
 METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
@@ -29,7 +30,7 @@ _ELSEWHERE = {"sv": ["sv_lines"]}
 def invalid_share(document: Document, language: str) -> float:
     """The sentences, of a thousand, in which UD's validator finds an error at level 5."""
     sample, report = Document(document[:_VALIDATED_SENTENCES]), io.StringIO()
-    code = {"nb": "no", "nn": "no"}.get(language, language)
+    code = VALIDATOR_CODES.get(language, language)
     validator = Validator(lang=code, level=5, output=report)
     validator.incfg["max_err"] = 0
     validator.validate_file_handle(io.StringIO(sample.to_conllu(), newline=""))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from udpipe_swap.corpus.decoding import LINE_END, read_blocks, split_lines
 from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
-from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Extra, Multiword, Sentence, Word
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, UPOS_TAGS, Extra, Multiword, Sentence, Word
 from udpipe_swap.errors import input_error
 
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
@@ -26,7 +26,7 @@ _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 _OWN_COMMENT = re.compile(r"#\s*(?:(?:sent_id|text|global\.columns)\s*=|newdoc\b|newpar\b)")
 _ID_FIRST = re.compile(r"\s*[0-9]{1,9}(?:[-.][0-9]{1,9})?([\s,;])")
 _ID_AND_FORM = re.compile(r"([0-9]{1,9})(-[0-9]+)?\t\S+\s*")
-_UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X")
+_UPOS = frozenset(UPOS_TAGS.split())
 _DEPS = re.compile(r"[0-9.]+:[^=]+")
 
 
@@ -55,7 +55,7 @@ def _is_annotated(row: str) -> bool:
     cells = row.split() if start and start[1] == "\t" and len(cells) < 4 else cells
     if not 3 <= len(cells) <= 20 or len(cells[1].split()) > 1:
         return False
-    tags = sum(bool(_UPOS.fullmatch(cell)) for cell in cells[2:4] if cell != "X")
+    tags = sum(cell in _UPOS for cell in cells[2:4] if cell != "X")
     blanks = cells.count(BLANK) + cells.count("") * (len(cells) >= 8)
     return blanks >= 3 or (tags > 0 and (blanks > 0 or "\t" in row or len(cells) == len(_COLUMNS)))
 
@@ -140,8 +140,8 @@ def _fits(cells: list[str]) -> bool:
     """Whether each cell is of its column's kind, as it would not be after a shift."""
     _, _, lemma, upos, xpos, feats, head, deprel, deps, _ = cells
     return bool(
-        (upos == BLANK or _UPOS.fullmatch(upos) or head != BLANK)
-        and not (upos == BLANK and _UPOS.fullmatch(lemma))
+        (upos == BLANK or upos in _UPOS or head != BLANK)
+        and not (upos == BLANK and lemma in _UPOS)
         and (feats == BLANK or "=" in feats)
         and ("=" not in xpos or head != BLANK)
         and (head == BLANK or _NUMBER.fullmatch(head))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from udpipe_swap.corpus.characters import as_form
 from udpipe_swap.corpus.csv_format import DELIMITERS
 from udpipe_swap.corpus.decoding import read_blocks, split_lines
-from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
+from udpipe_swap.corpus.sentence import BLANK, UPOS_TAGS, Sentence, sorted_feats
 from udpipe_swap.errors import InputError, input_error
 
-_UPOS = re.compile("ADJ|ADP|ADV|AUX|[CS]CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SYM|VERB|X|_")
+_UPOS = frozenset([*UPOS_TAGS.split(), BLANK])
 _FEATURE = re.compile(r"[A-Z][A-Za-z0-9]*(?:\[[a-z0-9]+\])?=[A-Z0-9][A-Za-z0-9,]*")
 _COLUMNS = ("form", "lemma", "upos", "feats")
 _OTHER_NAMES = {"word": "form", "token": "form", "pos": "upos", "features": "feats"}
@@ -39,7 +39,7 @@ def _entry(row: dict[str, str], source: str, line: int) -> Entry:
     upos, feats = row.get("upos", "").upper() or BLANK, row.get("feats", "") or BLANK
     if not row.get("form") or not row.get("lemma"):
         raise input_error(source, line, "a row needs a form and a lemma, with a tab between them")
-    if not _UPOS.fullmatch(upos):
+    if upos not in _UPOS:
         raise input_error(source, line, f"{row['upos']!r} is no UPOS, such as NOUN or VERB")
     if feats != BLANK and not all(map(_FEATURE.fullmatch, feats.split("|"))):
         raise input_error(source, line, f"{feats!r} is no FEATS, such as Gender=Neut|Number=Sing")

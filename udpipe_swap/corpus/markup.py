@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 START, END, EMPTY, PROLOG, OTHER = "start", "end", "empty", "prolog", "other"
+# A record ends once it holds more tags than this, where its text allows.
+MOST_HELD_TAGS = 2000
 
 DOCUMENTS = frozenset({"tei", "tei.2", "text", "doc", "document"})
 SENTENCES = frozenset({"s", "sentence"})

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 BLANK = "_"
 NO_HEAD = -1
+UPOS_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 # The columns past CoNLL-U's ten, by a row's id and then by name.
 Extra = dict[str, dict[str, str]]
 _TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,18}):([0-9]{1,18})(?:\||$)")

@@ -10,6 +10,7 @@ from udpipe_swap.corpus.decoding import split_lines
 from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
 from udpipe_swap.corpus.markup import (
     DOCUMENTS,
+    MOST_HELD_TAGS,
     OTHER,
     PARAGRAPHS,
     SENTENCES,
@@ -25,7 +26,6 @@ from udpipe_swap.errors import input_error
 _TAG = re.compile(r"<(/?)([^\W\d][\w:.-]*)(\s.*?)?/?>|<[?!].*>")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w+;")
-_MOST_TAGS = 2000
 
 
 def _unescaped(text: str) -> str:
@@ -55,7 +55,9 @@ def read_vrt(blocks: Iterable[str], source: str, reading: Reading) -> Iterator[R
         line = line.lstrip("\ufeff")
         if tag := _TAG.fullmatch(line.strip()):
             name, is_start = local_name(tag[2] or ""), not tag[1]
-            if (forms and name in DOCUMENTS | PARAGRAPHS | SENTENCES) or len(markup) > _MOST_TAGS:
+            if (forms and name in DOCUMENTS | PARAGRAPHS | SENTENCES) or len(
+                markup
+            ) > MOST_HELD_TAGS:
                 yield take()
             markup.append((len(forms), Tag(OTHER, tag[0])))
             is_marked = is_start if name in SENTENCES else is_marked

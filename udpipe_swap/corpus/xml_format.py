@@ -12,6 +12,7 @@ from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
 from udpipe_swap.corpus.markup import (
     DOCUMENTS,
     EMPTY,
+    MOST_HELD_TAGS,
     OTHER,
     PARAGRAPHS,
     PROLOG,
@@ -37,7 +38,6 @@ _SPACES = ("lb", "br", "cb", "pb", "space", "gap")
 _NEVER_TEXT = ("teiheader", "script", "style")
 # These would read as part of the sentence that they interrupt.
 _ASIDES = ("note", "fw", "del", "rdg")
-_MOST_TAGS = 2000
 
 
 @dataclass
@@ -81,7 +81,7 @@ class _Reader:
             self.parts.append(" ")
             self.size += 1
         self.boundary = len(self.markup) if is_block else self.boundary
-        if len(self.markup) > _MOST_TAGS and self.boundary == len(self.markup):
+        if len(self.markup) > MOST_HELD_TAGS and self.boundary == len(self.markup):
             self.cut(self.boundary)
 
     def cut(self, tags: int) -> None:

@@ -14,6 +14,7 @@ from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, rows_
 from udpipe_swap.model import confidence
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
+from udpipe_swap.model.constraints.repair import PARSER_VOTE
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.dictionary import Dictionary
 from udpipe_swap.model.encoders import ENCODERS
@@ -31,8 +32,6 @@ from udpipe_swap.trees.spanning import complete_tree
 BATCH_WORDS = 2000
 # Larger batches save calls, as far as their widest scores stay within so many floats.
 _MOST_BATCH_WORDS, _BATCH_FLOATS = 5000, 2_500_000
-# What the transition parser's own arc adds to the arc scorer's log-probability.
-_PARSER_VOTE = 3.0
 _TAG_COLUMNS = ("upos", "xpos", "feats")
 
 
@@ -186,7 +185,7 @@ class Annotator:
             if ((wanted < 0) | (wanted == found)).all() and may_be_root[found.argmin()]:
                 continue
             votes = found.copy(), steered[start:end]
-            scores = ArcRows(self.arcs, batch.states[start:end], votes, _PARSER_VOTE / 2)
+            scores = ArcRows(self.arcs, batch.states[start:end], votes, PARSER_VOTE / 2)
             heads[start:end] = complete_tree(scores, wanted.tolist(), may_be_root)
 
     def _write_confidence(

@@ -28,7 +28,7 @@ _LETTERED = (
     r"|lett?e?r|bokstav|row|zon|version|витамин|групп)\w{0,3}"
 )
 # These write a full stop after an ordinal number.
-_ORDINALS = "cs da de et eu fi fo hr hsb hu is lv nb nn no pl sk sl sme sr tr".split()
+_ORDINALS = "cs da de et eu fi fo hr hsb hu is lv nb nn no pl sk sl sme sr tr"
 _SPACED = re.compile(rf"(?<![\w.]){_LETTER}\. {_LETTER}\.")
 # German gives its nouns a capital, so an ordinal is known by the word before or after it.
 _GERMAN_ORDINAL = (
@@ -40,7 +40,7 @@ _LONGEST_WORD, _LONGEST_ENTRY = 40, 60
 
 def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
     """Where the words on both sides of a stop leave a doubt, the model's choice stands."""
-    text, has_ordinals = scan.text, language.code in _ORDINALS
+    text, has_ordinals = scan.text, language.code in _ORDINALS.split()
     for match in _STOP(scan):
         stop = match.start()
         before = text[max(stop - _LONGEST_WORD, 0) : stop].rpartition(" ")[2]

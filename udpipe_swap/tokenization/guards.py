@@ -44,7 +44,10 @@ def _just_after(words: tuple[str, ...]) -> str:
 
 
 _ABBREVIATION = MarkPattern(
-    ".", rf"\.(?<![a-z]{{4}}\.)(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))"
+    ".",
+    # Most full stops follow a longer word, and fail the first test.
+    r"\.(?<![a-z]{4}\.)"
+    rf"(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))",
 )
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12

@@ -37,9 +37,7 @@ _EXTENSIONS = (
 ).replace(" ", "|")
 _FILE_CLUE = MarkPattern(".", rf"\.(?! )(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
 _PATH_CLUE = MarkPattern("/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
-_FILE = (
-    rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"
-)
+_FILE = rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"
 _HAS_FOLDER = re.compile(r"[A-Z]:\\|~/|\.+/|/\w+/|\.[a-z]{3}")
 _NOTE = r"(?:\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,5}|[a-z]|[a-z]{4,12} [a-z\d]{1,12})\])"
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -49,7 +47,7 @@ _FOOTNOTE = MarkPattern(
     f"[†‡*{_SUPERSCRIPTS}",
     rf"(?:(?<=[^ ]){_NOTE}"
     rf"|(?:(?<=[^\W\d]{{3}})|(?<=\d{{4}})|(?<=[.,;:!?”\"]))"
-    rf"(?<![{_SUPERSCRIPTS}]){FOOTNOTE})"
+    rf"(?<![{_SUPERSCRIPTS}]){FOOTNOTE})",
 )
 
 

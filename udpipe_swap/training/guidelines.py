@@ -22,7 +22,7 @@ from udpipe_swap.model.orthography import as_read
 
 # What a larger share of the sentences do is the treebank's own way, and no slip.
 _SLIPS = 0.015
-_VALIDATOR_CODES = {"nb": "no", "nn": "no"}
+VALIDATOR_CODES = {"nb": "no", "nn": "no"}
 
 
 @cache
@@ -31,7 +31,7 @@ def _validator_data(name: str, key: str) -> dict[str, Any]:
 
 
 def _of_validator(language: str) -> Guidelines:
-    code, features = _VALIDATOR_CODES.get(language, language), dict[str, list[str]]()
+    code, features = VALIDATOR_CODES.get(language, language), dict[str, list[str]]()
     for name, entry in _validator_data("feats", "features").get(code, {}).items():
         permitted = [*entry["uvalues"], *entry["lvalues"]] * bool(entry["permitted"])
         for upos, values in entry["byupos"].items():

@@ -129,7 +129,7 @@ def train(order: Order) -> Pack:
         and (output.is_file() or any(output.iterdir()))
     ):
         raise UsageError(f"{order.output} exists and is not a pack: choose a new --output")
-    job = _as_begun(order, order.job())
+    job = as_begun(order, order.job())
     work, records = job.work, records_of(job)
     work.mkdir(parents=True, exist_ok=True)
     try:
@@ -142,7 +142,7 @@ def train(order: Order) -> Pack:
     return pack
 
 
-def _as_begun(order: Order, job: Job) -> Job:
+def as_begun(order: Order, job: Job) -> Job:
     """The first release knew only the large network. What it began or made stays that size."""
     large = replace(order, settings=[{"size": "large"}, *order.settings]).recipe()
     begun, part = replace(job, recipe=large), "char-parser"

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.sentence import BLANK, UPOS_TAGS, Sentence
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.constraints.repair import Analysis, RelationBit, Rule, TagBit, WordBit
 
-_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X _"
+_UPOS = f"{UPOS_TAGS} {BLANK}"
 _RELATIONS = (
     "acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse "
     "dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan "

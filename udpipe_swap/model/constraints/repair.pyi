@@ -3,6 +3,8 @@ from enum import IntEnum
 
 from udpipe_swap.kernels.arrays import Array
 
+PARSER_VOTE: float
+
 Rule = IntEnum(
     "Rule",
     "PART_OF_SPEECH LEAF DIRECTION SINGLE NOMINAL_OBLIQUE FIXED_NAME SPLIT_WORD CROSSING UNLISTED",

@@ -59,7 +59,8 @@ cdef enum:
     MOST_TAG_CODES = 64
 
 # What the parser's own arc counts for, beside the arc scorer's log-probability.
-cdef float PARSER_VOTE = 3.0
+cdef float VOTE = 3.0
+PARSER_VOTE = VOTE
 
 
 cdef struct Change:
@@ -202,7 +203,7 @@ cdef class Analysis:
     cdef float moving_cost(self, int word, int head) noexcept:
         if head == self.parent(word):
             return 0
-        return PARSER_VOTE + max(self.arc_score(word, self.parent(word)) - self.arc_score(word, head), -2)
+        return VOTE + max(self.arc_score(word, self.parent(word)) - self.arc_score(word, head), -2)
 
     cdef bint mend(self, int word) except -1:
         """Make the cheapest change near a faulty word that leaves fewer faults, if there is one."""

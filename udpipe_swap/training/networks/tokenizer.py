@@ -10,8 +10,8 @@ from torch.nn import functional
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, sent_to
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels import features
-from udpipe_swap.kernels.numbering import Numbering, fingerprints
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
+from udpipe_swap.kernels.numbering import Numbering, fingerprints
 from udpipe_swap.tokenization import native
 from udpipe_swap.tokenization.tokenizer import OUTCOMES
 from udpipe_swap.training.atoms import JOINED, Atoms

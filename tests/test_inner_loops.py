@@ -1,0 +1,110 @@
+"""The compiled helpers against what plain Python gives."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from udpipe_swap import Sentence
+from udpipe_swap.kernels import int8
+from udpipe_swap.kernels.arrays import offsets_of
+from udpipe_swap.kernels.head_chances import head_chances
+from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints
+from udpipe_swap.model.dictionary import Dictionary
+from udpipe_swap.model.heads.roles import Role, choose_relations
+from udpipe_swap.model.lemma_scripts import find_script
+from udpipe_swap.model.lookups import ranked_lemmas
+from udpipe_swap.tokenization.patterns import MarkPattern
+from udpipe_swap.tokenization.scan import Scan
+
+# One, two and four bytes a character.
+WORDS = st.text("abå\x01ж😊", min_size=1, max_size=4)
+
+
+@given(st.lists(st.lists(WORDS)))
+def test_types_are_numbered_as_a_dictionary_would(batches):
+    numbering, expected = Numbering(), {}
+    for forms in batches:
+        new = [form for form in dict.fromkeys(forms) if form not in expected]
+        numbers, firsts = numbering(fingerprints(forms))
+        assert numbers.tolist() == [expected.setdefault(form, len(expected)) for form in forms]
+        assert firsts.tolist() == list(map(forms.index, new))
+        edges = offsets_of(map(len, forms)).astype(np.intp)
+        keys = slice_fingerprints("".join(forms) + "😊", edges[:-1], edges[1:])
+        assert np.array_equal(keys, fingerprints(forms))
+
+
+def test_numbers_stay_as_the_table_grows():
+    numbering, keys = Numbering(), np.arange(50_000, dtype=np.uint64) << np.uint64(40)
+    for _ in range(2):
+        assert np.array_equal(numbering(keys)[0], np.arange(len(keys)))
+
+
+@given(st.dictionaries(WORDS, WORDS), WORDS)
+def test_a_dictionary_finds_its_forms_and_no_others(lemmas, other):
+    dictionary = Dictionary.of(lemmas, dict.fromkeys(lemmas, "Neut"), ["NOUN"])
+    for form in [*lemmas, other, "NOUN"]:
+        assert dictionary.lemma(form) == lemmas.get(form)
+        assert dictionary.gender(form) == "Neut" * (form in lemmas)
+
+
+def test_lemmas_come_by_score_from_the_scripts_that_fit():
+    pairs = [("bilar", "bil"), ("huset", "hus"), ("gata", "gata"), ("pojkar", "pojke")]
+    scripts = [find_script(*pair) for pair in pairs]
+    scores = np.float32([[0, 0, 0, 0], [1, 5, 1, 2]])
+    found = ranked_lemmas(scripts, "Stolar", scores, 1, 8)
+    assert list(found.items()) == [("stole", 2), ("stol", 1), ("stolar", 1)]
+    assert list(ranked_lemmas(scripts, "Stolar", scores, 1, 2)) == ["stole"]
+
+
+@given(st.lists(WORDS, min_size=1, max_size=4), st.sampled_from([1, 200]))
+def test_rows_hold_every_cell(forms, repeats):
+    sentence = Sentence.of(forms := forms * repeats)
+    sentence.heads[-1], sentence.lemmas = np.int32(len(forms) - 1), tuple(forms[::-1])
+    rows = [[str(n), form, forms[-n], *"_" * 7] for n, form in enumerate(forms, 1)]
+    rows[-1][6] = str(len(forms) - 1)
+    assert sentence.to_conllu() == "".join("\t".join(row) + "\n" for row in rows) + "\n"
+
+
+@pytest.mark.parametrize(("lemmas", "error"), [(["a"], ValueError), (["a", None], TypeError)])
+def test_a_broken_column_is_refused(lemmas, error):
+    sentence = Sentence.of(["a", "b"])
+    sentence.lemmas = lemmas
+    with pytest.raises(error):
+        sentence.to_conllu()
+
+
+@pytest.mark.parametrize(
+    ("given_roles", "expected"),
+    [
+        ([Role.OPEN] * 4, [1, 3, 0, 2]),
+        ([Role.OPEN, Role.OPEN, Role.OPEN, Role.SUBJECT], [2, 3, 1, 0]),
+    ],
+)
+def test_siblings_share_the_roles_by_what_each_would_lose(given_roles, expected):
+    roles = np.int32([Role.SUBJECT, Role.OBJECT, Role.FREE, Role.FREE])
+    scores = np.float32([[5, 4, 1], [0, 0, 0], [9, 8, 1], [3, 2.5, 2]])
+    heads, offsets = np.int32([2, 0, 2, 2]), np.int32([0, 4])
+    found = choose_relations(scores, roles, offsets, heads, np.int32(given_roles))
+    assert found.tolist() == expected
+
+
+@pytest.mark.parametrize("instructions", int8.INSTRUCTION_SETS)
+def test_head_chances_are_a_softmax_with_the_same_bits_everywhere(instructions, monkeypatch):
+    random = np.random.default_rng(0)
+    ends, root, distances = (random.normal(size=s).astype("f") for s in ((25, 64), 32, 5))
+    found = []
+    for name in (instructions, "portable"):
+        monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", name)
+        found.append(head_chances(ends, root, distances, offsets_of([21, 4]), 30))
+    assert np.array_equal(*found)
+    scores = ends[:21, 32:] @ ends[7, :32] / 32**0.5 + distances[(np.arange(21) - 5).clip(0, 4)]
+    scores[7] = ends[7, :32] @ root
+    assert np.allclose(found[0][7, 23:44], np.exp(scores) / np.exp(scores).sum(), atol=1e-5)
+
+
+@given(st.text("a1 .!…²", max_size=20))
+def test_a_pattern_tried_at_its_marks_matches_as_a_search_does(text):
+    pattern, scan = MarkPattern(".!²", r"[.!²](?<=\w.)[.!…]*"), Scan(text)
+    expected = [match.span() for match in pattern.compiled.finditer(scan.text)]
+    assert [match.span() for match in pattern(scan)] == expected
