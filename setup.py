@@ -13,7 +13,8 @@ from setuptools.command.build_py import build_py
 
 SUPPORT = "udpipe_swap._support"
 VECTORISED = ("features", "head_chances", "int8", "recurrence", "scorer")
-DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True}
+DIRECTIVES = {"language_level": 3, "cdivision": True}
+DIRECTIVES |= dict.fromkeys(("boundscheck", "wraparound", "initializedcheck"), False)
 
 
 def flags(module: str) -> list[str]:
@@ -24,7 +25,7 @@ def flags(module: str) -> list[str]:
     fusing = "fast" if module == "recurrence" else "off"
     # Only the loops over vectors gain by the slowest level of optimisation.
     level = "-O3" if module in VECTORISED else "-O2"
-    return [level, "-g0", "-fno-trapping-math", f"-ffp-contract={fusing}"]
+    return [level, "-g0", "-fno-wrapv", "-fno-trapping-math", f"-ffp-contract={fusing}"]
 
 
 def c_files(source: Path) -> list[Path]:

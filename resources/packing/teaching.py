@@ -24,7 +24,7 @@ log = logging.getLogger("udpipe_swap")
 # Each epoch, a student reads its gold and about this much model-labelled text.
 _SILVER_AN_EPOCH = 70_000
 # The same for a long training, and the words that it reads in all.
-_SILVER_A_LONG_EPOCH, _LONG_WORDS = 300_000, 8_500_000
+_SILVER_A_LONG_EPOCH, _LONG_WORDS = 300_000, 10_500_000
 # These tokenizers learn for longer, and from the teacher too. Spaces do not show the first four's
 # words, and the Polish gold is centuries old.
 _TAUGHT_TOKENIZERS = ("he", "ja", "th", "zh", "pl")

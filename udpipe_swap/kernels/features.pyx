@@ -192,6 +192,20 @@ def pool(const int8_t[:, ::1] levels, const float[::1] steps, const int32_t[:, :
     return totals
 
 
+def edge_characters(const int32_t[:, ::1] rows):
+    """The table rows of each word's first two and last six characters."""
+    edges = np.empty((rows.shape[0], 8), np.int32)
+    cdef int32_t[:, ::1] output = edges
+    cdef Py_ssize_t word, place, size
+    for word in range(rows.shape[0]):
+        size = 0
+        for place in range(rows.shape[1]):
+            size += rows[word, place] > 0
+        for place in range(8):
+            output[word, place] = rows[word, place + 1 if place < 2 else max(size - place, 0)]
+    return edges
+
+
 def character_windows(const uint8_t[:, ::1] vectors, const int32_t[:, ::1] rows, Py_ssize_t size):
     """The vectors of each `size` characters in a row, and how many such windows each word has."""
     counts = np.maximum(np.count_nonzero(rows, axis=1) - size + 1, 0)

@@ -30,13 +30,6 @@ class Table:
         return activations(np.tanh(totals, out=totals))
 
 
-def edge_characters(rows: Array) -> Array:
-    """The table rows of each word's first two and last six characters."""
-    sizes = (rows > 0).sum(axis=1, keepdims=True)
-    places = np.hstack([np.broadcast_to([1, 2], (len(rows), 2)), sizes - np.arange(2, 8)])
-    return np.take_along_axis(rows, places.clip(0), axis=1)
-
-
 class Speller:
     """Computes what `TrainableSpeller` does. Only a parser's, with a `shape`, reads characters."""
 
@@ -78,7 +71,7 @@ class Speller:
         return np.hstack([forwards[offsets[1:] - 1], backwards[offsets[:-1]]])
 
     def edges(self, forms: list[str]) -> Array:
-        rows = edge_characters(self.character_index.rows(features.spell(forms)[2]))
+        rows = features.edge_characters(self.character_index.rows(features.spell(forms)[2]))
         return self.characters.take(rows, axis=0).reshape(len(forms), -1)
 
 

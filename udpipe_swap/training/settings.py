@@ -142,14 +142,14 @@ _FOR_SMALL = {
         "piece_width": 48,
         "filters": 48,
         "feature_width": 16,
-        "units": 96,
+        "units": 80,
         "tag_hidden": 128,
         "lemma_hidden": 128,
-        "move_hidden": 96,
-        "arc_width": 64,
+        "move_hidden": 64,
+        "arc_width": 32,
     },
     "noise": {"dropout": 0.25},
-    "parser": {"words": 1_700_000},
+    "parser": {"words": 2_800_000},
 }
 _FOR_TRANSFORMER = {
     "network": {"context_width": 384, "layers": 2, "units": 128, "word_width": 16, "arc_width": 64},

@@ -68,9 +68,13 @@ cdef class ArcHybrid(System):
         cdef float popping = 0, by_left, by_right = 0
         if not state.depth:
             return
-        for place in range(max(state.waiting - beliefs.reach, 1), state.waiting):
-            word = state.buffer[place]
-            popping += chance(beliefs, state, top, word) + chance(beliefs, state, word, top)
+        cdef Py_ssize_t step, reach = beliefs.reach
+        cdef const float *of_top = beliefs.chances + top * (2 * reach + 1) + reach
+        # This is `chance` both ways, without its tests for ROOT: most of a parse's time is spent here.
+        for place in range(max(state.waiting - reach, 1), state.waiting):
+            step = state.buffer[place] - top
+            if <size_t> (step + reach) <= <size_t> (2 * reach):
+                popping += of_top[2 * reach * step] + of_top[step]
         by_left = chance(beliefs, state, first, top) if first < state.size else 0
         if state.depth > 1:
             by_right = chance(beliefs, state, stacked(state, 1), top)

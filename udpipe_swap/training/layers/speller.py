@@ -11,7 +11,7 @@ from torch.nn import functional
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLstm, sent_to
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
-from udpipe_swap.model.spelling import WINDOW, edge_characters
+from udpipe_swap.model.spelling import WINDOW
 
 UNKNOWN_ROW = 1
 _MOST_CHARACTERS = 30_000
@@ -169,7 +169,7 @@ class TrainableSpeller(nn.Module):
         return table.tanh().index_select(0, sent_to(table, rows.ravel())).view(len(rows), -1)
 
     def edges(self, types: SpeltTypes) -> Tensor:
-        return self._letters(edge_characters(types.characters))
+        return self._letters(features.edge_characters(types.characters))
 
 
 def bidirectional_lstm(inputs: int, units: int) -> QuickLstm:
