@@ -9,7 +9,7 @@ from udpipe_swap import Sentence
 from udpipe_swap.kernels import int8
 from udpipe_swap.kernels.arrays import offsets_of
 from udpipe_swap.kernels.head_chances import head_chances
-from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints
+from udpipe_swap.kernels.numbering import Numbering, fingerprints, shared_slices, slice_fingerprints
 from udpipe_swap.model.dictionary import Dictionary
 from udpipe_swap.model.heads.roles import Role, choose_relations
 from udpipe_swap.model.lemma_scripts import find_script
@@ -32,6 +32,12 @@ def test_types_are_numbered_as_a_dictionary_would(batches):
         edges = offsets_of(map(len, forms)).astype(np.intp)
         keys = slice_fingerprints("".join(forms) + "😊", edges[:-1], edges[1:])
         assert np.array_equal(keys, fingerprints(forms))
+
+
+def test_shared_slices_are_the_texts_own():
+    forms = [f"{number % 9000}ж" for number in range(20_000)]
+    edges = offsets_of(map(len, forms)).astype(np.intp)
+    assert shared_slices("".join(forms), edges[:-1], edges[1:]) == forms
 
 
 def test_numbers_stay_as_the_table_grows():

@@ -26,7 +26,7 @@ SOURCES = [
     },
     {"kind": "word list", "name": "wordfreq", "licence": "CC BY-SA 4.0", "credit": "Robyn Speer"},
 ]
-_FORMS = {"tuned": 90_000, "first": 50_000, "small": 20_000}
+_FORMS = {"long": 90_000, "tuned": 90_000, "first": 50_000, "small": 20_000}
 _WORDFREQ_CODES = {"hbs": "sh", "tl": "fil"}
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "AUX", "ADV")
 # The share of a class's listed words whose lemma must be the treebank's too.
@@ -58,13 +58,18 @@ def _classes(lemmas: Mapping[str, str], gold: list[Sentence], tags: list[Tag]) -
     return {word_class(upos, feats) for upos, _, feats in tags if agrees(upos, feats)}
 
 
-def _genders(gold: list[Sentence], labelled: list[Sentence]) -> dict[str, str]:
+def _genders(
+    gold: list[Sentence], labelled: list[Sentence], lemmas: Mapping[str, str]
+) -> dict[str, str]:
     """Of the nouns that have only one. It takes several of the teacher's words to say so."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for weight, sentences in (4, gold), (1, labelled):
         for word in (word for sentence in sentences for word in sentence if word.upos == "NOUN"):
-            if word.lemma and (gender := word.features.get("Gender", "")).isalpha():
-                counts[word.lemma][gender] += weight
+            # A lemma that the teacher made up would count as a known word once it had a line.
+            is_known = sentences is gold or word.lemma in lemmas
+            lemma = word.lemma if is_known else lemmas.get(word.form.lower())
+            if lemma and (gender := word.features.get("Gender", "")).isalpha():
+                counts[lemma][gender] += weight
     best = ((lemma, *own.most_common(1)[0], own.total()) for lemma, own in counts.items())
     return {lemma: gender for lemma, gender, count, total in best if count >= max(4, 0.9 * total)}
 
@@ -81,4 +86,4 @@ def build_dictionary(work: Work, row: Row, gold: list[Sentence], tags: list[Tag]
     lemmas = {lemma: lemma for lemma in lemmas.values()} | lemmas
     silver = work.folder / "trained" / f"{row.language}.training/silver/result/silver.conllu"
     labelled = read_conllu_file(silver) if silver.exists() else []
-    return Dictionary.of(lemmas, _genders(gold, labelled), _classes(lemmas, gold, tags))
+    return Dictionary.of(lemmas, _genders(gold, labelled, lemmas), _classes(lemmas, gold, tags))

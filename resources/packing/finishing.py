@@ -53,6 +53,10 @@ def _finish_parser(work: Work, pack: Pack, part: str, folder: Path) -> None:
             work, row, gold, parser.design.vocabulary.tags
         )
         pack.manifest.update(credited([*sources_of(pack.manifest), *dictionary.SOURCES]))
+    if row and row.keeps_front_end:
+        # A new parser keeps the lemmas that the former one had from what is dev here.
+        vocabulary = load_parser(Pack.open(work.released(name)), "char").design.vocabulary
+        parser.design.vocabulary.lemmas = vocabulary.lemmas | parser.design.vocabulary.lemmas
     if name in _CALIBRATED_BEFORE:
         former = load_parser(Pack.open(work.released(name)), "char").tensors
         weights, size = former["confidence"], len(parser.tensors["confidence"])

@@ -2,6 +2,7 @@
 
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport uint64_t
+from libc.string cimport memcmp
 
 import numpy as np
 
@@ -13,6 +14,7 @@ cdef extern from "kernel.h" nogil:
 cdef enum:
     # How many keys ahead a cell is asked for, so that it is in the cache by its turn.
     AHEAD = 8
+    RECENT_SLICES = 4096
 
 # Python draws its hashes anew in each process, so no text can be written to collide.
 cdef uint64_t SEED = hash("udpipe-swap") % 2**64
@@ -57,6 +59,25 @@ def slice_fingerprints(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[
             raise ValueError("a slice is outside its text")
         output[place] = fingerprint(text, starts[place], ends[place])
     return keys
+
+
+def shared_slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
+    """Slices, of which equal ones are mostly one object: fewer to make, to read and to free."""
+    cdef const uint64_t[::1] keys = slice_fingerprints(text, starts, ends)
+    cdef Py_ssize_t[::1] latest = np.full(RECENT_SLICES, -1, np.intp)
+    cdef Py_ssize_t kind = PyUnicode_KIND(text), place, size, earlier
+    cdef const char *data = <const char *> PyUnicode_DATA(text)
+    cdef list found = []
+    for place in range(keys.shape[0]):
+        earlier, size = latest[keys[place] % RECENT_SLICES], ends[place] - starts[place]
+        if earlier >= 0 and ends[earlier] - starts[earlier] == size and not memcmp(
+            data + kind * starts[earlier], data + kind * starts[place], kind * size
+        ):
+            found.append(found[earlier])
+        else:
+            found.append(text[starts[place] : ends[place]])
+            latest[keys[place] % RECENT_SLICES] = place
+    return found
 
 
 cdef class Numbering:

@@ -19,6 +19,7 @@ from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
 from udpipe_swap.kernels.arrays import Array, as_objects
 from udpipe_swap.kernels.features import slices
+from udpipe_swap.kernels.numbering import shared_slices
 from udpipe_swap.tokenization.clitics import divide_clitics
 from udpipe_swap.tokenization.guards import guard
 from udpipe_swap.tokenization.languages import Language
@@ -101,7 +102,7 @@ class Segmenter:
 
         if (ends - starts).max() > MAX_TOKEN_CHARACTERS:
             raise token_too_long(*place_of(int((ends - starts).argmax())))
-        forms = slices(scan.text, starts, ends)
+        forms = shared_slices(scan.text, starts, ends)
         misc = _spacing(scan, starts, ends, bounds[homes], bounds[homes + 1])
         first_tokens = np.searchsorted(homes, np.arange(len(passages) + 1))
         ranges = spans - bounds[homes, None]
