@@ -155,3 +155,9 @@ def test_wrapped_lines_of_a_script_without_spaces_gain_none(language, text):
     ]
     assert document.text == text and len(document) == 3
     assert_valid(document.to_conllu())
+
+
+def test_the_second_part_of_a_divided_word_has_no_lemma():
+    rows = ["1\tAny\t_\t_\t_\t_\t_\t_\t_\t_", "2\tbody\t_\t_\t_\t_\t1\tgoeswith\t_\t_"]
+    (sentence,) = Pipeline("en", fast=True, keep=True)("\n".join(rows) + "\n\n")
+    assert [word.lemma is None for word in sentence] == [False, True]

@@ -142,6 +142,8 @@ class Annotator:
                 if (tags == before).all():
                     break
                 lemmas = self.lemmatizer(batch, tags)
+            if self.enforcer:
+                self.enforcer.blank_continuations(tree, lemmas)
             if not request.read_tags:
                 columns = dict(
                     zip(_TAG_COLUMNS, self.tagger.name(tags), strict=True), lemmas=lemmas

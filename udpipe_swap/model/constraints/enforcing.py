@@ -7,7 +7,7 @@ import numpy as np
 from udpipe_swap.corpus.sentence import BLANK, Sentence, column_of
 from udpipe_swap.kernels.arrays import Array, as_objects, distinct
 from udpipe_swap.model.constraints.guidelines import Guidelines, tag_code
-from udpipe_swap.model.constraints.repair import WordBit
+from udpipe_swap.model.constraints.repair import RelationBit, WordBit
 from udpipe_swap.model.heads.relations import Labeller, Tree
 from udpipe_swap.model.heads.tags import Tagger
 
@@ -62,6 +62,12 @@ class Enforcer:
                 self.relation_codes,
                 *map(np.ascontiguousarray, (scores, tree.relation_scores, tree.chances)),
             )
+
+    def blank_continuations(self, tree: Tree, lemmas: list[str]) -> None:
+        """A word that was typed in parts has its lemma on the first."""
+        continues = self.relation_codes.take(tree.relations) & int(RelationBit.GOESWITH)
+        for word in np.flatnonzero(continues).tolist():
+            lemmas[word] = BLANK
 
     def _keep_tags(
         self, sentences: list[Sentence], tags: Array, codes: Array, known: Array, lemmas: list[str]
