@@ -277,7 +277,7 @@ def test_the_first_releases_fingerprints_still_hold(toy_folder, tmp_path):
 def test_a_run_or_a_pack_with_the_large_network_is_not_begun_again(toy_folder, tmp_path, caplog):
     settings = [{"encoder": "char", "parser": {"epochs": 1}}]
     order = Order([toy_folder], tmp_path / "pack", settings=settings, stages=["parser"])
-    assert order.recipe().network.units == 80
+    assert order.recipe().network.units == 96
     large = replace(order, settings=[{"size": "large"}, *settings]).job()
     Runner(large, {"char-parser": records_of(large)["char-parser"]["fingerprint"]}).run(
         ["char-parser"], 1, 1
@@ -288,4 +288,4 @@ def test_a_run_or_a_pack_with_the_large_network_is_not_begun_again(toy_folder, t
     assert load_parser(pack, "char").design.shape.units == 128
     again = replace(order, stages=[])
     assert as_begun(again, again.job()).recipe.network.units == 128
-    assert as_begun(order, order.job()).recipe.network.units == 80
+    assert as_begun(order, order.job()).recipe.network.units == 96

@@ -142,15 +142,17 @@ _FOR_SMALL = {
         "piece_width": 48,
         "filters": 48,
         "feature_width": 16,
-        "units": 80,
+        "units": 96,
         "tag_hidden": 128,
         "lemma_hidden": 128,
-        "move_hidden": 64,
-        "arc_width": 32,
+        "move_hidden": 96,
+        "arc_width": 64,
     },
     "noise": {"dropout": 0.25},
-    "parser": {"words": 2_800_000},
+    "parser": {"words": 1_700_000},
 }
+# A teacher's text wins back what a still narrower network loses.
+_FOR_SMALL_STUDENT = {"network": {"units": 80, "move_hidden": 64, "arc_width": 32}}
 _FOR_TRANSFORMER = {
     "network": {"context_width": 384, "layers": 2, "units": 128, "word_width": 16, "arc_width": 64},
     "noise": {"dropout": 0.2, "input_dropout": 0.1, "forget": 2, "label_smoothing": 0.03},
@@ -196,8 +198,10 @@ def build_recipe(*choices: dict[str, Any], student: bool = False, init: bool = F
     for choice in choices:
         recipe = updated(recipe, choice)
     is_transformer = recipe.encoder == "xlmr"
+    is_small = recipe.size == "small" and not (is_transformer or init)
     kinds: list[tuple[bool, dict[str, Any]]] = [
-        (recipe.size == "small" and not (is_transformer or init), _FOR_SMALL),
+        (is_small, _FOR_SMALL),
+        (is_small and student, _FOR_SMALL_STUDENT),
         (is_transformer, _FOR_TRANSFORMER),
         (student and not is_transformer, _FOR_STUDENT),
         (init and not is_transformer, _FOR_FINE_TUNING),
