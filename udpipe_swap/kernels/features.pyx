@@ -241,15 +241,3 @@ def run_maxima(const uint8_t[:, ::1] values, const Py_ssize_t[::1] lengths):
                     target[unit] = max(target[unit], source[unit])
                 row += 1
     return maxima
-
-
-def slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
-    if starts.shape[0] != ends.shape[0]:
-        raise ValueError("each slice needs a start and an end")
-    return [text[starts[place] : ends[place]] for place in range(starts.shape[0])]
-
-
-def picked(list items, const Py_ssize_t[::1] places):
-    if not 0 <= np.min(places, initial=0) <= np.max(places, initial=0) < max(len(items), not len(places)):
-        raise ValueError("a place is outside the list")
-    return [items[places[place]] for place in range(places.shape[0])]

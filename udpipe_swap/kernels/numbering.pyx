@@ -1,4 +1,4 @@
-"""Numbering word types without a Python dictionary, whose lookups would cost as much as a layer."""
+"""Cutting forms from a text and numbering their types, which in Python costs as much as a layer."""
 
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport uint64_t
@@ -59,6 +59,18 @@ def slice_fingerprints(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[
             raise ValueError("a slice is outside its text")
         output[place] = fingerprint(text, starts[place], ends[place])
     return keys
+
+
+def slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
+    if starts.shape[0] != ends.shape[0]:
+        raise ValueError("each slice needs a start and an end")
+    return [text[starts[place] : ends[place]] for place in range(starts.shape[0])]
+
+
+def picked(list items, const Py_ssize_t[::1] places):
+    if not 0 <= np.min(places, initial=0) <= np.max(places, initial=0) < max(len(items), not len(places)):
+        raise ValueError("a place is outside the list")
+    return [items[places[place]] for place in range(places.shape[0])]
 
 
 def shared_slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):

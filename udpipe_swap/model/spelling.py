@@ -5,7 +5,7 @@ import numpy as np
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
-from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints
+from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints, slices
 from udpipe_swap.model.layers import Layers, Size
 from udpipe_swap.model.orthography import is_emoji
 from udpipe_swap.model.shape import Shape
@@ -108,7 +108,7 @@ class TypeCache:
 
     def number_slices(self, text: str, starts: Array, ends: Array) -> Array:
         numbers, firsts = self.numbers(slice_fingerprints(text, starts, ends))
-        self._add(features.slices(text, starts[firsts], ends[firsts]))
+        self._add(slices(text, starts[firsts], ends[firsts]))
         return numbers
 
     def _add(self, forms: list[str]) -> None:

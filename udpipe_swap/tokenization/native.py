@@ -11,6 +11,7 @@ import numpy as np
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs, windows_over
 from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.kernels.numbering import slices
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.spelling import Speller, TypeCache
 from udpipe_swap.tokenization.divisions import Divisions
@@ -104,7 +105,7 @@ class NativeTokenizer:
             self.contexts.take(contexts[rows], axis=0),
         ]
         if self.transformer:
-            forms = features.slices(scan.text, starts, ends)
+            forms = slices(scan.text, starts, ends)
             vectors = atom_vectors(self.transformer, forms, gaps > 0, edges)
             weight, bias = self.projection
             inputs.append(activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias))[rows])

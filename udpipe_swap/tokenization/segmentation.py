@@ -18,8 +18,7 @@ from udpipe_swap.corpus.limits import (
 from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
 from udpipe_swap.kernels.arrays import Array, as_objects
-from udpipe_swap.kernels.features import slices
-from udpipe_swap.kernels.numbering import shared_slices
+from udpipe_swap.kernels.numbering import shared_slices, slices
 from udpipe_swap.tokenization.clitics import divide_clitics
 from udpipe_swap.tokenization.guards import guard
 from udpipe_swap.tokenization.languages import Language

@@ -7,8 +7,8 @@ import numpy as np
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import paragraphs, space_after
-from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
+from udpipe_swap.kernels.numbering import slices
 from udpipe_swap.tokenization import native
 from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.scan import Scan
@@ -61,7 +61,7 @@ class Atoms:
                 first_atom, pending = atom + 1, []
         outcomes[-1] = max(outcomes[-1], _TOKEN) + _SENTENCE - _TOKEN
         has_space = [*scan.is_space[ends[:-1]].tolist(), is_last or bool(space_after(sentence))]
-        self.forms += features.slices(scan.text, starts, ends)
+        self.forms += slices(scan.text, starts, ends)
         self._rows += zip(outcomes, has_space, strict=True)
         self.upos += tags
         return len(ends)

@@ -4,7 +4,8 @@ import logging
 import tempfile
 import threading
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,14 @@ _CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
 _STAND_INS = {"’": "'", "‘": "'", "“": "\"«'", "„": "\"«'", "«": "\"'", "”": "\"»'", "»": "\"'"}
 # Forms, each with its UPOS.
 Pairs = list[tuple[str, str]]
-_LOADING = threading.Lock()
+_PATCHING = threading.Lock()
+
+
+@contextmanager
+def without_optimisers() -> Iterator[None]:
+    """Stanza gives an optimiser to each model that it loads, and torch takes seconds over it."""
+    with _PATCHING, patch("stanza.models.common.utils.dispatch_optimizer"):
+        yield
 
 
 def _document(sentences: list[list[dict[str, Any]]]) -> Any:
@@ -71,9 +79,7 @@ class StanzaFrontend:
 
     def __init__(self, models: dict[str, Any], device: str) -> None:
         logging.getLogger("stanza").setLevel(logging.ERROR)
-        # Stanza gives each model an optimiser, and torch takes seconds to import what those need.
-        no_optimisers = patch("stanza.models.common.utils.dispatch_optimizer")
-        with _LOADING, no_optimisers, tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder:
             # An empty index, so that Stanza looks for nothing but the files it is given.
             Path(folder, "resources.json").write_text("{}")
             self.pipeline = stanza.Pipeline(

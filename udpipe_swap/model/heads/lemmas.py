@@ -11,8 +11,7 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.kernels.features import picked
-from udpipe_swap.kernels.numbering import Numbering
+from udpipe_swap.kernels.numbering import Numbering, picked
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.dictionary import Dictionary, word_class
 from udpipe_swap.model.encoders.encoder import Encoded

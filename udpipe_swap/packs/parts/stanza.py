@@ -26,9 +26,10 @@ def load_stanza(pack: Pack, processors: list[str], device: str) -> "StanzaFronte
             f"{name}_model_path": str(pack.files(part)[STANZA_MODEL])
             for name, part in present.items()
         }
-        from udpipe_swap.backends.stanza.frontend import StanzaFrontend
+        from udpipe_swap.backends.stanza.frontend import StanzaFrontend, without_optimisers
 
-        return StanzaFrontend({"processors": ",".join(present), **models}, device)
+        with without_optimisers():
+            return StanzaFrontend({"processors": ",".join(present), **models}, device)
 
 
 def load_official_stanza(pack: Pack, processors: list[str], device: str) -> "StanzaFrontend":
