@@ -44,9 +44,8 @@ class System:
 
 
 def best_batch(command: list[object], work: Path) -> int:
-    trials = in_turns(
-        [[*command, size, work / "slow.txt"] for size in SPACY_BATCHES], work / "output", 1
-    )
+    commands = [[*command, size, work / "long.txt"] for size in SPACY_BATCHES]
+    trials = in_turns(commands, work / "output", 2)
     return min(zip(SPACY_BATCHES, trials, strict=True), key=lambda pair: pair[1].seconds)[0]
 
 
@@ -63,7 +62,8 @@ def peers(names: list[str], work: Path, train: Path, dev: Path) -> list[System]:
             partial.rename(folder)
         command: list[object] = [sys.executable, script, "parse", folder]
         if name == "spaCy":
-            command.append(best_batch(command, work))
+            command.append(batch := best_batch(command, work))
+            print(f"spaCy is quickest with batches of {batch}", file=sys.stderr)
             steps = os.environ.get("SPACY_STEPS")
             training = f"for {steps} steps only" if steps else training
         systems.append(System(name, command, [folder], training))
@@ -100,8 +100,8 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("treebank", type=Path, help="a UD folder with train, dev and test")
     options.add_argument("text", type=Path, help="text in its language, a sentence a line")
-    options.add_argument("--words", type=int, default=200_000, help="how much of the text to use")
-    options.add_argument("--slow-words", type=int, default=20_000, help="for Stanza and xlmr")
+    options.add_argument("--words", type=int, default=100_000, help="how much of the text to use")
+    options.add_argument("--slow-words", type=int, default=10_000, help="for Stanza and xlmr")
     options.add_argument("--work", type=Path, default=HERE / "work", help="keeps trained models")
     options.add_argument("--results", type=Path, default=HERE.parent / "resources" / "results")
     options.add_argument("--distilled", type=Path, help="a distilled pack to run with --fast")

@@ -30,12 +30,12 @@ def train(train_file: str, dev_file: str, folder: str) -> None:
     train_tokenizer(job("tokenize", 250)).replace(Path(folder, "tokenize", "trained.pt"))
     brief = "--lang xx --no_pretrain --max_steps 40 --eval_interval 40 --batch_size "
     for name, trainer, flags in (
-        ("pos", tagger.main, brief + "16 --fix_eval_interval"),
-        ("depparse", parser.main, brief + "300"),
-        ("lemma", lemmatizer.main, "--num_epoch 1 --sample_train 0.4 --lr 0.003"),
+        ("pos", tagger, brief + "16 --fix_eval_interval"),
+        ("depparse", parser, brief + "300"),
+        ("lemma", lemmatizer, "--num_epoch 1 --sample_train 0.4 --lr 0.003"),
     ):
         task = job(name)
-        task.run(name, trainer, flags, output_file=task.folder / "dev.out", **task.files())
+        task.run(name, trainer, flags, 0, output_file=task.folder / "dev.out", **task.files())
     for path in Path(folder).glob("*/*"):
         if path.name != "trained.pt":
             path.unlink()
