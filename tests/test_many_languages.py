@@ -57,6 +57,12 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
 
 
+def test_going_on_from_it_gives_the_treebanks_xpos(multi, train_toy, tmp_path):
+    train_toy(tmp_path / "own", "--init", multi.folder, "--lang", "en", "--epochs", 1)
+    (sentence,) = Pipeline(model=tmp_path / "own")(TEXT)
+    assert sentence.xpos == ["DT", "NN", "VBD", "."]
+
+
 def without_trees(text):
     bare = (replace(s, heads=[-1] * len(s), deprels=["_"] * len(s)) for s in read(text))
     return "".join(sentence.to_conllu() for sentence in bare)

@@ -94,9 +94,15 @@ class ParserTraining:
             return language_of(treebank)
         return (self.start and self.start.design.language) or self.job.language
 
+    @property
+    def _is_factored(self) -> bool:
+        """Whether it predicts features one by one, and so no XPOS."""
+        has_begun_so = self.start is not None and self.start.design.tagger == "factored"
+        return has_begun_so or self.job.data.is_multilingual
+
     def _as_learnt(self, sentences: list[Sentence], treebank: str) -> list[Sentence]:
         language, trees = self._language(treebank), self.recipe.method.teachable(sentences)
-        if self.job.data.is_multilingual:
+        if self._is_factored:
             # XPOS would multiply the tags, and nothing of it carries over between languages.
             trees = [replace(tree, xpos=[BLANK] * len(tree)) for tree in trees]
         return [replace(tree, forms=as_read(tree.forms, language)) for tree in trees]
@@ -124,6 +130,8 @@ class ParserTraining:
             vocabulary.learn_inventories(labels, trees)
         else:
             vocabulary.learn(labels, trees, recipe.storage.scripts)
+            if self._is_factored:
+                vocabulary.give_commonest_xpos(labels, data.treebanks[data.name])
         fresh = Design(
             recipe.network,
             labels,
@@ -150,8 +158,7 @@ class ParserTraining:
     def _model_labelled(self, silver: Silver, treebank: str) -> Treebanks:
         """The teacher's own sentences come last, where their soft targets go."""
         sentences = self._as_learnt(silver.sentences, treebank)
-        least = _LEAST_TAUGHT * all(xpos == BLANK for _, xpos, _ in silver.tags)
-        vocabulary.learn_from_teacher(self.design.vocabulary, sentences, least)
+        vocabulary.learn_from_teacher(self.design.vocabulary, sentences, _LEAST_TAUGHT)
         return [*self._augmented([(treebank, sentences)]), (treebank, sentences)]
 
     def _transformer(self) -> Transformer:
