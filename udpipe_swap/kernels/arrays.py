@@ -48,6 +48,12 @@ def rows_of_runs(starts: Array, lengths: Array) -> Array:
     return rows
 
 
+def runs_of_rows(offsets: Array, rows: Array) -> Array:
+    """The number of the run that holds each row."""
+    runs: Array = offsets.searchsorted(rows, "right") - 1
+    return runs
+
+
 def windows_over(edges: Array, window: int, margin: int) -> Array:
     """Overlapping windows over each run between `edges`, as rows of start, first, last and end.
 

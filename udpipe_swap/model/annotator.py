@@ -10,7 +10,13 @@ import numpy as np
 from udpipe_swap.corpus.columns import set_column
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of, with_misc
 from udpipe_swap.errors import UsageError
-from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, rows_of_runs
+from udpipe_swap.kernels.arrays import (
+    Array,
+    batches_by_length,
+    distinct,
+    rows_of_runs,
+    runs_of_rows,
+)
 from udpipe_swap.model import confidence
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
@@ -170,7 +176,7 @@ class Annotator:
         if request.other_tagger:
             # It is asked only about the sentences in which its votes could change a tag.
             rivals = (scores >= scores.max(axis=1, keepdims=True) - sum(VOTES)).sum(axis=1)
-            asked = distinct(offsets.searchsorted(np.flatnonzero(rivals > 1), "right") - 1)
+            asked = distinct(runs_of_rows(offsets, np.flatnonzero(rivals > 1)))
             if copies := [Sentence.of(sentences[number].forms) for number in asked.tolist()]:
                 request.other_tagger(copies)
                 votes = self.tagger.votes([column_of(copies, name) for name in _TAG_COLUMNS])

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, mask_terminal_codes
-from udpipe_swap.kernels.arrays import Array, distinct
+from udpipe_swap.kernels.arrays import Array, distinct, runs_of_rows
 
 # The kinds of character. Letters and digits form runs; the others stand alone.
 _UNSEEN, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = range(7)
@@ -113,7 +113,7 @@ class Scan:
         gaps = self.is_space.astype(np.uint8)
         ends = np.flatnonzero((codes == 10) | (codes == 13) | (codes == 0x2029))
         is_crlf = (codes[ends] == 13) & (codes.take(ends + 1, mode="clip") == 10)
-        spaces = np.searchsorted(self.origin, ends[~is_crlf], "right") - 1
+        spaces = runs_of_rows(self.origin, ends[~is_crlf])
         weights = np.where(codes[ends[~is_crlf]] == 0x2029, 2, 1)
         inside = (spaces >= 0) & (spaces < len(gaps) - 1)
         inside[inside] = self.is_space[spaces[inside]]

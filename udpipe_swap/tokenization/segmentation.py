@@ -17,7 +17,7 @@ from udpipe_swap.corpus.limits import (
 )
 from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
-from udpipe_swap.kernels.arrays import Array, as_objects
+from udpipe_swap.kernels.arrays import Array, as_objects, runs_of_rows
 from udpipe_swap.kernels.numbering import shared_slices, slices
 from udpipe_swap.tokenization.clitics import divide_clitics
 from udpipe_swap.tokenization.guards import guard
@@ -137,7 +137,7 @@ class Segmenter:
             sentence.spans = ranges[first:end]
             sentences.append(sentence)
         tokens = np.searchsorted(ends, list(multiwords))
-        owners = np.searchsorted(edges, tokens, "right") - 1
+        owners = runs_of_rows(edges, tokens)
         places = zip(
             owners.tolist(), (tokens - edges[owners]).tolist(), multiwords.values(), strict=True
         )

@@ -20,7 +20,7 @@ from stanza.models.tokenization.utils import predict
 
 from udpipe_swap.backends.quick_torch import quicken
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
-from udpipe_swap.kernels.arrays import Array, windows_over
+from udpipe_swap.kernels.arrays import Array, runs_of_rows, windows_over
 from udpipe_swap.tokenization.divisions import respell
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
@@ -112,7 +112,7 @@ class StanzaFrontend:
         starts = np.flatnonzero(scan.gaps == PARAGRAPH_BREAK) + 1
         windows = windows_over(np.concatenate([[0], starts, [len(scan.text)]]), _WINDOW, _MARGIN)
         if places is not None:
-            windows = windows[np.unique(windows[:, 1].searchsorted(places, "right") - 1)]
+            windows = windows[np.unique(runs_of_rows(windows[:, 1], places))]
         spans = [
             (start + scan.is_space[start], first, last, end - scan.is_space[end - 1])
             for start, first, last, end in windows.tolist()

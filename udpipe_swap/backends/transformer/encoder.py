@@ -21,6 +21,7 @@ from udpipe_swap.kernels.arrays import (
     batches_by_length,
     offsets_of,
     rows_of_runs,
+    runs_of_rows,
     windows_over,
 )
 
@@ -155,7 +156,7 @@ class Transformer(nn.Module):
     def _read(self, model: nn.Module, ids: Array, edges: Array, treebanks: Array) -> Tensor:
         """A vector for each subword of the sequences between `edges`, however long they are."""
         start, first, last, end = windows_over(edges, self.window, self.window // 4).T
-        owners, like = treebanks[np.searchsorted(edges, first, "right") - 1], self.treebank_vectors
+        owners, like = treebanks[runs_of_rows(edges, first)], self.treebank_vectors
         parts, places = [], []
         for chosen in batches_by_length(end - start, _SUBWORDS_A_CALL[like.device.type]):
             sizes, kept = (end - start)[chosen], (last - first)[chosen]

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, column_of
-from udpipe_swap.kernels.arrays import Array, as_objects, distinct
+from udpipe_swap.kernels.arrays import Array, as_objects, distinct, runs_of_rows
 from udpipe_swap.model.constraints.guidelines import Guidelines, tag_code
 from udpipe_swap.model.constraints.repair import RelationBit, WordBit
 from udpipe_swap.model.heads.relations import Labeller, Tree
@@ -55,7 +55,7 @@ class Enforcer:
         analysis = self.guidelines.analysis(sentences, offsets, tree.heads, codes, lemmas, known)
         if len(faulty := np.flatnonzero(analysis.faults())):
             analysis.repair(
-                distinct(offsets.searchsorted(faulty, "right") - 1).tolist(),
+                distinct(runs_of_rows(offsets, faulty)).tolist(),
                 numbers,
                 tree.relations,
                 self.tag_codes,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK
-from udpipe_swap.kernels.arrays import Array, as_objects
+from udpipe_swap.kernels.arrays import Array, as_objects, runs_of_rows
 from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import Encoded
@@ -67,8 +67,8 @@ class Labeller(ABC):
     def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
         """Give the words that were labelled as lifted their real heads."""
         lifted = np.flatnonzero(self.is_lifted[choices])
-        for sentence in set(np.searchsorted(offsets, lifted, "right").tolist()):
-            span = slice(offsets[sentence - 1], offsets[sentence])
+        for sentence in set(runs_of_rows(offsets, lifted).tolist()):
+            span = slice(offsets[sentence], offsets[sentence + 1])
             heads[span] = lower(heads[span].tolist(), self.labels[choices[span]].tolist())
 
     def choose(self, scores: Array, offsets: Array, heads: Array, given: list[str] | None) -> Array:
