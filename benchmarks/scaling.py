@@ -7,6 +7,8 @@ from pathlib import Path
 
 from measure import PARSE, in_turns, measure, rates, running_text, write_table
 
+_CEILING = "2 separate runs at once"
+
 
 def copies(text: str, count: int) -> str:
     """Each copy has its long words changed, so that new words keep coming as in real text."""
@@ -23,9 +25,12 @@ def on_two_cores(pack: Path, text: str, words: int, runs: int) -> list[dict[str,
         long.write_text(text, "utf-8")
         short.write_text("Hej.", "utf-8")
         parse = [*PARSE, "--model", pack, "--fast", "--quiet"]
-        commands = [[*parse, short], *([*parse, flag, long] for flag in ways.values())]
-        start_up, *times = in_turns(commands, output, runs, cores=2)
-    speeds = [rates(words, start_up, whole) for whole in times]
+        commands = {name: [*parse, flag, long] for name, flag in ways.items()}
+        # Two runs that share nothing show the most that the machine's second core can add.
+        commands[_CEILING] = ["sh", "-c", '"$@" & "$@" && wait $!', "sh", *commands["1 worker"]]
+        start_up, *times = in_turns([[*parse, short], *commands.values()], output, runs, cores=2)
+    copies_parsed = [1 + (name == _CEILING) for name in commands]
+    speeds = [rates(n * words, start_up, t) for n, t in zip(copies_parsed, times, strict=True)]
     return [
         {
             f"{words:,} words": name,
@@ -33,10 +38,12 @@ def on_two_cores(pack: Path, text: str, words: int, runs: int) -> list[dict[str,
             "words/s": round(best),
             "times one worker": f"{best / speeds[0][0]:.2f}",
             "by the medians": f"{usual / speeds[0][1]:.2f}",
-            "with start-up": f"{times[0].seconds / whole.seconds:.2f}",
+            "with start-up": f"{count * times[0].seconds / whole.seconds:.2f}",
             "peak MB": round(whole.megabytes),
         }
-        for name, whole, (best, usual) in zip(ways, times, speeds, strict=True)
+        for name, count, whole, (best, usual) in zip(
+            commands, copies_parsed, times, speeds, strict=True
+        )
     ]
 
 
