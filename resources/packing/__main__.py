@@ -56,11 +56,13 @@ def running(scheduler: str | None, workers: int) -> Iterator[Run]:
 
 
 def train(arguments: argparse.Namespace, names: list[str], run: Run) -> None:
-    from resources.packing.teaching import Lesson
+    from resources.packing.teaching import Lesson, tune_teacher
 
     work, settings = Work(arguments.work.absolute()), tomllib.loads("\n".join(arguments.set))
     lessons = [Lesson(work, name, arguments.device, settings) for name in names]
     if "label" in arguments.steps:
+        rows = [row for name, row in read_rows().items() if name in names]
+        run(partial(tune_teacher, work, row, arguments.device) for row in rows)
         run(partial(lesson.train, "silver") for lesson in lessons if not lesson.is_teacher)
     run(
         partial(lesson.train, part)

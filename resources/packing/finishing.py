@@ -24,17 +24,17 @@ from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.training.guidelines import learn_guidelines
 from udpipe_swap.training.provenance import credited
 
-# The packs of the first release learnt for longer, and lose more by coarse weights.
-_BITS, _TUNED_BITS = Bits(matrices=5.0, tables=3.0), Bits(matrices=5.5, tables=4.0)
+# The large networks lose more by coarse weights, and the bundled packs are no download.
+_BITS, _FINE_BITS = Bits(matrices=5.0, tables=3.0), Bits(matrices=5.5, tables=4.0)
 # In format 2, the native tokenizer divides tokens, and the parser gives lemmas.
 _UNUSED = ("stanza-mwt", "stanza-lemmatizer")
-# Their packs of format 1 learnt from what is dev here, so it would make them too sure.
-_CALIBRATED_BEFORE = ("hu", "vi")
+# It goes on from a pack that learnt from what is dev here, which would make it too sure.
+_CALIBRATED_BEFORE = ("vi",)
 
 
 def _bits(name: str) -> Bits:
     row = read_rows().get(name)
-    return _TUNED_BITS if row and row.keeps_front_end else _BITS
+    return _FINE_BITS if row and row.recipe in ("tuned", "long") else _BITS
 
 
 def _finish_parser(work: Work, pack: Pack, part: str, folder: Path) -> None:

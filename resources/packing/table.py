@@ -26,9 +26,14 @@ class Row:
         return self.recipe == "tuned"
 
     @property
+    def has_own_teacher(self) -> bool:
+        """Whether an XLM-R parser of this language alone labels its text, and all of it."""
+        return self.recipe in ("long", "medium")
+
+    @property
     def keeps_front_end(self) -> bool:
         """Whether it has the tokenizers and the tagger of its pack of format 1."""
-        return self.recipe in ("tuned", "long")
+        return self.is_tuned or self.has_own_teacher
 
     @property
     def teacher(self) -> str:
@@ -61,6 +66,12 @@ class Work:
     def trained(self, name: str) -> Path:
         """A pack as training leaves it."""
         return self.folder / "trained" / name
+
+    def teacher(self, row: Row) -> Path:
+        if not row.has_own_teacher:
+            return self.trained(row.teacher)
+        name = f"{row.language}-xlmr"
+        return self.released(name) if self.released(name).exists() else self.trained(name)
 
     def finished(self, name: str) -> Path:
         return self.folder / "finished" / name

@@ -1,4 +1,4 @@
-"""Training the two teachers, and each language's student."""
+"""Training the teachers, and each language's student."""
 
 import json
 import logging
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from resources.packing.gold import read_treebanks, treebanks_of_teacher
-from resources.packing.table import RESOURCES, Work, read_rows
+from resources.packing.table import RESOURCES, Row, Work, read_rows
 from resources.packing.texts import SOURCES
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, Pack
@@ -17,20 +17,35 @@ from udpipe_swap.training.provenance import credited
 from udpipe_swap.training.records import records_of
 from udpipe_swap.training.runner import SILVER, train_stage
 from udpipe_swap.training.settings import read_config
-from udpipe_swap.training.trainer import Order
+from udpipe_swap.training.trainer import Order, train
 
 log = logging.getLogger("udpipe_swap")
 
 # Each epoch, a student reads its gold and about this much model-labelled text.
 _SILVER_AN_EPOCH = 70_000
 # The same for a long training, and the words that it reads in all.
-_SILVER_A_LONG_EPOCH, _LONG_WORDS = 300_000, 10_500_000
+_SILVER_A_LONG_EPOCH, _LONG_WORDS = 300_000, {"long": 10_500_000, "medium": 6_000_000}
 # These tokenizers learn for longer, and from the teacher too. Spaces do not show the first four's
 # words, and the Polish gold is centuries old.
 _TAUGHT_TOKENIZERS = ("he", "ja", "th", "zh", "pl")
 _XLMR = {"kind": "model", "name": "XLM-R", "licence": "MIT", "credit": "Conneau et al., 2020"}
 # So that a worker loads a teacher's transformer once for all its languages.
 _teachers: dict[str, Any] = {}
+
+
+def tune_teacher(work: Work, row: Row, device: str) -> None:
+    """The teacher for all languages saw only a sample of the treebank, through a frozen XLM-R."""
+    if row.has_own_teacher and not (work.teacher(row) / MANIFEST).exists():
+        order = Order(
+            [work.gold(code) for code in row.treebanks],
+            work.teacher(row),
+            settings=[read_config(RESOURCES / "recipes" / "own-teacher.toml")],
+            about={"language": row.language},
+            threads=1,
+            device=device,
+            init=work.trained(row.teacher),
+        )
+        train(order)
 
 
 @dataclass(frozen=True)
@@ -67,17 +82,17 @@ class Lesson:
         else:
             row, known = rows[self.name], read_treebanks(work)
             treebanks = [known[code] for code in row.treebanks]
-            own_teacher = work.released(f"{self.name}-xlmr")
-            order.teacher = own_teacher if own_teacher.exists() else work.trained(row.teacher)
+            order.teacher = work.teacher(row)
             order.init = work.released(self.name) if row.is_tuned else None
             order.unlabelled = sorted(work.text(self.name).glob("*.txt.xz"))
             order.about, recipes = {"language": self.name}, ["student", f"student-{row.recipe}"]
-            gold, is_long = sum(treebank.words for treebank in treebanks), row.recipe == "long"
-            silver = _SILVER_A_LONG_EPOCH if is_long else _SILVER_AN_EPOCH
+            gold = sum(treebank.words for treebank in treebanks)
+            silver = _SILVER_A_LONG_EPOCH if row.has_own_teacher else _SILVER_AN_EPOCH
             words = 100_000 * (self.name in _TAUGHT_TOKENIZERS)
             own = {"distillation": {"ratio": round(silver / gold, 1), "tokenizer_words": words}}
-            if is_long:
-                recipes, own["parser"] = ["long"], {"epochs": round(_LONG_WORDS / (gold + silver))}
+            if row.has_own_teacher:
+                epochs = round(_LONG_WORDS[row.recipe] / (gold + silver))
+                recipes, own["parser"] = ["long", row.recipe], {"epochs": epochs}
             if words:
                 own["native_tokenizer"] = {"words": 2_000_000, "minutes": 0.9}
         configs = [read_config(RESOURCES / "recipes" / f"{name}.toml") for name in recipes]
@@ -111,12 +126,15 @@ class Lesson:
         if self.is_teacher:
             sources.append(_XLMR)
         for earlier in filter(None, (self._released() or order.init, order.teacher)):
+            name = earlier.name
+            if earlier == self.work.trained(f"{self.name}-xlmr"):
+                # The treebank that it was tuned on is among the sources already.
+                earlier = self.work.trained(read_rows()[self.name].teacher)
+                name = f"{earlier.name}, tuned on the gold"
             terms, credit = (Pack.open(earlier).manifest[key] for key in ("licence", "credit"))
             if Pack.open(earlier).is_multilingual:
                 credit = "the treebanks on its own card, and XLM-R (Conneau et al., 2020)"
-            sources.append(
-                {"kind": "model", "name": earlier.name, "licence": terms, "credit": credit}
-            )
+            sources.append({"kind": "model", "name": name, "licence": terms, "credit": credit})
         return order.description(job) | credited(sources)
 
     def assemble(self) -> None:
