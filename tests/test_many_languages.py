@@ -3,13 +3,19 @@
 import lzma
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests import toy
 from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, assert_valid, read, succeed
 from udpipe_swap import PackError, Pipeline, UsageError
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_annotator
+from udpipe_swap.training.silver import Teacher
+from udpipe_swap.training.vocabulary import give_commonest_xpos
 
 pytestmark = pytest.mark.xdist_group("many")
 TEXT = "The dog arrived."
@@ -57,10 +63,23 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
 
 
-def test_going_on_from_it_gives_the_treebanks_xpos(multi, train_toy, tmp_path):
+def test_going_on_from_it_gives_xpos_but_teaches_none(multi, train_toy, tmp_path):
     train_toy(tmp_path / "own", "--init", multi.folder, "--lang", "en", "--epochs", 1)
     (sentence,) = Pipeline(model=tmp_path / "own")(TEXT)
     assert sentence.xpos == ["DT", "NN", "VBD", "."]
+    teacher = Teacher(load_annotator(Pack.open(tmp_path / "own"), "xlmr", "cpu"))
+    teacher.label([sentence.unannotated()])
+    silver = teacher.silver([], np.arange(1))
+    assert {*silver.sentences[0].xpos, *(xpos for _, xpos, _ in silver.tags)} == {"_"}
+
+
+@pytest.mark.parametrize(("usual", "stray"), [("NN", "NNP"), ("_", "NN"), ("NN", "_")])
+def test_a_stray_xpos_does_not_name_its_features(usual, stray):
+    gold = Sentence.of(["a", "b", "c"])
+    gold.upos, gold.xpos = ["NOUN"] * 3, [usual, usual, stray]
+    vocabulary = Vocabulary(tags=[("NOUN", "_", "_"), ("VERB", "_", "_")])
+    give_commonest_xpos(vocabulary, [gold])
+    assert vocabulary.tags == [("NOUN", usual, "_"), ("VERB", "_", "_")]
 
 
 def without_trees(text):

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax, offsets_of, rows_of_runs
 from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.model.encoders.encoder import Encoded
@@ -132,6 +132,11 @@ class Teacher:
         soft = {name: np.vstack(parts)[rows] for name, parts in self.soft.items()}
         vocabulary = self.annotator.vocabulary
         tags = [list(tag) for tag in vocabulary.tags]
+        if self.annotator.design.tagger == "factored":
+            # Its XPOS only follows from the features. The student learns a better one from gold.
+            tags = [[upos, BLANK, feats] for upos, _, feats in tags]
+            for sentence in self.sentences:
+                sentence.xpos = [BLANK] * len(sentence)
         return Silver(
             [self.sentences[place] for place in order],
             soft,

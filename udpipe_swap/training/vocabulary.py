@@ -81,20 +81,19 @@ def learn(vocabulary: Vocabulary, treebanks: dict[str, list[Sentence]], scripts:
 def give_commonest_xpos(vocabulary: Vocabulary, gold: list[Sentence]) -> None:
     """For a tagger that cannot tell apart the tags that differ only in XPOS."""
     counts = Counter(tag for sentence in gold for tag in tags_of(sentence))
-    rising = [*vocabulary.tags, *sorted(counts, key=counts.__getitem__)]
-    named = {tag[::2]: tag for tag in rising if tag[1] != BLANK}
-    vocabulary.tags = list(dict.fromkeys(named.get(tag[::2], tag) for tag in vocabulary.tags))
+    commonest = {tag[::2]: tag for tag in sorted(counts, key=counts.__getitem__)}
+    vocabulary.tags = list(dict.fromkeys(commonest.get(tag[::2], tag) for tag in vocabulary.tags))
 
 
 def learn_from_teacher(vocabulary: Vocabulary, labelled: list[Sentence], least: int) -> None:
     """The universal tags and relations that gold has no form of.
 
-    Also the sets of features that gold lacks, if the teacher gave them `least` times with no XPOS.
+    With `least`, also the sets of features that gold lacks and the teacher gave so many times.
     """
     counts = Counter(tag for sentence in labelled for tag in tags_of(sentence))
     known_upos = {upos for upos, _, _ in vocabulary.tags}
     known = {(upos, feats) for upos, _, feats in vocabulary.tags}
-    common = [t for t in counts if counts[t] >= least and t[1] == BLANK and t[::2] not in known]
+    common = [tag for tag in counts if 0 < least <= counts[tag] and tag[::2] not in known]
     _add_tags(vocabulary, common + [tag for tag in counts if tag[0] not in known_upos])
     universal = {ROOT, *(name.split(":")[0] for name in vocabulary.relations)}
     names = {name for sentence in labelled for name in sentence.deprels}
