@@ -23,10 +23,12 @@ _UNLIKE_TODAY = ("it_old", "ro_nonstandard", "ro_nonstandardold", "en_atis", "la
 
 def _fingerprints(text: str) -> Iterator[str]:
     """The letters of each sentence in a line, and of each run of words."""
+    # Editions of Latin differ in these letters.
+    text = text.lower().replace("j", "i").replace("v", "u")
     for sentence in (text, *re.split("(?<=[.?!。？！])", text)):
-        if letters := re.sub(r"\W", "", sentence.lower()):
+        if letters := re.sub(r"\W", "", sentence):
             yield letters
-    words = re.findall(r"\w+", text.lower())
+    words = re.findall(r"\w+", text)
     for start in range(len(words) - _SHARED_WORDS + 1):
         yield "".join(words[start : start + _SHARED_WORDS])
 
