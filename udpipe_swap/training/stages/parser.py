@@ -67,7 +67,7 @@ class ParserTraining:
         # A network that mostly trains with tags is judged with them.
         self.reads_tags = recipe.noise.tagged_share > 0.5 and recipe.encoder != "xlmr"
         self.start_pack = Pack.open(job.init).for_language(job.language) if job.init else None
-        self.start = self.start_pack and load_parser(self.start_pack, recipe.encoder)
+        self.start = load_parser(self.start_pack, recipe.encoder) if self.start_pack else None
         load = None
         if self.start_pack and self.start and self.start.design.has_trees:
             load = partial(load_annotator, self.start_pack, recipe.encoder, job.device)
