@@ -15,7 +15,7 @@ from typing import Any
 from resources.packing import gold, scoring, texts
 from resources.packing.finishing import finish
 from resources.packing.release import release
-from resources.packing.released import unpack_released
+from resources.packing.released import unpack_released, unpack_teacher
 from resources.packing.table import TEACHERS, Work, read_rows
 from udpipe_swap.system.children import Children
 from udpipe_swap.system.cluster import connect
@@ -87,6 +87,8 @@ def main() -> None:
             found = run(partial(gold.split_treebank, work, *each) for each in folders)
             gold.list_treebanks(work, data, list(chain(*found)))
         unpack_released(work)
+        for teacher in {*TEACHERS.values()} - {*names}:
+            unpack_teacher(work, teacher)
         if "text" in steps:
             excluded = (
                 arguments.exclude.read_text("utf-8").splitlines() if arguments.exclude else []

@@ -26,7 +26,7 @@ SOURCES = [
     },
     {"kind": "word list", "name": "wordfreq", "licence": "CC BY-SA 4.0", "credit": "Robyn Speer"},
 ]
-_FORMS = {"long": 90_000, "medium": 90_000, "tuned": 90_000, "first": 50_000, "small": 20_000}
+_FORMS = {"long": 90_000, "medium": 90_000, "first": 50_000, "small": 20_000}
 _WORDFREQ_CODES = {"hbs": "sh", "tl": "fil"}
 _OPEN_CLASSES = ("NOUN", "VERB", "ADJ", "AUX", "ADV")
 # The share of a class's listed words whose lemma must be the treebank's too.

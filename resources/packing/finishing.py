@@ -5,13 +5,11 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from resources.packing import dictionary
 from resources.packing.table import Work, read_rows
 from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.model.confidence import sign_counts
 from udpipe_swap.model.orthography import as_read
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.catalogue import BUNDLED
@@ -24,17 +22,14 @@ from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.training.guidelines import learn_guidelines
 from udpipe_swap.training.provenance import credited
 
-# The large networks lose more by coarse weights, and the bundled packs are no download.
-_BITS, _FINE_BITS = Bits(matrices=5.0, tables=3.0), Bits(matrices=5.5, tables=4.0)
+# Coarser weights cost about a tenth of LAS, which is worth it only for a download.
+_BITS, _BUNDLED_BITS = Bits(matrices=5.0, tables=3.0), Bits(matrices=5.5, tables=4.0)
 # In format 2, the native tokenizer divides tokens, and the parser gives lemmas.
 _UNUSED = ("stanza-mwt", "stanza-lemmatizer")
-# It goes on from a pack that learnt from what is dev here, which would make it too sure.
-_CALIBRATED_BEFORE = ("vi",)
 
 
 def _bits(name: str) -> Bits:
-    row = read_rows().get(name)
-    return _FINE_BITS if row and row.recipe in ("tuned", "long") else _BITS
+    return _BUNDLED_BITS if (BUNDLED / name).exists() else _BITS
 
 
 def _finish_parser(work: Work, pack: Pack, part: str, folder: Path) -> None:
@@ -57,14 +52,6 @@ def _finish_parser(work: Work, pack: Pack, part: str, folder: Path) -> None:
         # A new parser keeps the lemmas that the former one had from what is dev here.
         vocabulary = load_parser(Pack.open(work.released(name)), "char").design.vocabulary
         parser.design.vocabulary.lemmas = vocabulary.lemmas | parser.design.vocabulary.lemmas
-    if name in _CALIBRATED_BEFORE:
-        former = load_parser(Pack.open(work.released(name)), "char").tensors
-        weights, size = former["confidence"], len(parser.tensors["confidence"])
-        if len(weights) != size:
-            # The last are one for each relation, and there are new relations.
-            general, own = np.split(weights, [sign_counts(np.zeros(1))[1] - 1])
-            weights = np.pad(general, (0, size - len(general)), constant_values=own.mean())
-        parser.tensors |= {"confidence": weights, "lookahead": former["lookahead"]}
     save_parser(folder, parser, None, _bits(name))
 
 

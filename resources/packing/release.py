@@ -26,9 +26,7 @@ def _notes(work: Work, name: str) -> str:
     used = [known[code] for code in row.treebanks]
     gold = "; ".join(f"{t.words:,} words of `{t.code}` ({t.split})" for t in used)
     notes = [f"Its gold is {gold}. The other text is model-labelled, by the teacher named above."]
-    if row.is_tuned:
-        notes.append("It goes on from its pack of format 1, whose tokenizers and tagger it keeps.")
-    elif row.keeps_front_end:
+    if row.keeps_front_end:
         notes.append("Its tokenizers and Stanza's tagger are those of its pack of format 1.")
     if sum(treebank.words for treebank in used) < _LITTLE_GOLD:
         notes.append("That is little gold, so the teacher and the text carry much of it.")

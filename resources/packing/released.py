@@ -1,4 +1,4 @@
-"""The packs of format 1, from the repository's history."""
+"""The packs that new ones build on: the published teachers, and format 1 from the history."""
 
 import io
 import subprocess
@@ -8,6 +8,14 @@ import zipfile
 from resources.packing.table import RESOURCES, Work
 
 COMMIT = "e75121eb3a53b8e44211e25d8205c60f9e4b4b2b"
+
+
+def unpack_teacher(work: Work, name: str) -> None:
+    if not (home := work.trained(name)).exists():
+        partial = home.with_suffix(".partial")
+        with zipfile.ZipFile(RESOURCES / "models" / f"{name}.zip") as archive:
+            archive.extractall(partial)
+        partial.rename(home)
 
 
 def unpack_released(work: Work) -> None:

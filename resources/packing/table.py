@@ -21,19 +21,14 @@ class Row:
     recipe: str
 
     @property
-    def is_tuned(self) -> bool:
-        """Whether its parser goes on from that of its pack of format 1."""
-        return self.recipe == "tuned"
-
-    @property
     def has_own_teacher(self) -> bool:
         """Whether an XLM-R parser of this language alone labels its text, and all of it."""
         return self.recipe in ("long", "medium")
 
     @property
     def keeps_front_end(self) -> bool:
-        """Whether it has the tokenizers and the tagger of its pack of format 1."""
-        return self.is_tuned or self.has_own_teacher
+        """The same languages have a pack of format 1, whose tokenizers and tagger they keep."""
+        return self.has_own_teacher
 
     @property
     def teacher(self) -> str:

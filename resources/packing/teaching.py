@@ -83,7 +83,6 @@ class Lesson:
             row, known = rows[self.name], read_treebanks(work)
             treebanks = [known[code] for code in row.treebanks]
             order.teacher = work.teacher(row)
-            order.init = work.released(self.name) if row.is_tuned else None
             order.unlabelled = sorted(work.text(self.name).glob("*.txt.xz"))
             order.about, recipes = {"language": self.name}, ["student", f"student-{row.recipe}"]
             gold = sum(treebank.words for treebank in treebanks)
