@@ -6,16 +6,16 @@ import tarfile
 import zipfile
 
 from resources.packing.table import RESOURCES, Work
+from udpipe_swap.packs.download import download
+from udpipe_swap.packs.index import own_index
+from udpipe_swap.packs.sources import Folder
 
 COMMIT = "e75121eb3a53b8e44211e25d8205c60f9e4b4b2b"
 
 
 def unpack_teacher(work: Work, name: str) -> None:
     if not (home := work.trained(name)).exists():
-        partial = home.with_suffix(".partial")
-        with zipfile.ZipFile(RESOURCES / "models" / f"{name}.zip") as archive:
-            archive.extractall(partial)
-        partial.rename(home)
+        download(own_index()[name], Folder(RESOURCES / "models"), home.parent)
 
 
 def unpack_released(work: Work) -> None:

@@ -158,7 +158,8 @@ class ParserTraining:
     def _model_labelled(self, silver: Silver, treebank: str) -> Treebanks:
         """The teacher's own sentences come last, where their soft targets go."""
         sentences = self._as_learnt(silver.sentences, treebank)
-        least = _LEAST_TAUGHT * all(xpos == BLANK for _, xpos, _ in silver.tags)
+        gives_xpos = any(xpos != BLANK for _, xpos, _ in silver.tags)
+        least = 0 if gives_xpos else _LEAST_TAUGHT
         vocabulary.learn_from_teacher(self.design.vocabulary, sentences, least)
         return [*self._augmented([(treebank, sentences)]), (treebank, sentences)]
 
