@@ -10,7 +10,7 @@ from measure import write_table
 
 from udpipe_swap import Document, Pipeline, Sentence
 from udpipe_swap.backends.quick_torch import Packing
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.kernels.int8 import ZERO, activations

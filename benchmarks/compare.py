@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import PARSE, in_turns, measure, rates, running_text, write_table
 from plot import plot
 
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_files
 from udpipe_swap.model.annotator import Request

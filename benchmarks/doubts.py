@@ -8,7 +8,7 @@ from accuracy import is_right
 from measure import RESULTS, write_table
 
 from udpipe_swap import Sentence
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import column_of
 from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.packs.catalogue import find_pack

@@ -12,7 +12,7 @@ from experiment_plans import EXPERIMENTS, Experiment, Settings
 from measure import write_table
 
 from udpipe_swap import Document, Sentence
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.evaluation.comparison import compare_files
 from udpipe_swap.evaluation.plots import save_dot_plot
 from udpipe_swap.evaluation.scorer import score_sentences

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from measure import write_table
 
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
 from udpipe_swap.training.stages.tokenizer import score_tokenizer

@@ -14,8 +14,8 @@ import atheris
 with atheris.instrument_imports(include=["udpipe_swap"]):
     from tests import toy
     from udpipe_swap import Document, InputError, Pipeline
-    from udpipe_swap.corpus.conllu_format import read_conllu
-    from udpipe_swap.corpus.formats import INPUT_FORMATS
+    from udpipe_swap.corpus.formats.conllu import read_conllu
+    from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
     from udpipe_swap.evaluation.scorer import score_sentences
 
 PACK = Path(__file__).parent / "fixtures" / "pack-format-1"

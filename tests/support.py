@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from udpipe_swap import Pipeline
-from udpipe_swap.corpus.conllu_format import read_conllu
+from udpipe_swap.corpus.formats.conllu import read_conllu
 from udpipe_swap.trees.validity import tree_faults
 
 REPOSITORY = Path(__file__).parent.parent

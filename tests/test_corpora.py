@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from tests.support import assert_valid, pipeline, read, run, succeed
 from udpipe_swap import InputError
-from udpipe_swap.corpus.word_table import COLUMNS
-from udpipe_swap.pipeline.files import Batch
+from udpipe_swap.corpus.formats.word_table import COLUMNS
+from udpipe_swap.pipeline.files import FileRun
 from udpipe_swap.pipeline.workers import Cores
 
 FAST = ("parse", "--lang", "sv", "--fast")
@@ -31,7 +31,7 @@ TEI = """<?xml version="1.0" encoding="UTF-8"?>
 def convert(tmp_path):
     def convert(content, name, output_format="conllu", **options):
         (tmp_path / name).write_text(content, "utf-8", newline="")
-        batch = Batch([str(tmp_path / name)], str(tmp_path / "out"), output_format)
+        batch = FileRun([str(tmp_path / name)], str(tmp_path / "out"), output_format)
         batch.run(pipeline(**options)._analyser, Cores())
         return (tmp_path / "out").read_bytes().decode(errors="replace")
 

@@ -12,8 +12,8 @@ from tests import toy
 from tests.support import SHARED, assert_valid, conllu, needs_shared, read
 from udpipe_swap import Document, InputError
 from udpipe_swap.corpus import decoding
-from udpipe_swap.corpus.conllu_format import read_conllu_file
-from udpipe_swap.corpus.formats import READERS, WRITERS
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
+from udpipe_swap.corpus.formats.registry import READERS, WRITERS
 from udpipe_swap.corpus.spacing import escape_gap, raw_text, unescape
 
 TEXT = "Räksmörgås 🦆\r\nrad två\n"

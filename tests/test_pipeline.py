@@ -26,7 +26,7 @@ from tests.support import (
     read,
 )  # fmt: skip
 from udpipe_swap import Document, InputError, PackError, Pipeline, UsageError
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.model import spelling
 
 SAMPLE = (REPOSITORY / "resources" / "sample-sv.txt").read_text("utf-8")

@@ -9,7 +9,7 @@ from spacy.matcher import DependencyMatcher
 
 from tests.support import FORMAT_1_PACK, pipeline
 from udpipe_swap import Document
-from udpipe_swap.corpus.word_table import COLUMNS
+from udpipe_swap.corpus.formats.word_table import COLUMNS
 
 TEXT = " Hon  läser en bok.\n\nHan sover."
 

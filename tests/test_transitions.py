@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import SHARED, all_trees, needs_shared
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.transitions import SYSTEMS, beam, greedy
 from udpipe_swap.transitions.machine import Machine
 from udpipe_swap.transitions.scorer import MoveScorer

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import SHARED, all_trees, needs_shared
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.trees.eisner import eisner
 from udpipe_swap.trees.lifting import lift, lower, projectivize
 from udpipe_swap.trees.projectivity import nonprojective_words

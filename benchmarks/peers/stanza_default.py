@@ -15,7 +15,7 @@ from stanza.models import lemmatizer, parser, tagger
 from stanza.utils.conll import CoNLL
 
 from udpipe_swap.backends.stanza.training import StanzaJob, train_tokenizer
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 
 PARAGRAPHS_A_CALL = 100
 

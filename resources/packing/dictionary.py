@@ -9,8 +9,8 @@ import wordfreq
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from resources.packing.table import Row, Work
-from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.decoding import read_blocks
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.dictionary import Dictionary, word_class
 from udpipe_swap.model.orthography import lower, plain

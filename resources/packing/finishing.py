@@ -9,7 +9,7 @@ import torch
 
 from resources.packing import dictionary
 from resources.packing.table import Work, read_rows
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.model.orthography import as_read
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.catalogue import BUNDLED

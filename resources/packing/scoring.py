@@ -11,7 +11,7 @@ from udtools.validator import Validator
 from resources.packing.gold import read_treebanks
 from resources.packing.table import RESOURCES, Work, read_rows
 from udpipe_swap import Document, Pipeline
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.corpus.tables import as_tsv, read_table
 from udpipe_swap.evaluation.scorer import score_sentences

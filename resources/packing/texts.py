@@ -8,8 +8,8 @@ from pathlib import Path
 
 from resources.packing.gold import learnable, read_treebanks
 from resources.packing.table import Row, Work
-from udpipe_swap.corpus.conllu_format import read_conllu_file
 from udpipe_swap.corpus.decoding import read_blocks
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.packs.licences import is_non_commercial
 from udpipe_swap.system.files import write_atomically

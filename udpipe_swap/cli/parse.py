@@ -6,7 +6,7 @@ from typing import Any
 
 from udpipe_swap.cli.arguments import also_takes
 from udpipe_swap.pipeline.any_language import open_analyser
-from udpipe_swap.pipeline.files import Batch
+from udpipe_swap.pipeline.files import FileRun
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.plan import STDIO
 from udpipe_swap.pipeline.workers import Cores
@@ -47,7 +47,7 @@ def parse(
     writes_on_screen = output == STDIO and sys.stdout.isatty()
     show_progress = sys.stderr.isatty() and not (quiet or writes_on_screen)
     analyser = open_analyser(Options(**options))
-    batch = Batch(list(files or [STDIO]), output, output_format, encoding, show_progress, resume)
+    batch = FileRun(list(files or [STDIO]), output, output_format, encoding, show_progress, resume)
     cores = Cores.choose(analyser, workers)
     if scheduler:
         from udpipe_swap.pipeline.cluster_run import run_on_cluster

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
-from udpipe_swap.corpus.conllu_format import read_conllu
 from udpipe_swap.corpus.decoding import decode, read_blocks
+from udpipe_swap.corpus.formats.conllu import read_conllu
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
 from udpipe_swap.system.files import atomic_file

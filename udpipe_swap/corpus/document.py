@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
-from udpipe_swap.corpus.conllu_format import read_conllu
-from udpipe_swap.corpus.json_format import write_json
+from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.corpus.formats.json import write_json
+from udpipe_swap.corpus.formats.word_table import COLUMNS, INTEGER_COLUMNS, word_rows
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
-from udpipe_swap.corpus.word_table import COLUMNS, INTEGER_COLUMNS, word_rows
 from udpipe_swap.errors import require_extra
 
 if TYPE_CHECKING:
@@ -75,6 +75,6 @@ class Document:
     def to_spacy(self, vocab: "spacy.vocab.Vocab | None" = None) -> "spacy.tokens.Doc":
         """With the same text, so a multiword token whose words do not spell it stays one token."""
         require_extra("spacy", "spacy")
-        from udpipe_swap.corpus.spacy_format import to_spacy
+        from udpipe_swap.corpus.formats.spacy import to_spacy
 
         return to_spacy(self.sentences, vocab)

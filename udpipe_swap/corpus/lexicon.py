@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from udpipe_swap.corpus.characters import as_form
-from udpipe_swap.corpus.csv_format import DELIMITERS
 from udpipe_swap.corpus.decoding import read_blocks, split_lines
+from udpipe_swap.corpus.formats.csv import DELIMITERS
 from udpipe_swap.corpus.sentence import BLANK, UPOS_TAGS, Sentence, sorted_feats
 from udpipe_swap.errors import InputError, input_error
 
@@ -18,7 +18,7 @@ _OTHER_NAMES = {"word": "form", "token": "form", "pos": "upos", "features": "fea
 _TITLE_LINES = 10
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     lemma: str
     upos: str
     feats: str
@@ -35,7 +35,7 @@ def _header(cells: list[str]) -> list[str]:
     return names if {"form", "lemma"} <= set(names) else []
 
 
-def _entry(row: dict[str, str], source: str, line: int) -> Entry:
+def _entry(row: dict[str, str], source: str, line: int) -> LexiconEntry:
     upos, feats = row.get("upos", "").upper() or BLANK, row.get("feats", "") or BLANK
     if not row.get("form") or not row.get("lemma"):
         raise input_error(source, line, "a row needs a form and a lemma, with a tab between them")
@@ -43,7 +43,7 @@ def _entry(row: dict[str, str], source: str, line: int) -> Entry:
         raise input_error(source, line, f"{row['upos']!r} is no UPOS, such as NOUN or VERB")
     if feats != BLANK and not all(map(_FEATURE.fullmatch, feats.split("|"))):
         raise input_error(source, line, f"{feats!r} is no FEATS, such as Gender=Neut|Number=Sing")
-    return Entry(row["lemma"], upos, sorted_feats(feats))
+    return LexiconEntry(row["lemma"], upos, sorted_feats(feats))
 
 
 class Lexicon:
@@ -57,7 +57,7 @@ class Lexicon:
         rows = [(number, _cells(line, delimiter)) for number, line in lines]
         start = next((n for n, row in enumerate(rows[:_TITLE_LINES]) if _header(row[1])), None)
         names = list(_COLUMNS) if start is None else _header(rows[start][1])
-        self.entries: dict[str, list[Entry]] = {}
+        self.entries: dict[str, list[LexiconEntry]] = {}
         for number, cells in rows if start is None else rows[start + 1 :]:
             if cells[0].startswith("# "):
                 continue
@@ -74,16 +74,16 @@ class Lexicon:
         if not self.entries:
             raise InputError(f"{source}: the lexicon has no rows")
 
-    def find(self, form: str, small: str) -> list[Entry]:
+    def find(self, form: str, small: str) -> list[LexiconEntry]:
         """`small` is the form in lower case."""
         return self.entries.get(form) or self.entries.get(small, [])
 
 
-def fill_from(entries: list[Entry], sentence: Sentence, guess: Sentence, index: int) -> None:
+def fill_from(entries: list[LexiconEntry], sentence: Sentence, guess: Sentence, index: int) -> None:
     """Fill a word's blanks from the entry nearest to the model's `guess`."""
     features = set(guess.feats[index].split("|"))
 
-    def nearness(entry: Entry) -> tuple[bool, bool, int]:
+    def nearness(entry: LexiconEntry) -> tuple[bool, bool, int]:
         shared = len(features.intersection(entry.feats.split("|")))
         return entry.upos == guess.upos[index], entry.upos == BLANK, shared
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from udpipe_swap.corpus.csv_format import read_rows
 from udpipe_swap.corpus.decoding import read_blocks
+from udpipe_swap.corpus.formats.csv import read_rows
 
 # Dashes and negative numbers are no formulas.
 _FORMULA = re.compile(r"(?!-+\Z|-[0-9]+(?:[.,][0-9]+)?\Z)\s*[-=+@]|[\t\r]")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from udpipe_swap.corpus.conllu_format import stream_conllu_file
+from udpipe_swap.corpus.formats.conllu import stream_conllu_file
 from udpipe_swap.corpus.tables import as_markdown, as_tsv
 from udpipe_swap.evaluation.alignment import stretches
 from udpipe_swap.evaluation.faults import require_trees

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from udpipe_swap.corpus.conllu_format import stream_conllu_file
+from udpipe_swap.corpus.formats.conllu import stream_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.errors import require_choice
 from udpipe_swap.evaluation.alignment import ROOT, Side, Stretch, stretches

@@ -14,7 +14,7 @@ from typing import IO, Any, Literal, TypeVar, cast, overload
 from udpipe_swap.corpus.characters import as_form, find_surrogate
 from udpipe_swap.corpus.decoding import check_encoding, decode, read_blocks, whole_line_ends
 from udpipe_swap.corpus.document import Document
-from udpipe_swap.corpus.formats import INPUT_FORMATS
+from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
 from udpipe_swap.corpus.limits import check_sentence
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import input_error, require_choice

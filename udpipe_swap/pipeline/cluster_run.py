@@ -7,8 +7,8 @@ from pathlib import Path
 
 from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.files import Batch
-from udpipe_swap.pipeline.plan import STDIO, Job
+from udpipe_swap.pipeline.files import FileRun
+from udpipe_swap.pipeline.plan import STDIO, FileJob
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.system.children import Children
 from udpipe_swap.system.cluster import connect
@@ -17,15 +17,15 @@ from udpipe_swap.system.cluster import connect
 _TASK_BYTES, _TASKS_A_THREAD = 20_000_000, 3
 
 
-def _failures(batch: Batch, jobs: list[Job], analyser: Analyser, threads: int) -> list[str]:
+def _failures(batch: FileRun, jobs: list[FileJob], analyser: Analyser, threads: int) -> list[str]:
     return list(map(str, batch.failures(jobs, analyser, Cores(1, threads))))
 
 
-def _task(batch: Batch, jobs: list[Job], analyser: Analyser, threads: int) -> list[str]:
+def _task(batch: FileRun, jobs: list[FileJob], analyser: Analyser, threads: int) -> list[str]:
     return Children().call("parsing", partial(_failures, batch, jobs, analyser, threads), threads)
 
 
-def run_on_cluster(batch: Batch, analyser: Analyser, scheduler: str, threads: int) -> None:
+def run_on_cluster(batch: FileRun, analyser: Analyser, scheduler: str, threads: int) -> None:
     """A task that is lost with its worker is done again; outputs are atomic, so that is safe."""
     if batch.output == STDIO or STDIO in batch.inputs:
         raise UsageError("--scheduler needs input files and --output, such as --output FOLDER")

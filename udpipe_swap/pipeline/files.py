@@ -13,12 +13,12 @@ from typing import IO, Any
 
 from udpipe_swap.corpus.characters import as_form, as_id
 from udpipe_swap.corpus.decoding import COMPRESSED, check_encoding, decode
-from udpipe_swap.corpus.formats import OUTPUT_FORMATS, RECORD_WRITERS
-from udpipe_swap.corpus.records import Record
+from udpipe_swap.corpus.formats.records import Record
+from udpipe_swap.corpus.formats.registry import OUTPUT_FORMATS, RECORD_WRITERS
 from udpipe_swap.errors import InputError, UdpipeSwapError, require_choice
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.pieces import Piece, batched, of_input
-from udpipe_swap.pipeline.plan import STDIO, Job, plan_jobs, unfinished
+from udpipe_swap.pipeline.plan import STDIO, FileJob, plan_jobs, unfinished
 from udpipe_swap.pipeline.reading import read_pieces
 from udpipe_swap.pipeline.results import Result, Sequence, process
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
@@ -34,7 +34,7 @@ _LONG_INPUT_BYTES = 500_000
 
 
 @dataclass
-class Batch:
+class FileRun:
     """Files and folders, and where and how to write them. `output` is as `plan_jobs` has it."""
 
     inputs: list[str]
@@ -44,7 +44,7 @@ class Batch:
     show_progress: bool = False
     resume: bool = False
 
-    def plan(self) -> list[Job]:
+    def plan(self) -> list[FileJob]:
         require_choice("output format", self.output_format, OUTPUT_FORMATS)
         if self.encoding is not None:
             check_encoding(self.encoding)
@@ -61,7 +61,9 @@ class Batch:
         if failed:
             raise UdpipeSwapError(f"{failed:,} of {len(jobs):,} inputs failed")
 
-    def failures(self, jobs: list[Job], analyser: Analyser, cores: Cores) -> Iterator[InputError]:
+    def failures(
+        self, jobs: list[FileJob], analyser: Analyser, cores: Cores
+    ) -> Iterator[InputError]:
         """Do the jobs, and give the error of each bad input in its turn."""
         if analyser.options.uses_torch:
             set_torch_threads(cores.threads)
@@ -84,7 +86,7 @@ class Batch:
                         raise
                     yield error
 
-    def _write(self, results: Iterator[Result], jobs: list[Job]) -> Iterator[InputError]:
+    def _write(self, results: Iterator[Result], jobs: list[FileJob]) -> Iterator[InputError]:
         """One output. A bad input leaves none, unless it is a stream or joins a corpus."""
         first, failed = next(results), None
         job, sequence = jobs[first.piece.input], Sequence(self.output_format)
@@ -115,7 +117,7 @@ class Batch:
                 writer.close()
 
     @contextmanager
-    def _progress_bar(self, jobs: list[Job]) -> Iterator[Any]:
+    def _progress_bar(self, jobs: list[FileJob]) -> Iterator[Any]:
         if not self.show_progress:
             yield None
             return
@@ -130,7 +132,7 @@ class Batch:
         ):
             yield bar
 
-    def _pieces(self, job: Job, analyser: Analyser, bar: Any) -> Iterator[Piece]:
+    def _pieces(self, job: FileJob, analyser: Analyser, bar: Any) -> Iterator[Piece]:
         source = "<stdin>" if job.input == STDIO else job.input
         newdoc = f"# newdoc id = {_title(job.name or source)}" if job.is_named else "# newdoc"
         id_prefix = job.name and f"{as_id(job.name)}-"

@@ -5,9 +5,9 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from udpipe_swap.corpus.detection import check_reading
-from udpipe_swap.corpus.formats import INPUT_FORMATS
-from udpipe_swap.corpus.records import Reading
+from udpipe_swap.corpus.formats.detection import check_reading
+from udpipe_swap.corpus.formats.records import Reading
+from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.model.method import check_beam
 from udpipe_swap.packs.catalogue import find_pack, for_language, open_model

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from udpipe_swap.corpus.records import Record
+from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
 from udpipe_swap.tokenization.segmentation import Passage

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from udpipe_swap.corpus.decoding import COMPRESSED
-from udpipe_swap.corpus.formats import SUFFIXES
+from udpipe_swap.corpus.formats.registry import SUFFIXES
 from udpipe_swap.errors import InputError, UsageError
 
 STDIO = "-"
 
 
 @dataclass(slots=True)
-class Job:
+class FileJob:
     """An input and its output. `name` is its place in the corpus, in a run over folders."""
 
     input: str
@@ -89,7 +89,7 @@ def _is_folder(output: str, has_folders: bool) -> bool:
     return output.endswith(("/", os.sep)) or (has_folders and not is_file)
 
 
-def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[Job]:
+def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[FileJob]:
     """`output` is a file, a folder, or a pattern in which `{}` is a name without its extension."""
     folders = {given for given in inputs if given != STDIO and Path(given).is_dir()}
     files = list(_files(inputs, folders, Path(output).resolve()))
@@ -98,7 +98,7 @@ def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[Job]:
     is_corpus = is_mirror or bool(folders)
     # Some file systems ignore case.
     stems = Counter(_stem(name).lower() for _, name in files)
-    jobs, writers = list[Job](), dict[str, str]()
+    jobs, writers = list[FileJob](), dict[str, str]()
     for path, name in files:
         stem = _stem(name)
         target = pattern.replace("{}", name if is_corpus and stems[stem.lower()] > 1 else stem)
@@ -110,13 +110,13 @@ def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[Job]:
         is_joined = "{}" not in pattern and len(files) > 1
         is_followed, status = is_joined and len(jobs) + 1 < len(files), _status(path, sys.stdin)
         jobs.append(
-            Job(path, target, name * is_corpus, status, is_corpus or is_joined, is_followed)
+            FileJob(path, target, name * is_corpus, status, is_corpus or is_joined, is_followed)
         )
     _protect_inputs(jobs)
     return jobs
 
 
-def _protect_inputs(jobs: list[Job]) -> None:
+def _protect_inputs(jobs: list[FileJob]) -> None:
     inputs = {(job.status.st_dev, job.status.st_ino): job.input for job in jobs if job.status}
     for output in {job.output for job in jobs}:
         status = _status(output, sys.stdout)
@@ -128,7 +128,7 @@ def _protect_inputs(jobs: list[Job]) -> None:
             )
 
 
-def unfinished(jobs: list[Job]) -> list[Job]:
+def unfinished(jobs: list[FileJob]) -> list[FileJob]:
     """An output appears only when whole, so it is finished unless its input changed since."""
     if any(job.output == STDIO or job.is_followed for job in jobs):
         raise UsageError("--resume needs an output for each input: give --output FOLDER")

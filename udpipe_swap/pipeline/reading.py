@@ -6,9 +6,9 @@ from itertools import chain
 
 from udpipe_swap.corpus.characters import as_form, find_surrogate
 from udpipe_swap.corpus.decoding import LINE_END
-from udpipe_swap.corpus.detection import choose_format
-from udpipe_swap.corpus.formats import RAW_FORMATS, READERS, RECORD_READERS
-from udpipe_swap.corpus.records import Record
+from udpipe_swap.corpus.formats.detection import choose_format
+from udpipe_swap.corpus.formats.records import Record
+from udpipe_swap.corpus.formats.registry import RAW_FORMATS, READERS, RECORD_READERS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser

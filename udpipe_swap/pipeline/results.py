@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from udpipe_swap.corpus.characters import as_id
-from udpipe_swap.corpus.formats import WRITERS
+from udpipe_swap.corpus.formats.registry import WRITERS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
 from udpipe_swap.pipeline.analyser import Analyser

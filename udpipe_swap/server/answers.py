@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from threading import Event
 from typing import Any
 
-from udpipe_swap.corpus.conllu_format import read_conllu
-from udpipe_swap.corpus.detection import choose_format
-from udpipe_swap.corpus.records import Reading
+from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.corpus.formats.detection import choose_format
+from udpipe_swap.corpus.formats.records import Reading
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import normalize_spaces
 from udpipe_swap.drawing.diagram import Diagram

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from udpipe_swap.corpus.formats import WRITERS
+from udpipe_swap.corpus.formats.registry import WRITERS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import UsageError, require_choice
 

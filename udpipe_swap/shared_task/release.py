@@ -15,7 +15,7 @@ MIXED, PRETRAINED = "mixed", "multi"
 
 
 @dataclass
-class Source:
+class TreebankFiles:
     """One treebank's files, by split."""
 
     about: Treebank
@@ -65,8 +65,8 @@ class Plan:
     mixed: tuple[Path, ...] = ()
 
 
-def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, Source]:
-    sources: dict[str, Source] = {}
+def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, TreebankFiles]:
+    sources: dict[str, TreebankFiles] = {}
     for path in sorted([*release.glob("*/*-ud-*.conllu"), *release.glob("*-ud-*.conllu")]):
         code, split = treebank_of(path), path.stem.partition("-ud-")[2].split("-")[0]
         if code == OWN_TREEBANK:
@@ -74,7 +74,7 @@ def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, Source
             code = path.name.partition("-ud-")[0]
         if code.replace("_", "").isalnum() and not path.parent.name.startswith("."):
             about = listed.get(code) or Treebank(code, folder=path.parent.name)
-            sources.setdefault(code, Source(about)).files.setdefault(split, []).append(
+            sources.setdefault(code, TreebankFiles(about)).files.setdefault(split, []).append(
                 path.absolute()
             )
     if not sources:
@@ -84,7 +84,9 @@ def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, Source
     return sources
 
 
-def plan_for(code: str, sources: dict[str, Source], may_use_pretrained: bool = False) -> Plan:
+def plan_for(
+    code: str, sources: dict[str, TreebankFiles], may_use_pretrained: bool = False
+) -> Plan:
     """A treebank with little or nothing to train on turns first to its language's largest."""
     own = sources[code]
     files = tuple(own.training_files) if own.words else ()

@@ -11,7 +11,7 @@ from udpipe_swap.packs.download import offered_packs
 from udpipe_swap.packs.names import languages_in_xlmr
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.shared_task import jobs
-from udpipe_swap.shared_task.release import PRETRAINED, Source, find_sources, plan_for
+from udpipe_swap.shared_task.release import PRETRAINED, TreebankFiles, find_sources, plan_for
 from udpipe_swap.shared_task.report import write_report
 from udpipe_swap.system.cluster import connect
 from udpipe_swap.system.process import usable_cores
@@ -28,10 +28,10 @@ class Outcome:
     failures: dict[str, str]
 
 
-def _reason_to_skip(source: Source) -> str:
+def _reason_to_skip(source: TreebankFiles) -> str:
     if (
         source.is_blanked
-        or Source(source.about, {"train": source.files.get("test", [])}).is_blanked
+        or TreebankFiles(source.about, {"train": source.files.get("test", [])}).is_blanked
     ):
         return "its words are blanked for licence reasons"
     return "" if "test" in source.files else "it has no test file"

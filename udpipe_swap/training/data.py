@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE, with_attached_punctuation
 from udpipe_swap.errors import InputError

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from udpipe_swap.corpus.conllu_format import looks_like_conllu, read_conllu
 from udpipe_swap.corpus.decoding import read_blocks
+from udpipe_swap.corpus.formats.conllu import looks_like_conllu, read_conllu
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE, normalize_spaces
 from udpipe_swap.errors import InputError

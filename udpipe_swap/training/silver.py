@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file, save
 
 from udpipe_swap.backends.transformer.encoder import Transformer
-from udpipe_swap.corpus.conllu_format import read_conllu_file
+from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax, offsets_of, rows_of_runs
 from udpipe_swap.model.annotator import Annotator, Request

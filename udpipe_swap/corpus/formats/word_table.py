@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, BinaryIO
 
-from udpipe_swap.corpus.records import Record
+from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.corpus.tables import as_text_cell
 from udpipe_swap.errors import require_extra

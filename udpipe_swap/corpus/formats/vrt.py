@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from udpipe_swap.corpus.characters import as_form
 from udpipe_swap.corpus.decoding import split_lines
-from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
-from udpipe_swap.corpus.markup import (
+from udpipe_swap.corpus.formats.markup import (
     DOCUMENTS,
     MOST_HELD_TAGS,
     OTHER,
@@ -18,7 +17,8 @@ from udpipe_swap.corpus.markup import (
     identified,
     local_name,
 )
-from udpipe_swap.corpus.records import Reading, Record
+from udpipe_swap.corpus.formats.records import Reading, Record
+from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
 from udpipe_swap.errors import input_error

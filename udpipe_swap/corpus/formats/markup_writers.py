@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import BinaryIO
 
-from udpipe_swap.corpus.markup import END, OTHER, PROLOG, START, Tag, escape, start_tag
-from udpipe_swap.corpus.records import Record
+from udpipe_swap.corpus.formats.markup import END, OTHER, PROLOG, START, Tag, escape, start_tag
+from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
 from udpipe_swap.corpus.spacing import NO_SPACE
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePath
 
-from udpipe_swap.corpus.conllu_format import looks_like_broken_conllu, looks_like_conllu
 from udpipe_swap.corpus.decoding import LINE_END
-from udpipe_swap.corpus.records import Reading
+from udpipe_swap.corpus.formats.conllu import looks_like_broken_conllu, looks_like_conllu
+from udpipe_swap.corpus.formats.records import Reading
 from udpipe_swap.errors import InputError, UsageError
 
 _SNIFFED_CHARACTERS, _ID_CHARACTERS, _SNIFFED_LINES = 200_000, 80, 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from udpipe_swap.corpus.characters import visible
-from udpipe_swap.corpus.markup import Tag
+from udpipe_swap.corpus.formats.markup import Tag
 from udpipe_swap.corpus.sentence import Sentence
 
 # The comments that mean something to CoNLL-U's readers, or to this package.

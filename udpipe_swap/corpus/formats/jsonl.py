@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 
 from udpipe_swap.corpus.characters import find_surrogate
-from udpipe_swap.corpus.csv_format import as_records, find_name, missing_name
 from udpipe_swap.corpus.decoding import split_lines
+from udpipe_swap.corpus.formats.csv import as_records, find_name, missing_name
+from udpipe_swap.corpus.formats.records import Reading, Record
 from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
-from udpipe_swap.corpus.records import Reading, Record
 from udpipe_swap.errors import input_error
 
 

@@ -8,8 +8,8 @@ from itertools import chain, islice
 
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.decoding import split_lines
+from udpipe_swap.corpus.formats.records import Reading, Record
 from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
-from udpipe_swap.corpus.records import Reading, Record
 from udpipe_swap.errors import InputError, input_error
 
 DELIMITERS = "\t,;|"

@@ -8,8 +8,7 @@ from dataclasses import dataclass, replace
 from html.entities import html5
 from xml.parsers import expat
 
-from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
-from udpipe_swap.corpus.markup import (
+from udpipe_swap.corpus.formats.markup import (
     DOCUMENTS,
     EMPTY,
     MOST_HELD_TAGS,
@@ -23,7 +22,8 @@ from udpipe_swap.corpus.markup import (
     local_name,
     tag_pair,
 )
-from udpipe_swap.corpus.records import Reading, Record
+from udpipe_swap.corpus.formats.records import Reading, Record
+from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
 from udpipe_swap.errors import InputError, input_error
 
 _INLINE = frozenset(

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
-from udpipe_swap.corpus.conllu_format import read_conllu
-from udpipe_swap.corpus.csv_format import read_csv
-from udpipe_swap.corpus.json_format import write_json
-from udpipe_swap.corpus.jsonl_format import read_jsonl
-from udpipe_swap.corpus.markup_writers import VrtWriter, XmlWriter
-from udpipe_swap.corpus.records import Reading, Record, RecordWriter
-from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.corpus.spacing import original_text
-from udpipe_swap.corpus.tokenized_formats import (
+from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.corpus.formats.csv import read_csv
+from udpipe_swap.corpus.formats.json import write_json
+from udpipe_swap.corpus.formats.jsonl import read_jsonl
+from udpipe_swap.corpus.formats.markup_writers import VrtWriter, XmlWriter
+from udpipe_swap.corpus.formats.records import Reading, Record, RecordWriter
+from udpipe_swap.corpus.formats.tokenized import (
     read_horizontal,
     read_vertical,
     write_horizontal,
     write_vertical,
 )
-from udpipe_swap.corpus.vrt_format import read_vrt
-from udpipe_swap.corpus.word_table import CsvWriter, ParquetWriter, TsvWriter
-from udpipe_swap.corpus.xml_format import read_xml
+from udpipe_swap.corpus.formats.vrt import read_vrt
+from udpipe_swap.corpus.formats.word_table import CsvWriter, ParquetWriter, TsvWriter
+from udpipe_swap.corpus.formats.xml import read_xml
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.spacing import original_text
 
 # Raw text needs a tokenizer. The others are read from blocks, a source's name and `verbatim`.
 RAW_FORMATS = ("text", "lines")
