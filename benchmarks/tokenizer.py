@@ -32,8 +32,9 @@ def scores_on(test: Path, pack: Path) -> list[float]:
     if not pack.exists():
         command = [sys.executable, "-m", "udpipe_swap", "train", test.parent, "--output", pack]
         subprocess.run([*command, "--stages", "native-tokenizer", "--threads", "1"], check=True)
-    tokenizer = load_native_tokenizer(Pack.open(pack))
-    return list(score_tokenizer(tokenizer, read_conllu_file(test)).values())
+    trained = Pack.open(pack)
+    tokenizer = load_native_tokenizer(trained)
+    return list(score_tokenizer(tokenizer, trained.language, read_conllu_file(test)).values())
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from udpipe_swap.corpus.sentence import misc_value
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.tokenization import passages
 from udpipe_swap.tokenization.guards import guard
+from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import Scan
 from udpipe_swap.tokenization.tokenizer import SENTENCE_END, TOKEN_END
 
@@ -128,7 +129,7 @@ def test_numbered_items_dialogue_and_a_signature(variant):
 )
 def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome):
     labels = np.full(len(text), outcome, np.uint8)
-    guard(Scan(text), labels, "flow")
+    guard(Scan(text), labels, "flow", Language("und"))
     assert labels[place] == kept
 
 
@@ -136,7 +137,7 @@ def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome
 @pytest.mark.parametrize("text", ["I met Jan.| He", "a Prof.| and", "“Why?”| She asked"])
 def test_guards_leave_doubtful_ends_to_the_model(text, decision):
     labels = np.full(len(text) - 1, decision, np.uint8)
-    guard(Scan(text.replace("|", "")), labels, "flow")
+    guard(Scan(text.replace("|", "")), labels, "flow", Language("und"))
     assert labels[text.index("|") - 1] == decision
 
 
@@ -145,7 +146,7 @@ def test_guards_leave_doubtful_ends_to_the_model(text, decision):
 )
 def test_guards_remove_no_other_end_than_those_just_inside_quotes(text, removed):
     labels = np.full(len(text), TOKEN_END | SENTENCE_END, np.uint8)
-    guard(Scan(text), labels, "flow")
+    guard(Scan(text), labels, "flow", Language("und"))
     lost = [c for place, c in enumerate(text) if c != " " and not labels[place] & SENTENCE_END]
     assert "".join(lost) == removed
 

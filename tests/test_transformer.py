@@ -8,8 +8,8 @@ from tests.support import assert_tree, assert_valid, pipeline, read
 from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.tokenization.native import atom_vectors
 
 TEXT = "\n\n".join(sentence.text for sentence in read(toy.treebank(12, seed=9)))
@@ -85,11 +85,11 @@ def test_the_real_xlm_r_knows_that_dogs_are_like_cats():
 
 def test_the_xlmr_tokenizer_is_the_default_for_its_encoder_alone(xlmr_pack):
     chosen = {
-        "xlmr": Analyser(Options(model=xlmr_pack, encoder="xlmr")).options,
-        "stanza": Analyser(Options(model=xlmr_pack, encoder="char")).options,
+        "xlmr": PackModels(Options(model=xlmr_pack, encoder="xlmr")).options,
+        "stanza": PackModels(Options(model=xlmr_pack, encoder="char")).options,
     }
     assert all(options.tokenizer == name for name, options in chosen.items())
-    assert Analyser(Options(model=xlmr_pack, tokenizer="xlmr")).options.encoder == "xlmr"
+    assert PackModels(Options(model=xlmr_pack, tokenizer="xlmr")).options.encoder == "xlmr"
     with pytest.raises(UsageError, match="goes with --encoder xlmr"):
         Pipeline(model=xlmr_pack, encoder="char", tokenizer="xlmr")
 

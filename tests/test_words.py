@@ -10,6 +10,7 @@ from udpipe_swap.model.lemma_scripts import find_script
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
 from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Division
 from udpipe_swap.training.atoms import Atoms
@@ -69,7 +70,7 @@ def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_pat
     others = sentence_of("Học sinh", "đi", "Hà Nội~", ".") + sentence_of("I", "can~", "not~", ".")
     (tmp_path / "mixed.conllu").write_text((chinese * 2 + others) * 60, "utf-8")
     train_toy(tmp_path / "pack", "--stages", "segmenter", treebank=tmp_path / "mixed.conllu")
-    segment = Segmenter(load_native_tokenizer(Pack.open(tmp_path / "pack")))
+    segment = Segmenter(load_native_tokenizer(Pack.open(tmp_path / "pack")), Language("und"))
     found = segment(Passage("猫喜欢北京。我们喜欢猫。\n\nHọc sinh đi Hà\t Nội. I cannot."))
     assert [sentence.forms for sentence in found] == [
         ["猫", "喜欢", "北京", "。"],

@@ -9,8 +9,8 @@ from udpipe_swap.cli.sentences import protect_inputs, read_sentences, write_part
 from udpipe_swap.errors import UsageError
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.pipeline import doubts
-from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.review import as_page, as_table
 
 
@@ -37,7 +37,7 @@ def review(file: str = "-", *, output: str = "-", **options: Any) -> None:
         if not has_model and not language:
             raise UsageError(f"{file} has no confidence of its own: give --lang or --model")
         chosen = options if has_model else options | {"lang": language}
-        items = doubts.by_model(sentences, Analyser(Options(**chosen)).annotator)
+        items = doubts.by_model(sentences, PackModels(Options(**chosen)).annotator)
     suffix = Path(output).suffix.lower()
     is_page = suffix in (".html", ".htm")
     write_parts(output, as_page(items) if is_page else as_table(items, "\t,"[suffix == ".csv"]))

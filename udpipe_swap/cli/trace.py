@@ -36,7 +36,7 @@ def trace(
     from udpipe_swap.drawing.steps import steps_as_text
     from udpipe_swap.evaluation.faults import require_trees
     from udpipe_swap.pipeline import tracing
-    from udpipe_swap.pipeline.analyser import Analyser
+    from udpipe_swap.pipeline.pack_models import PackModels
 
     has_model = "lang" in options or "model" in options
     if (system or oracle) if has_model else options:
@@ -44,7 +44,7 @@ def trace(
             "--system and --oracle are for the oracle; --encoder and --beam for --lang or --model"
         )
     if has_model:
-        analyser = Analyser(Options(**options))
+        models = PackModels(Options(**options))
     else:
         teacher = tracing.oracle_for(system, oracle)
     shown = list(chosen(read_sentences(file), sentences))
@@ -52,7 +52,7 @@ def trace(
         require_trees({Path(file): shown})
     for sentence in shown:
         steps = (
-            tracing.by_model(analyser, sentence)
+            tracing.by_model(models, sentence)
             if has_model
             else tracing.by_oracle(teacher, sentence)
         )

@@ -7,8 +7,9 @@ from typing import Any
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import PackError, UsageError, input_error
 from udpipe_swap.packs.names import language_name
-from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.options import ENCODERS, Options
+from udpipe_swap.pipeline.analyser import Analyser, PackAnalyser
+from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.pieces import Piece
 
 AUTO = "auto"
@@ -21,13 +22,12 @@ class AnyLanguage(Analyser):
 
     def __init__(self, options: Options) -> None:
         self.options = options.checked()
-        self.encoder = ENCODERS[self.options.encoder or "tags"]
-        self.loaded: dict[str, Analyser] = {}
+        self.loaded: dict[str, PackAnalyser] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return AnyLanguage, (self.options,)
 
-    def load(self, tokenizer: bool = False) -> None:
+    def load(self) -> None:
         _ = self.identifier
 
     @cached_property
@@ -43,14 +43,15 @@ class AnyLanguage(Analyser):
         code: str = self.identifier.classify(sample.lower() if sample.isupper() else sample)[0]
         code = _CODES.get(code, code)
         try:
-            self.of(code).load(tokenizer=True)
+            self.of(code).models.load(tokenizer=True)
         except PackError as error:
             cause = f"this looks like {language_name(code)} ({code}): {error}"
             raise input_error(source, line, cause) from None
         return code
 
-    def of(self, language: str) -> Analyser:
-        analyser = self.loaded.pop(language, None) or Analyser(replace(self.options, lang=language))
+    def of(self, language: str) -> PackAnalyser:
+        options = replace(self.options, lang=language)
+        analyser = self.loaded.pop(language, None) or PackAnalyser(PackModels(options))
         self.loaded = dict([*self.loaded.items(), (language, analyser)][-_LOADED_AT_ONCE:])
         return analyser
 
@@ -64,7 +65,7 @@ class AnyLanguage(Analyser):
 
 def open_analyser(options: Options) -> Analyser:
     if (options.lang or "").lower() != AUTO:
-        return Analyser(options)
+        return PackAnalyser(PackModels(options))
     if options.lexicon or options.abbreviations:
         raise UsageError("--lexicon and --abbreviations are for one language: name it with --lang")
     return AnyLanguage(options)

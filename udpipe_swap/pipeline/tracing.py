@@ -4,8 +4,9 @@ import logging
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import UsageError
+from udpipe_swap.model.annotator import Request
 from udpipe_swap.model.method import DEFAULT_SYSTEM, Method
-from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.transitions import SYSTEMS
 from udpipe_swap.transitions.steps import Step, oracle_moves, replay
 from udpipe_swap.transitions.system import System
@@ -31,9 +32,9 @@ def by_oracle(system: System, sentence: Sentence) -> list[Step]:
     return replay(system, len(heads), oracle_moves(system, heads))
 
 
-def by_model(analyser: Analyser, sentence: Sentence) -> list[Step]:
-    words, annotator = sentence.unannotated(), analyser.annotator
-    if analyser.request.read_tags:
-        analyser.stanza.tag([words], keep=False)
-    moves = annotator.moves(words, analyser.request)
+def by_model(models: PackModels, sentence: Sentence) -> list[Step]:
+    words, annotator = sentence.unannotated(), models.annotator
+    if models.parser_reads_tags:
+        models.stanza.tag([words], keep=False)
+    moves = annotator.moves(words, Request(models.parser_reads_tags, beam=models.options.beam or 0))
     return replay(SYSTEMS[annotator.system](), len(words), moves)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.options import ENCODERS
 from udpipe_swap.system.process import usable_cores
 
 Task = TypeVar("Task")
@@ -39,7 +40,7 @@ class Cores:
                 raise UsageError(f"--{name} must be at least 1, not {count}")
         if workers or options.threads:
             return cls(workers or 1, options.threads or 1)
-        if analyser.encoder.is_transformer or options.device == "cuda":
+        if ENCODERS[options.encoder or "tags"].is_transformer or options.device == "cuda":
             return cls(1, usable_cores())
         return cls(
             min(usable_cores(), _MOST_TORCH_WORKERS if options.uses_torch else _MOST_FAST_WORKERS)

@@ -14,6 +14,7 @@ from udpipe_swap.drawing.diagram import Diagram
 from udpipe_swap.drawing.svg import svg_element
 from udpipe_swap.errors import InputError, UsageError, require_choice
 from udpipe_swap.pipeline import tracing
+from udpipe_swap.pipeline.analyser import PackAnalyser
 from udpipe_swap.pipeline.pieces import batched
 from udpipe_swap.pipeline.reading import read_pieces
 from udpipe_swap.pipeline.results import Sequence, process
@@ -45,8 +46,8 @@ class Question:
         """Others may use the model between its batches."""
         data, sequence = self.parameters["data"], Sequence(warn=self._warn)
         lane = self.model.lanes[len(data) > SMALL_CHARACTERS]
-        with lane.in_use() as loaded:
-            analyser = loaded.variant(keep=self.has("keep"), **switches)
+        with lane.in_use() as models:
+            analyser = PackAnalyser(models, keep=self.has("keep"), **switches)
         batches = batched(read_pieces([data], "data", input_format, analyser))
         while True:
             with lane.in_use():
@@ -102,6 +103,6 @@ def moves(question: Question) -> Answer:
         raise UsageError("the data must be one sentence of CoNLL-U")
     if len(sentences[0]) > TRACED_WORDS:
         raise InputError(f"moves are shown for sentences of up to {TRACED_WORDS} words")
-    with question.model.lanes[0].in_use() as analyser:
-        steps = tracing.by_model(analyser, sentences[0])
+    with question.model.lanes[0].in_use() as models:
+        steps = tracing.by_model(models, sentences[0])
     return {"forms": sentences[0].forms, "steps": [asdict(step) for step in steps]}

@@ -12,8 +12,8 @@ from udpipe_swap.packs import catalogue
 from udpipe_swap.packs.licences import sources_of
 from udpipe_swap.packs.names import XLMR_SUFFIX, match_name, names_of
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.workers import set_torch_threads
 
 _DEFAULT_LANGUAGE = "sv"
@@ -29,21 +29,21 @@ class Lane:
         self.model, self.lock = model, threading.Lock()
         # A thread that has just let go queues behind whichever is waiting.
         self.turnstile = threading.Lock()
-        self.analyser: Analyser | None = None
+        self.models: PackModels | None = None
 
     @contextmanager
-    def in_use(self) -> Iterator[Analyser]:
+    def in_use(self) -> Iterator[PackModels]:
         model = self.model
         with self.turnstile:
             self.lock.acquire()
         try:
             if model.options.uses_torch:
                 set_torch_threads(model.threads)
-            if self.analyser is None:
-                analyser = Analyser(model.options, model.pack)
-                analyser.load(tokenizer=model.can_tokenize)
-                self.analyser = analyser
-            yield self.analyser
+            if self.models is None:
+                models = PackModels(model.options, model.pack)
+                models.load(tokenizer=model.can_tokenize)
+                self.models = models
+            yield self.models
         finally:
             self.lock.release()
 

@@ -15,9 +15,10 @@ from udpipe_swap.errors import InputError, UdpipeSwapError
 from udpipe_swap.evaluation.scorer import METRICS, score_files
 from udpipe_swap.packs.catalogue import find_pack, for_language
 from udpipe_swap.packs.pack import Pack, language_of, sha256_of
-from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.files import Batch
+from udpipe_swap.pipeline.analyser import PackAnalyser
+from udpipe_swap.pipeline.files import FileRun
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.shared_task.release import PRETRAINED, Plan
 from udpipe_swap.system.children import Children
@@ -160,7 +161,8 @@ def _score(
             verbatim=True,
             device=order.device,
         )
-        Batch([str(text)], str(output)).run(Analyser(options, pack), Cores(1, order.threads or 1))
+        analyser = PackAnalyser(PackModels(options, pack))
+        FileRun([str(text)], str(output)).run(analyser, Cores(1, order.threads or 1))
         scores = {name: score.f1 for name, score in score_files(gold, output).items()}
         log.info("%s, test from raw text: LAS %.2f", encoder, scores["LAS"])
         folder.record(

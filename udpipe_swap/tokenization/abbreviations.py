@@ -1,13 +1,8 @@
 """What a full stop after a word does: close an abbreviation, an initial or a sentence."""
 
 import re
-import unicodedata
 from functools import lru_cache
-from pathlib import Path
 
-from udpipe_swap.corpus.characters import visible
-from udpipe_swap.corpus.decoding import read_blocks, split_lines
-from udpipe_swap.errors import input_error
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.patterns import MarkPattern
@@ -35,7 +30,7 @@ _GERMAN_ORDINAL = (
     r"(?i:\b(?:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|[sm]?einem?[nr]?|ihre[mnr]?)) \d+\. "
     r"|\w* ?\d+\. (?:Jan|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh)"
 )
-_LONGEST_WORD, _LONGEST_ENTRY = 40, 60
+_LONGEST_WORD = 40
 
 
 def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
@@ -150,27 +145,6 @@ def _join(labels: Array, start: int, stop: int, is_dotted: bool, language: Langu
         labels[stop - 2] &= GOES_ON
     else:
         make_token(labels, start, stop + 1)
-
-
-def read_abbreviations(path: Path) -> tuple[str, ...]:
-    """A user's list: one a line, with or without its last full stop. `#` starts a comment."""
-    entries = []
-    for number, line in split_lines(read_blocks(path), str(path)):
-        # A spreadsheet quotes its cells, and pads a row with empty ones.
-        cells = [visible(cell).strip('" ') for cell in re.split(r"[\t,;|]", line)]
-        cells = [unicodedata.normalize("NFC", cell) for cell in cells if cell]
-        if not cells or cells[0].startswith("#") or line.startswith("sep="):
-            continue
-        entry = cells[0]
-        if len(cells) > 1 or (" " in entry and "." not in entry) or len(entry) > _LONGEST_ENTRY:
-            cause = "is not one abbreviation: put one on each line, and # before a comment"
-        elif not entry[0].isalnum() or not any(map(str.isalpha, entry)):
-            cause = "is no abbreviation: one has letters, and does not begin with a mark"
-        else:
-            entries.append(entry.removesuffix("."))
-            continue
-        raise input_error(str(path), number, f"{visible(line)[:_LONGEST_ENTRY]!r} {cause}")
-    return tuple(entries)
 
 
 @lru_cache(maxsize=4)

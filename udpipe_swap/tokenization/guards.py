@@ -59,12 +59,12 @@ def guard(
     scan: Scan,
     labels: Array,
     lines: str,
-    language: Language | None = None,
+    language: Language,
     abbreviations: tuple[str, ...] = (),
 ) -> None:
     """`lines` says what a line break does: `flow`, `end` a sentence, or be the `only` end.
 
-    The rules that need a `language` came with pack format 2. `abbreviations` are the user's.
+    `abbreviations` are the user's.
     """
     labels[scan.is_space] = 0
     _part_pictures(scan, labels)
@@ -72,14 +72,11 @@ def guard(
     _close_quotations(scan, labels)
     for match in _ABBREVIATION(scan):
         labels[match.start() - 1 : match.end()] = 0, TOKEN_END
-    names = []
-    if language:
-        settle_marks(scan, labels, language)
-        settle_clitics(scan, labels, language.code)
-        settle_full_stops(scan, labels, language)
-        settle_sentence_ends(scan, labels, language)
-        names = whole_names(scan, language)
-    for start, end in names + _addresses(scan):
+    settle_marks(scan, labels, language)
+    settle_clitics(scan, labels, language.code)
+    settle_full_stops(scan, labels, language)
+    settle_sentence_ends(scan, labels, language)
+    for start, end in whole_names(scan, language) + _addresses(scan):
         labels[start : end - 1] = 0
         labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
         if start and not scan.is_space[start - 1]:

@@ -56,10 +56,10 @@ class Segmenter:
     """`lines`, `language` and `abbreviations` are as `guard` has them."""
 
     tokenizer: Tokenizer
+    language: Language
     lines: str = "flow"
     verbatim: bool = False
     ranges: bool = False
-    language: Language | None = None
     abbreviations: tuple[str, ...] = ()
 
     def labels(self, scan: Scan) -> Array:
@@ -85,7 +85,7 @@ class Segmenter:
             p.text if self.verbatim else unicodedata.normalize("NFC", p.text) for p in passages
         ]
         text, bounds = "".join(parts), np.cumsum([0, *map(len, parts)])
-        scan = Scan(text, self.verbatim, unwraps=bool(self.language) and self.lines == "flow")
+        scan = Scan(text, self.verbatim, unwraps=self.lines == "flow")
         if not scan.text:
             return [[]]
         labels = self.labels(scan)
@@ -156,7 +156,7 @@ class Segmenter:
             if division and len(division.parts) > 1 and all(map(_is_word, division.parts))
         }
         for form in distinct:
-            if self.language and (division := divide_clitics(form, self.language.code)):
+            if division := divide_clitics(form, self.language.code):
                 # The treebank still says whether they are words of one token.
                 found[form] = division._replace(is_multiword=found.get(form, division).is_multiword)
         return [found.get(form) for form in forms]

@@ -15,8 +15,9 @@ from udpipe_swap.corpus.spacing import NO_SPACE, normalize_spaces
 from udpipe_swap.errors import InputError
 from udpipe_swap.kernels.arrays import batches_by_length
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.pipeline.analyser import Analyser
+from udpipe_swap.pipeline.analyser import PackAnalyser
 from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.tokenization.passages import cut_passages
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.silver import Teacher
@@ -27,7 +28,7 @@ _LONGEST_SENTENCE, _RUN_SENTENCES = 70, 50
 _BATCH_WORDS = {"cpu": 2000, "cuda": 6000}
 
 
-def _sentences(path: Path, teacher: Analyser) -> Iterator[Sentence]:
+def _sentences(path: Path, teacher: PackAnalyser) -> Iterator[Sentence]:
     """A CoNLL-U file gives its words. In plain text, a line break ends a sentence."""
     blocks = read_blocks(path)
     first = next(blocks, "")
@@ -52,14 +53,15 @@ def _in_turns(texts: list[Iterator[Sentence]]) -> Iterator[Sentence]:
         yield from run
 
 
-def load_teacher(job: Job) -> Analyser:
+def load_teacher(job: Job) -> PackAnalyser:
     assert job.teacher is not None
     pack = Pack.open(job.teacher)
     is_known = job.data.name in pack.manifest.get("treebanks", ())
     pack = pack.for_language(job.data.name if is_known else job.language)
     encoder = "xlmr" if pack.has("xlmr-parser") else "char"
     tokenizer = "native" if encoder == "char" and pack.has("native-tokenizer") else None
-    return Analyser(Options(encoder=encoder, tokenizer=tokenizer, device=job.device), pack)
+    options = Options(encoder=encoder, tokenizer=tokenizer, device=job.device)
+    return PackAnalyser(PackModels(options, pack))
 
 
 def label_text(job: Job, folder: Path, scratch: Path) -> None:
@@ -77,7 +79,7 @@ def label_text(job: Job, folder: Path, scratch: Path) -> None:
                 break
     if not sentences:
         raise InputError(f"{job.unlabelled[0]}: no new sentence for the teacher to label")
-    teacher, lengths = Teacher(analyser.annotator), np.array([len(s) for s in sentences])
+    teacher, lengths = Teacher(analyser.models.annotator), np.array([len(s) for s in sentences])
     batches = list(batches_by_length(lengths, _BATCH_WORDS[job.device]))
     for done, chosen in enumerate(batches, 1):
         teacher.label([sentences[index] for index in chosen])

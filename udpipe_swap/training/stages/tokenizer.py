@@ -17,6 +17,7 @@ from udpipe_swap.packs.pack import MANIFEST, Pack
 from udpipe_swap.packs.parts.parser import load_transformer
 from udpipe_swap.packs.parts.tokenizer import save_tokenizer, stored_native_tokenizer
 from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.native import AtomVectors, NativeTokenizer
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Tokenizer
@@ -35,9 +36,9 @@ _SHARE_WITH_VECTORS = 0.4
 _REPORT_WORDS = 10_000
 
 
-def score_tokenizer(tokenizer: Tokenizer, gold: list[Sentence]) -> dict[str, float]:
+def score_tokenizer(tokenizer: Tokenizer, language: str, gold: list[Sentence]) -> dict[str, float]:
     """F1 of words and sentences, from the raw text of `gold`."""
-    found = Segmenter(tokenizer, verbatim=True)(Passage(raw_text(gold)))
+    found = Segmenter(tokenizer, Language.of(language), verbatim=True)(Passage(raw_text(gold)))
     scores = score_sentences(gold, found)
     return {name: scores[name].f1 for name in ("Words", "Sentences")}
 
@@ -100,7 +101,7 @@ def _train(
     def report() -> str:
         layers, first = Layers(network.export()), int(network.is_multilingual)
         tokenizer = NativeTokenizer(layers, parts[0].divisions, transformer, first)
-        scores = score_tokenizer(tokenizer, thinned(job.data.dev, _REPORT_WORDS))
+        scores = score_tokenizer(tokenizer, job.language, thinned(job.data.dev, _REPORT_WORDS))
         return ", ".join(f"{name} {f1:.2f}" for name, f1 in scores.items())
 
     epochs = schedule.epochs_for(starts[-1])
