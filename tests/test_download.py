@@ -1,23 +1,28 @@
 import hashlib
 import io
 import json
+import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from tests.mirror import STALL
 from tests.support import COMMAND, FORMAT_1_PACK, REPOSITORY, read, run, succeed
 from udpipe_swap import PackError, Pipeline
-from udpipe_swap.packs import catalogue, download, publishing, sources
+from udpipe_swap.cli.models import models
+from udpipe_swap.packs import catalogue, publishing
 from udpipe_swap.packs.index import index_text, own_index, read_index
 from udpipe_swap.packs.pack import Pack, sha256_of
+from udpipe_swap.system import transfers
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(download, "PAUSES", (0, 0))
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     return tmp_path / "cache"
 
 
@@ -108,18 +113,28 @@ def test_an_index_cannot_name_a_path_or_be_an_error_page(source, mirror):
             catalogue.find_pack("toy", source=mirror.address)
 
 
-def test_a_hugging_face_repository_is_a_source(source, mirror, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", mirror.address)
-    mirror.files = {f"us/packs/resolve/main/{name}": body for name, body in mirror.files.items()}
-    succeed("download", "toy", "--source", "hf://us/packs")
-    assert mirror.asked == sorted(mirror.files)
+@pytest.mark.parametrize(("answer", "tries"), [(404, 1), (401, 1), (429, 3), (500, 3), (STALL, 3)])
+def test_only_what_may_pass_is_tried_again(source, mirror, monkeypatch, answer, tries):
+    monkeypatch.setattr(transfers, "SECONDS", 0.2 if answer == STALL else 20)
+    mirror.faults["index.json"] = [answer] * 9
+    with pytest.raises(PackError) as caught:
+        catalogue.find_pack("toy", source=mirror.address)
+    assert len(mirror.asked) == tries and ("again later" in str(caught.value)) == (tries > 1)
 
 
-def test_a_repository_is_read_at_its_revision(source, mirror, monkeypatch):
-    monkeypatch.setenv("HF_ENDPOINT", mirror.address)
-    mirror.files = {f"us/packs/resolve/v1.2/{name}": body for name, body in mirror.files.items()}
-    succeed("download", "toy", "--source", "hf://us/packs@v1.2")
-    assert mirror.asked == sorted(mirror.files)
+def test_a_second_pack_is_found_by_its_treebank_and_never_for_the_language(source, capsys):
+    toy = Pack.open(FORMAT_1_PACK)
+    for name, treebank in {"fy_more": "fy_more", "fy": "fy_first"}.items():
+        folder = shutil.copytree(toy.folder, source.parent / name)
+        manifest = toy.manifest | {"language": "fy", "treebank": treebank}
+        (folder / "manifest.json").write_text(json.dumps(manifest))
+        publishing.publish(Pack.open(folder), name, source)
+    wanted = ["fy_more", "Western Frisian", "fy", "fy_first", "fy-MORE"]
+    found = [catalogue.find_pack(name, source=str(source)).folder.name for name in wanted]
+    assert found == ["fy_more", "fy", "fy", "fy", "fy_more"]
+    models(source=str(source), json=True)
+    rows = {row["name"]: row["see also"] for row in json.loads(capsys.readouterr().out)}
+    assert (rows["fy"], rows["fy_more"], rows["sv"]) == ("fy_more", "fy", "")
 
 
 def test_a_mistyped_folder_is_no_repository(cache):
@@ -153,28 +168,6 @@ def test_download_all_fills_a_folder_that_is_a_source(source, mirror, tmp_path):
         succeed("download", "--all", "--output", tmp_path / "stick", "--source", mirror.address)
     assert mirror.asked.count("toy.zip") == 1
     assert catalogue.find_pack("toy", source=str(tmp_path / "stick")).verified()
-
-
-def test_the_default_source_is_where_pip_installed_from(source, tmp_path, monkeypatch):
-    project, origin = source.parents[1], {}
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for step in (["init"], ["add", "."], [*identity, "commit", "-m", "Add packs"]):
-        subprocess.run(["git", *step], cwd=project, check=True, capture_output=True)
-    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=project, text=True).strip()
-    monkeypatch.setattr(sources, "_CHECKOUT", tmp_path)
-    monkeypatch.setattr(sources, "_ORIGIN", tmp_path / "origin.json")
-    monkeypatch.setattr(
-        sources.metadata.PathDistribution, "read_text", lambda *_: json.dumps(origin)
-    )
-    with pytest.raises(PackError, match="--source"):
-        sources.find_source(None)
-    for kind in ({"dir_info": {}}, {"vcs_info": {"vcs": "git", "commit_id": commit}}):
-        origin = {"url": project.as_uri(), **kind}
-        sources.find_source(None).fetch("toy.zip", tmp_path / "copy", None)
-        assert (tmp_path / "copy").read_bytes() == (source / "toy.zip").read_bytes()
-    origin = {}
-    (tmp_path / "origin.json").write_text(json.dumps({"url": project.as_uri(), "commit": commit}))
-    assert sources.find_source(None) == sources.Git(project.as_uri(), commit)
 
 
 @pytest.mark.parametrize(

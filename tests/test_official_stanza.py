@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+from types import SimpleNamespace
 
 import pytest
 
+from tests.mirror import STALL
 from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, read, run, succeed
+from udpipe_swap import PackError
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.packs.parts.stanza import STANZA_PARTS
+from udpipe_swap.system import transfers
 
 TEXT = "We don't like dogs!"
 PARSE = ("parse", "--model", FORMAT_1_PACK, "--stanza", "official")
@@ -43,6 +47,43 @@ def test_an_error_page_is_not_kept_as_a_model(stanford, tmp_path):
     done = run(*PARSE, stdin=TEXT.encode())
     assert (done.returncode, done.stdout) == (1, "") and "use --stanza pack" in done.stderr
     assert "Traceback" not in done.stderr and not (tmp_path / "en/pos/toy.pt").exists()
+
+
+def test_a_stalled_index_and_a_model_cut_off_at_the_hub_are_plain_errors(
+    mirror, tmp_path, monkeypatch
+):
+    from huggingface_hub import constants, file_download
+    from stanza.resources import common
+
+    from udpipe_swap.backends.stanza.official import official_models
+
+    for module, settings in {
+        common: {
+            "DEFAULT_RESOURCES_URL": mirror.address,
+            "DEFAULT_MODEL_URL": "default",
+            "DEFAULT_MODEL_DIR": str(tmp_path),
+        },
+        constants: {
+            "ENDPOINT": mirror.address,
+            "HUGGINGFACE_CO_URL_TEMPLATE": mirror.address
+            + "/{repo_id}/resolve/{revision}/{filename}",
+            "HF_HUB_CACHE": str(tmp_path / "hub"),
+            "HF_HUB_OFFLINE": False,
+        },
+        transfers: {"SECONDS": 0.5, "_RETRIES": 0},
+        file_download: {"time": SimpleNamespace(sleep=lambda seconds: None)},
+    }.items():
+        for name, value in settings.items():
+            monkeypatch.setattr(module, name, value)
+    english = {"packages": {"default": {"pos": "toy"}}, "pos": {"toy": {"md5": "0"}}}
+    index = {"url": "https://huggingface.co/us/{lang}/resolve/main/{filename}", "en": english}
+    model, listing = "us/en/resolve/main/pos/toy.pt", "resources_1.15.0.json"
+    mirror.files = {listing: json.dumps(index).encode(), model: b"a whole model"}
+    mirror.faults = {listing: [STALL], model: [b"a wh"] * 20}
+    for cause in ("silent", "hf://us/en/pos/toy.pt"):
+        with pytest.raises(PackError, match=f"^[^\n]*{cause}[^\n]*use --stanza pack$"):
+            official_models("en", "default", ["pos"])
+    assert model in mirror.asked and not list(tmp_path.glob("en/pos/*"))
 
 
 def test_the_parser_reads_no_xpos():

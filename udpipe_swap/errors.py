@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from importlib.util import find_spec
 
+from udpipe_swap import installation
+
 
 class UdpipeSwapError(Exception):
     """Any failure that is not a bug."""
@@ -36,6 +38,11 @@ def require_choice(option: str, value: object, choices: Collection[str]) -> None
 def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
-            raise UdpipeSwapError(
-                f"this needs {module}: in the project's folder, run `pip install '.[{extra}]'`"
-            )
+            remedy = installation.how_to_install(installation.name(), extra)
+            raise UdpipeSwapError(f"this needs {module}: {remedy}")
+
+
+def require_full(what: str) -> None:
+    if not installation.has_torch():
+        remedy = installation.how_to_install(installation.FULL)
+        raise UdpipeSwapError(f"{what} needs the full package, with torch and Stanza: {remedy}")

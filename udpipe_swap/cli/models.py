@@ -2,6 +2,7 @@
 
 import json as json_module
 import logging
+from collections import Counter
 
 from udpipe_swap.errors import PackError
 
@@ -12,7 +13,8 @@ def models(*, source: str | None = None, json: bool = False) -> None:
     """List the pretrained packs that are installed, and those that can be downloaded.
 
     LAS is from raw text, on the test set that the pack's model card names. The packs multi and
-    multi-nc have a row for each of their languages, which --encoder xlmr parses.
+    multi-nc have a row for each of their languages, which --encoder xlmr parses. A second pack for
+    a language is named after its treebank, and --lang takes that name.
 
     Args:
         source: List what this source offers. By default, this release's own list is read, offline.
@@ -23,7 +25,7 @@ def models(*, source: str | None = None, json: bool = False) -> None:
     from udpipe_swap.packs.download import offered_packs
     from udpipe_swap.packs.index import headline_las
     from udpipe_swap.packs.licences import terms_of
-    from udpipe_swap.packs.names import language_name
+    from udpipe_swap.packs.names import XLMR_SUFFIX, language_name
     from udpipe_swap.packs.pack import Pack, language_of
 
     rows: dict[tuple[str, str], dict[str, object]] = {}
@@ -55,6 +57,12 @@ def models(*, source: str | None = None, json: bool = False) -> None:
     for entry in offered_packs(source).values():
         treebanks = entry.treebanks.split() or [entry.treebank]
         add(entry.name, "to download", treebanks, entry.size, entry.las, entry.licence)
+    # The small packs have one row each.
+    rows_of = Counter(name for name, _ in rows)
+    small = [key for key in rows if rows_of[key[0]] == 1 and not key[0].endswith(XLMR_SUFFIX)]
+    for key, row in rows.items():
+        others = [name for name, code in small if code == key[1] and name != key[0]]
+        row["see also"] = ", ".join(others * (key in small))
     table = list(rows.values())
     if json:
         print(json_module.dumps(table, indent=1))

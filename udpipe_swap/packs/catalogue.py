@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from udpipe_swap.errors import PackError
-from udpipe_swap.packs.names import XLMR_SUFFIX, languages_in_xlmr, match_name, match_treebank
+from udpipe_swap.packs.names import (
+    XLMR_SUFFIX,
+    is_second,
+    languages_in_xlmr,
+    match_name,
+    match_treebank,
+)
 from udpipe_swap.packs.pack import MANIFEST, Pack
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -29,7 +35,7 @@ def installed_packs() -> dict[str, Path]:
     return packs
 
 
-def _readable(folders: Mapping[str, Path]) -> dict[str, Pack]:
+def readable(folders: Mapping[str, Path]) -> dict[str, Pack]:
     """A damaged one goes by its folder's name, and is reported only if it is asked for."""
     packs = {}
     for name, folder in folders.items():
@@ -78,27 +84,32 @@ def find_pack(
     wanted = language.removesuffix(XLMR_SUFFIX) + XLMR_SUFFIX * is_xlmr
     if wanted.isalpha() and (BUNDLED / wanted / MANIFEST).exists():
         return Pack.open(BUNDLED / wanted)
-    installed = _readable(installed_packs())
-    name = match_name(wanted, {name: pack.treebank for name, pack in installed.items()})
-    if name and (not refresh or installed[name].folder.parent == BUNDLED):
-        return Pack.open(installed[name].folder)
+    installed = readable(installed_packs())
+    treebanks = {name: pack.treebank for name, pack in installed.items()}
+    # A second pack does not stand in for its language's own, which may be at the source.
+    for name, pack in installed.items():
+        if is_second(name) and match_treebank(wanted, [pack.language, pack.treebank.split("_")[0]]):
+            del treebanks[name]
+    found = match_name(wanted, treebanks)
+    if found and (not refresh or installed[found].folder.parent == BUNDLED):
+        return Pack.open(installed[found].folder)
 
     from udpipe_swap.packs.download import download, offered_packs
     from udpipe_swap.packs.sources import find_source
 
     index = offered_packs(source)
-    if name := match_name(wanted, {name: entry.treebank for name, entry in index.items()}):
-        return download(index[name], find_source(source), cache_folder())
+    if found := match_name(wanted, {name: entry.treebank for name, entry in index.items()}):
+        return download(index[found], find_source(source), cache_folder())
     many = {name: entry.treebanks.split() for name, entry in index.items()}
     many |= {name: pack.manifest.get("treebanks", []) for name, pack in installed.items()}
-    name = _among_many(wanted, many) or _among_many(
+    found = _among_many(wanted, many) or _among_many(
         wanted, {name: languages_in_xlmr() for name in many if many[name]}
     )
-    if name and is_xlmr:
-        if name in installed and not (refresh and name in index):
-            return for_language(installed[name], wanted)
-        return for_language(download(index[name], find_source(source), cache_folder()), wanted)
-    if name:
+    if found and is_xlmr:
+        if found in installed and not (refresh and found in index):
+            return for_language(installed[found], wanted)
+        return for_language(download(index[found], find_source(source), cache_folder()), wanted)
+    if found:
         raise PackError(f"there is no small pack for {language!r}: use --encoder xlmr")
     others = ", ".join(name for name in index if name not in installed) or "none"
     raise PackError(

@@ -5,7 +5,6 @@ import lzma
 import os
 import shutil
 import tempfile
-import time
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -17,12 +16,12 @@ from udpipe_swap.errors import PackError
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.index import INDEX, Entry, index_text, own_index, read_index
 from udpipe_swap.packs.pack import Pack, refuse_lfs_pointer, sha256_of
-from udpipe_swap.packs.sources import SOURCE_VARIABLE, Source, TransferError, find_source
+from udpipe_swap.packs.sources import SOURCE_VARIABLE, Source, Web, find_source
 from udpipe_swap.system.files import write_atomically
+from udpipe_swap.system.transfers import TransferError, retried
 
 log = logging.getLogger(__name__)
 
-PAUSES = (0.5, 2.0)
 _LARGEST_INDEX = 1 << 22
 _ARCHIVE_SUM = "archive.sha256"
 
@@ -42,26 +41,28 @@ class _Bar(tqdm):  # type: ignore[misc]
     def update(self, n: int = 1) -> None:
         self.room -= n
         if self.room < 0:
-            raise PackError("the source sends far more than its index states: check --source")
+            raise PackError("the source sends far more than its index states")
         super().update(n)
 
 
 def _fetch(source: Source, path: Path, entry: Entry | None = None) -> None:
     """The index, or an entry's archive."""
     name, size = (entry.file, entry.size) if entry else (INDEX, _LARGEST_INDEX)
-    for pause in (*PAUSES, None):
-        try:
-            with _Bar(size, bool(entry) and log.isEnabledFor(logging.INFO)) as bar:
-                source.fetch(name, path, bar)
-            refuse_lfs_pointer(path, f"{source}/{name}")
-            if entry and sha256_of(path) != entry.sha256.lower():
-                raise TransferError(f"{source}/{name}: {_mismatch(path, entry)}")
-            return
-        except TransferError as error:
-            if pause is None:
-                raise PackError(f"{error}; try again later, or give another --source") from None
-            log.info("%s; trying again", error)
-            time.sleep(pause)
+
+    def transfer(partial: Path) -> None:
+        with _Bar(size, bool(entry) and log.isEnabledFor(logging.INFO)) as bar:
+            source.fetch(name, partial, bar)
+        refuse_lfs_pointer(partial, f"{source}/{name}")
+        if entry and sha256_of(partial) != entry.sha256.lower():
+            # Any other source would give the same bytes again.
+            kind = TransferError if isinstance(source, Web) else PackError
+            raise kind(f"{source}/{name}: {_mismatch(partial, entry)}")
+
+    try:
+        retried(transfer, path)
+    except PackError as error:
+        later = "try again later, or " * isinstance(error, TransferError)
+        raise PackError(f"{error}; {later}give another --source") from None
 
 
 def _mismatch(path: Path, entry: Entry) -> str:

@@ -36,7 +36,13 @@ def names_of(treebank: str) -> list[str]:
     code, _, part = treebank.partition("_")
     names = [f"{name}-{part}" for name in (language_name(code), code)] if part else []
     for each in dict.fromkeys([language_of(treebank), code]):
-        names += [language_name(each), _languages().get(each, {}).get("iso639_3", each), each]
+        row = _languages().get(each, {})
+        names += [
+            language_name(each),
+            row.get("iso639_3", each),
+            row.get("iso639_2b") or each,
+            each,
+        ]
     return list(dict.fromkeys(map(_plain, names)))
 
 
@@ -48,6 +54,11 @@ def match_treebank(wanted: str, treebanks: Iterable[str]) -> str | None:
     return next((code for form in forms for code in treebanks if form in names_of(code)), None)
 
 
+def is_second(name: str) -> bool:
+    """A language's own pack has its code for a name, and any other its treebank's."""
+    return "_" in name
+
+
 def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
     """Which pack a user means. `treebanks` gives each pack's treebank by the pack's name."""
     wanted = _plain(wanted)
@@ -55,7 +66,9 @@ def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
         return exact[0]
     is_xlmr = wanted.endswith(XLMR_SUFFIX)
     suited = {
-        name: code for name, code in treebanks.items() if name.endswith(XLMR_SUFFIX) == is_xlmr
+        name: treebanks[name]
+        for name in sorted(treebanks, key=is_second)
+        if name.endswith(XLMR_SUFFIX) == is_xlmr
     }
     found = match_treebank(wanted.removesuffix(XLMR_SUFFIX), suited.values())
     return next((name for name, code in suited.items() if code == found), None)

@@ -4,42 +4,32 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import tempfile
 import zipfile
 from dataclasses import dataclass, field
-from importlib import metadata
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
+from udpipe_swap import installation
 from udpipe_swap.errors import PackError
+from udpipe_swap.installation import local_path
+from udpipe_swap.packs import git_files
+from udpipe_swap.packs.catalogue import cache_folder
 from udpipe_swap.packs.index import INDEX, MODELS_FOLDER, PACK_NAME, Entry, entry_of, index_text
 from udpipe_swap.packs.pack import MANIFEST, refuse_lfs_pointer
+from udpipe_swap.system.transfers import from_hub, from_web, without_password
 
 SOURCE_VARIABLE = "UDPIPE_SWAP_MODEL_SOURCE"
-_CHECKOUT = Path(__file__).parents[2]
-# The build writes it.
-_ORIGIN = Path(__file__).parents[1] / "origin.json"
 _REPOSITORY = re.compile(
-    r"(?:hf:(?://)?|https://huggingface\.co/)(\w[\w.-]*/\w[\w.-]*)(?:(?:@|/tree/)([\w./-]*\w))?/?"
+    r"(?:hf:(?://)?|https://huggingface\.co/(?=[^/]+/[^/]+(?:/tree/.*|/?)$))"
+    r"(.*?)(?:(?:@|/tree/)(.+?))?/?"
 )
 _BARE_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*/?")
-_SECONDS, _LARGEST_MANIFEST, _MOST_COMPRESSION = 30, 1 << 24, 50
-
-
-class TransferError(PackError):
-    """A failure that another try may mend."""
+_LARGEST_MANIFEST, _MOST_COMPRESSION = 1 << 24, 50
 
 
 class Source(Protocol):
     def fetch(self, name: str, path: Path, bar: Any) -> None:
         """Copy a file to `path`. `bar` is a progress bar for a slow transfer."""
-
-
-def _without_password(text: str) -> str:
-    return re.sub(r"//\S*@", "//", text)
 
 
 def describe_archive(path: Path) -> Entry:
@@ -76,60 +66,49 @@ class Folder:
             else:
                 shutil.copyfile(self.archives.get(name, self.path / name), path)
         except OSError as error:
-            raise PackError(f"{error.filename}: {error.strerror}: check --source") from None
+            raise PackError(f"{error.filename}: {error.strerror}") from None
 
 
 @dataclass
 class Web:
     address: str
-    headers: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return _without_password(self.address)
+        return without_password(self.address)
 
     def fetch(self, name: str, path: Path, bar: Any) -> None:
-        import pooch
+        from_web(f"{self.address}/{name}", path, bar)
 
-        download = pooch.HTTPDownloader(bar, 1 << 16, timeout=_SECONDS, headers=self.headers)
-        try:
-            download(f"{self.address}/{name}", str(path), None)
-        except (OSError, ValueError) as error:
-            if (response := getattr(error, "response", None)) is not None:
-                status = response.status_code
-                kind = TransferError if status >= 500 or status in (408, 429) else PackError
-                raise kind(f"{self}/{name}: HTTP {status} {response.reason}") from None
-            # The library's own message may quote any part of the address, its password too.
-            cause = type(error).__name__
-            cause = "was cut off" if cause == "ChunkedEncodingError" else f"failed ({cause})"
-            raise TransferError(f"{self}/{name}: the transfer {cause}") from None
+
+@dataclass
+class Hub:
+    repository: str
+    revision: str | None
+
+    def __str__(self) -> str:
+        return f"hf://{self.repository}"
+
+    def fetch(self, name: str, path: Path, bar: Any) -> None:
+        from_hub(self.repository, self.revision, name, path)
 
 
 @dataclass
 class Git:
-    """Where the server allows, only the file that is asked for is fetched."""
-
     address: str
     commit: str
 
     def __str__(self) -> str:
-        return _without_password(self.address)
+        return without_password(self.address)
 
     def fetch(self, name: str, path: Path, bar: Any) -> None:
-        with tempfile.TemporaryDirectory() as folder, path.open("wb") as file:
-            for step in (
-                ["init", "--quiet", "--bare"],
-                ["remote", "add", "--", "origin", self.address],
-                ["fetch", "-q", "--depth=1", "--filter=blob:none", "--", "origin", self.commit],
-                ["cat-file", "blob", f"FETCH_HEAD:{MODELS_FOLDER}/{name}"],
-            ):
-                command = ["git", f"--git-dir={folder}", *step]
-                try:
-                    subprocess.run(command, stdout=file, stderr=subprocess.PIPE, check=True)
-                except FileNotFoundError:
-                    raise PackError(f"fetching from {self} needs git: or give --source") from None
-                except subprocess.CalledProcessError as error:
-                    cause = _without_password(" ".join(os.fsdecode(error.stderr).split()))
-                    raise TransferError(f"{self}: git cannot fetch {name} ({cause})") from None
+        wanted = self.commit, f"{MODELS_FOLDER}/{name}", path
+        try:
+            if self.address.startswith("file:"):
+                git_files.copy_local(local_path(self.address), *wanted)
+            else:
+                git_files.copy_remote(self.address, *wanted, cache_folder() / ".repository")
+        except PackError as error:
+            raise type(error)(f"cannot fetch {name} from {self}: {error}") from None
 
 
 def find_source(given: str | None) -> Source:
@@ -138,47 +117,25 @@ def find_source(given: str | None) -> Source:
     if not given:
         return _origin()
     if repository := _REPOSITORY.fullmatch(given):
-        from huggingface_hub import get_token, hf_hub_url
-
-        address = hf_hub_url(repository[1], INDEX, revision=repository[2])
-        headers = {"Authorization": f"Bearer {token}"} if (token := get_token()) else {}
-        return Web(address.removesuffix(f"/{INDEX}"), headers)
+        return Hub(repository[1], repository[2])
     if given.lower().startswith(("http://", "https://")):
         return Web(given.removesuffix(f"/{INDEX}").rstrip("/"))
-    path = _local_path(given)
+    path = local_path(given)
     if not path.exists():
         hint = f"; for Hugging Face, write hf://{given}" * bool(_BARE_REPOSITORY.fullmatch(given))
-        raise PackError(f"{_without_password(given)}: no such folder or file: check --source{hint}")
+        raise PackError(f"{without_password(given)}: no such folder or file: check --source{hint}")
     path = path.parent if path.name == INDEX else path
     archives = [path] if path.is_file() else [] if (path / INDEX).exists() else path.glob("*.zip")
     return Folder(path, {describe_archive(archive).file: archive for archive in archives})
 
 
-def _local_path(address: str) -> Path:
-    is_url = address.startswith("file:")
-    return Path(url2pathname(urlsplit(address).path) if is_url else address).expanduser()
-
-
 def _origin() -> Source:
-    if any((_CHECKOUT / MODELS_FOLDER).glob("*.zip")):
-        return Folder(_CHECKOUT / MODELS_FOLDER)
-    built = json.loads(_ORIGIN.read_bytes()) if _ORIGIN.exists() else {}
-    if "source" in built:
-        return find_source(built["source"])
-    try:
-        installed = json.loads(
-            metadata.distribution("udpipe-swap").read_text("direct_url.json") or "{}"
-        )
-    except metadata.PackageNotFoundError:
-        installed = {}
-    if installed.get("vcs_info", {}).get("vcs") == "git":
-        return Git(installed["url"], installed["vcs_info"]["commit_id"])
-    if "dir_info" in installed and any(
-        (folder := _local_path(installed["url"]) / MODELS_FOLDER).glob("*.zip")
-    ):
-        return Folder(folder)
-    if "commit" in built:
-        return Git(built["url"], built["commit"])
+    if recorded := installation.origin().get("source"):
+        return find_source(recorded)
+    if (checkout := installation.checkout()) and any((checkout / MODELS_FOLDER).glob("*.zip")):
+        return Folder(checkout / MODELS_FOLDER)
+    if repository := installation.repository():
+        return Git(*repository)
     raise PackError(
         f"this installation has no source of packs: give --source, or {SOURCE_VARIABLE}, "
         f"the project's {MODELS_FOLDER} folder or an address that serves it"

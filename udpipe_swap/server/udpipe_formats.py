@@ -17,6 +17,8 @@ _OUTPUTS: dict[str, tuple[str, ...]] = {
     "horizontal": ("paragraphs",),
     "vertical": ("paragraphs",),
     "plaintext": ("normalized_spaces",),
+    # Our own.
+    "json": (),
 }
 
 
@@ -51,10 +53,10 @@ def writer(output: str) -> Callable[[Sentence, bool], str]:
     name, options = _parsed("output", output, _OUTPUTS)
 
     def write(sentence: Sentence, is_first: bool) -> str:
+        is_marked = bool(options & {"paragraphs", "normalized_spaces"}) and not is_first
+        opening = "\n" * (is_marked and (sentence.starts("newpar") or sentence.starts("newdoc")))
         if "normalized_spaces" in options:
-            return sentence.text + "\n"
-        is_marked = "paragraphs" in options and not is_first
-        has_break = is_marked and (sentence.starts("newpar") or sentence.starts("newdoc"))
-        return "\n" * has_break + WRITERS["text" if name == "plaintext" else name](sentence)
+            return f"{opening}{sentence.text}\n"
+        return opening + WRITERS["text" if name == "plaintext" else name](sentence)
 
     return write

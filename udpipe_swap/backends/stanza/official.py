@@ -1,7 +1,8 @@
-"""Stanford's own models, from Stanza's folder; its downloader fetches those that are missing."""
+"""Stanford's own models, from Stanza's folder, into which those that are missing are fetched."""
 
 import logging
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from stanza.pipeline.core import build_default_config
 from stanza.resources import common
 
 from udpipe_swap.errors import PackError
+from udpipe_swap.system.transfers import from_hub, from_web, retried
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +43,24 @@ def _is_sound(path: Path, entry: dict[str, Any]) -> bool:
     return path.is_file() and common.get_md5(str(path)) in sums
 
 
+def _fetch(url: str, path: Path) -> None:
+    """Stanza's own downloader has no timeout."""
+    try:
+        if in_hub := common._parse_hf_url(url):
+            from_hub(*in_hub, path)
+        else:
+            retried(partial(from_web, url), path)
+    except PackError as error:
+        raise OSError(error) from None
+
+
 def _refreshed(folder: Path) -> dict[str, Any]:
     """The user's index is replaced only by a whole one."""
+    home = common.DEFAULT_RESOURCES_URL
+    if home.lower() in ("stanford", "stanfordnlp"):
+        home = common.STANFORDNLP_RESOURCES_URL
     with tempfile.TemporaryDirectory(dir=folder) as work:
-        common.download_resources_json(work)
+        _fetch(f"{home}/resources_{common.DEFAULT_RESOURCES_VERSION}.json", Path(work, _INDEX))
         if not (index := _index(Path(work))):
             raise ValueError("its index is not JSON")
         Path(work, _INDEX).replace(folder / _INDEX)
@@ -74,6 +90,22 @@ def _missing(folder: Path, index: dict[str, Any], choice: _Choice) -> dict[tuple
     }
 
 
+def _install(index: dict[str, Any], language: str, model: tuple[str, str], path: Path) -> None:
+    (kind, name), version = model, common.DEFAULT_RESOURCES_VERSION
+    log.info("fetching Stanza's %s/%s", kind, name)
+    url = common.expand_model_url(index, common.DEFAULT_MODEL_URL)
+    url = url.format(resources_version=version, lang=language, filename=f"{kind}/{name}.pt")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as work:
+        _fetch(url, fetched := Path(work, path.name))
+        if not _is_sound(fetched, index[language][kind][name]):
+            raise ValueError(f"the checksum of {kind}/{name} is not the one in its index")
+        if path.exists():
+            aside = path.replace(path.with_suffix(f".{common.get_md5(str(path))[:8]}.pt"))
+            log.warning("%s was not Stanford's, and is kept as %s", path, aside.name)
+        fetched.replace(path)
+
+
 def _find(folder: Path, *wanted: Any) -> dict[str, Any]:
     """An index that lacks the models, or whose sums are not theirs, may be stale."""
     try:
@@ -84,14 +116,7 @@ def _find(folder: Path, *wanted: Any) -> dict[str, Any]:
     if not is_complete:
         choice = _choose(index := _refreshed(folder), *wanted)
         for model, path in _missing(folder, index, choice).items():
-            log.info("fetching Stanza's %s", "/".join(model))
-            with tempfile.TemporaryDirectory(dir=folder) as work:
-                common.download_models([model], index, choice.language, work, log_info=False)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if path.exists():
-                    aside = path.replace(path.with_suffix(f".{common.get_md5(str(path))[:8]}.pt"))
-                    log.warning("%s was not Stanford's, and is kept as %s", path, aside.name)
-                Path(work, path.relative_to(folder)).replace(path)
+            _install(index, choice.language, model, path)
     paths = build_default_config(index, choice.language, str(folder), choice.needed)
     return {"processors": ",".join(choice.packages), **paths}
 
@@ -105,7 +130,7 @@ def official_models(language: str, package: str, processors: list[str]) -> dict[
         try:
             return _find(folder, language, package, processors)
         except (OSError, ValueError) as error:
-            cause = " ".join(str(error).split())[:200]
+            cause = " ".join(str(error).split())
             raise PackError(
                 f"Stanza cannot fetch its official models ({cause}): retry, or use --stanza pack"
             ) from None
