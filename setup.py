@@ -1,4 +1,7 @@
-"""Compiles the Cython modules, and tells the package of the treebanks and where its packs are."""
+"""Compiles the Cython modules, and tells the package of the treebanks and where its packs are.
+
+lite/backend.py builds the light package with this too.
+"""
 
 import json
 import os
@@ -32,52 +35,65 @@ def c_files(source: Path) -> list[Path]:
     return sorted(source.parent.glob("instructions/*.c")) if source.stem == "int8" else []
 
 
-def git(*arguments: str) -> str:
+def git(checkout: Path, *arguments: str) -> str:
+    command = ["git", "-C", checkout, *arguments]
     try:
-        return subprocess.run(["git", *arguments], capture_output=True, text=True).stdout.strip()
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
     except FileNotFoundError:
         return ""
 
 
-def origin() -> dict[str, str]:
-    """The setting, or else this checkout's repository and commit. No password is recorded."""
+def origin(checkout: Path) -> dict[str, str]:
+    """The setting, or else the checkout's repository and commit. No password is recorded."""
     if source := os.environ.get("UDPIPE_SWAP_MODEL_SOURCE"):
         return {"source": re.sub(r"(?<=://)[^/]*:[^/]*@", "", source)}
-    if not Path(".git").exists():
-        return {}
-    url = re.sub(r"(?<=://)(?!git@)[^/]*@", "", git("remote", "get-url", "origin"))
-    return {"url": url or Path.cwd().as_uri(), "commit": git("rev-parse", "HEAD")}
+    # A copy of the source is told where it was made from.
+    if (told := checkout / "origin.json").exists():
+        return json.loads(told.read_bytes())
+    if not (checkout / ".git").exists():
+        packs = checkout / "resources" / "models"
+        return {"source": str(packs)} if any(packs.glob("*.zip")) else {}
+    url = re.sub(r"(?<=://)(?!git@)[^/]*@", "", git(checkout, "remote", "get-url", "origin"))
+    # git takes a bare path, where pip needs a URL.
+    url = (checkout / url).as_uri() if (checkout / url).is_dir() else url
+    return {"url": url, "commit": git(checkout, "rev-parse", "HEAD")}
 
 
 class BuildWithTables(build_py):
     def run(self) -> None:
         super().run()
         package = Path("udpipe_swap") if self.editable_mode else Path(self.build_lib, "udpipe_swap")
-        (package / "origin.json").write_text(json.dumps(origin()))
+        record = {"name": self.distribution.get_name(), **origin(Path.cwd())}
+        (package / "origin.json").write_text(json.dumps(record))
         for table in () if self.editable_mode else ("treebanks.tsv", "resources/models/index.json"):
             self.copy_file(table, str(package))
 
 
-extensions = [
-    Extension(
-        ".".join(source.with_suffix("").parts),
-        [path.as_posix() for path in (source, *c_files(source))],
-        include_dirs=[source.parent.as_posix()],
-        depends=[header.as_posix() for header in source.parent.rglob("*.h")],
-        extra_compile_args=flags(source.stem),
-    )
-    for source in sorted(Path("udpipe_swap").rglob("*.pyx"))
-]
-# Cython's support code is compiled once, and not into each module.
-extensions.append(Extension(SUPPORT, ["build/support/_support.c"], extra_compile_args=flags("")))
-Path("build/support").mkdir(parents=True, exist_ok=True)
-setup(
-    ext_modules=cythonize(
-        extensions,
+def extensions() -> list[Extension]:
+    modules = [
+        Extension(
+            ".".join(source.with_suffix("").parts),
+            [path.as_posix() for path in (source, *c_files(source))],
+            include_dirs=[source.parent.as_posix()],
+            depends=[header.as_posix() for header in source.parent.rglob("*.h")],
+            extra_compile_args=flags(source.stem),
+        )
+        for source in sorted(Path("udpipe_swap").rglob("*.pyx"))
+    ]
+    # Cython's support code is compiled once, and not into each module.
+    modules.append(Extension(SUPPORT, ["build/support/_support.c"], extra_compile_args=flags("")))
+    Path("build/support").mkdir(parents=True, exist_ok=True)
+    return cythonize(
+        modules,
         compiler_directives=DIRECTIVES,
         build_dir="build/cython",
         shared_utility_qualified_name=SUPPORT,
-    ),
-    cmdclass={"build_py": BuildWithTables},
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+    )
+
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=extensions(),
+        cmdclass={"build_py": BuildWithTables},
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

@@ -47,7 +47,8 @@ def _fetch(url: str, path: Path) -> None:
     """Stanza's own downloader has no timeout."""
     try:
         if in_hub := common._parse_hf_url(url):
-            from_hub(*in_hub, path)
+            repository, revision, name = in_hub
+            from_hub(repository, revision, name, path)
         else:
             retried(partial(from_web, url), path)
     except PackError as error:
