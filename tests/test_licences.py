@@ -1,6 +1,8 @@
 import pytest
 
 from udpipe_swap.packs.licences import allows_commercial_use, licence_text, strictest, terms_of
+from udpipe_swap.training.lexicon import ReferenceLexicon
+from udpipe_swap.training.provenance import credited
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def test_a_licence_file_credits_each_source_and_gives_each_licence():
         {"kind": "lexicon", "name": "forms", "licence": "GNU GPL 3.0", "credit": "Team C"},
     ]
     text = licence_text({"language": "xx", "licence": "GNU GPL 3.0", "sources": sources})
-    assert "stories (text), under CC BY 2.0 FR\n    Team B" in text
+    assert "stories (text), under CC BY 2.0 FR: Team B." in text
     assert "https://creativecommons.org/licenses/by/2.0/fr/" in text
     assert text.count("Version 3, 29 June 2007") == 1 and "Linguistic Resource" in text
 
@@ -42,5 +44,16 @@ def test_a_licence_file_credits_each_source_and_gives_each_licence():
 def test_a_pack_that_lists_no_sources_credits_its_treebank():
     manifest = {"language": "xx", "treebank": "xx_a", "licence": "CC BY-NC-SA 3.0", "credit": "A"}
     text = licence_text(manifest)
-    assert "xx_a (treebank), under CC BY-NC-SA 3.0\n    A" in text
+    assert "xx_a (treebank), under CC BY-NC-SA 3.0: A." in text
     assert "non-commercial" in text and "/licenses/by-nc-sa/3.0/" in text
+
+
+def test_a_lexicons_terms_stand_apart_and_one_that_forbids_commercial_use_is_left_out():
+    treebank = {"kind": "treebank", "name": "xx_a", "licence": "CC BY 4.0", "credit": "Team A"}
+    manifest = credited([treebank, *ReferenceLexicon("pl").sources]) | {"language": "pl"}
+    text = licence_text(manifest)
+    assert manifest["licence"] == "CC BY 4.0" and "ODbL 1.0; BSD 2-Clause." in text
+    assert "Redistribution and use" in text and "SUBTLEX" in text
+    assert [source["name"] for source in ReferenceLexicon("sl").sources] == ["wordfreq"]
+    assert not ReferenceLexicon("sl").lemmas
+    assert ReferenceLexicon("sl", is_non_commercial=True).lemmas["mize"] == "miza"

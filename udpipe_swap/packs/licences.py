@@ -5,7 +5,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+# A work that a pack learnt from: its kind, name, licence and credit, and perhaps its address.
+Credit = dict[str, str]
+
 LICENCE_FILE = "LICENSE"
+# The kind of work whose entries a pack lists, under their own terms, beside its models.
+LEXICON = "lexicon"
 _TEXTS = Path(__file__).with_name("licence_texts")
 # From the freest to the strictest.
 _FAMILIES = (
@@ -18,7 +23,7 @@ _SPELLINGS = {family.upper().replace("-", " "): family for family in _FAMILIES} 
 }
 _NAME = re.compile(
     rf"(?:GNU )?({'|'.join(_SPELLINGS)})(?: LICEN[CS]E)?(?: ?V?(\d)(\.\d)?(?: ([A-Z][A-Z]))?)?"
-    r"(?: INTERNATIONAL| UNPORTED| ONLY| OR LATER|\+)?"
+    r"(?: INTERNATIONAL| UNPORTED| CLAUSE| ONLY| OR LATER|\+)?"
 )
 _ADDRESSES = {
     "CC0": "https://creativecommons.org/publicdomain/zero/1.0/",
@@ -86,17 +91,30 @@ def _wording(licence: _Licence) -> str:
     if licence.family.startswith("CC BY"):
         path = (licence.family[3:], licence.version, licence.country) if licence.version else ()
         return "https://creativecommons.org/licenses/" + "".join(f"{p.lower()}/" for p in path if p)
-    names = [str(licence)] + ["GPL 3.0"] * (str(licence) == "LGPL 3.0")
+    names = [str(licence)] + ["GPL 3.0"] * (str(licence) in ("LGPL 3.0", "GPL"))
     paths = [_TEXTS / f"{name.replace(' ', '-')}.txt" for name in names]
     texts = [path.read_text(encoding="utf-8").rstrip() for path in paths if path.exists()]
     return "\n\n".join(texts) or _ADDRESSES.get(licence.family, "")
 
 
-def sources_of(manifest: Mapping[str, Any]) -> list[dict[str, str]]:
+def sources_of(manifest: Mapping[str, Any]) -> list[Credit]:
     """What a pack learnt from: each treebank, text, lexicon or model, with its terms."""
     whole = {"kind": "treebank", "name": manifest.get("treebank") or manifest["language"]}
     whole |= {field: manifest.get(field, "unknown") for field in ("licence", "credit")}
     return list(manifest.get("sources") or [whole])
+
+
+def word_list_terms(sources: Iterable[Credit]) -> str:
+    """Some lexicons' licences cannot be joined with the models', so they are stated apart."""
+    names = _names(s["licence"] for s in sources if s["kind"] == LEXICON)
+    terms = f"Its lists of words and lemmas are separate works, under {'; '.join(names)}."
+    return terms * bool(names)
+
+
+def credit_line(source: Credit) -> str:
+    address = f" Its source is at {source['address']}" if "address" in source else ""
+    credit = source["credit"].rstrip(".")
+    return f"{source['name']} ({source['kind']}), under {source['licence']}: {credit}.{address}"
 
 
 def licence_text(manifest: Mapping[str, Any]) -> str:
@@ -104,8 +122,9 @@ def licence_text(manifest: Mapping[str, Any]) -> str:
     licence, sources = manifest.get("licence", "unknown"), sources_of(manifest)
     sections = [
         f"This pack of models for udpipe-swap is under {terms_of(licence)}. It comes with no "
-        "warranty.\nIt was made by training on the works below, whose authors do not endorse it.",
-        *(f"{s['name']} ({s['kind']}), under {s['licence']}\n    {s['credit']}" for s in sources),
+        f"warranty. {word_list_terms(sources)}".rstrip(),
+        "It was made by training on the works below, whose authors do not endorse it.",
+        *map(credit_line, sources),
     ]
     names = _names([licence, *(source["licence"] for source in sources)])
     for known in dict.fromkeys(filter(None, map(_parsed, names))):

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from udpipe_swap.corpus.tables import as_markdown
 from udpipe_swap.packs.index import INDEX, Entry, entry_of, index_text, read_index
-from udpipe_swap.packs.licences import LICENCE_FILE, licence_text, sources_of, terms_of
+from udpipe_swap.packs.licences import (
+    LICENCE_FILE,
+    credit_line,
+    licence_text,
+    sources_of,
+    terms_of,
+    word_list_terms,
+)
 from udpipe_swap.packs.pack import MANIFEST, Pack
 from udpipe_swap.system.files import atomic_file, write_atomically
 
@@ -28,13 +35,12 @@ def model_card(pack: Pack, name: str) -> str:
     follows = (
         "several treebanks, one at a time" if pack.is_multilingual else f"`{manifest['treebank']}`"
     )
+    sources = sources_of(manifest)
+    terms = f"{terms_of(manifest['licence'])}. {word_list_terms(sources)}"
     sections = [
         f"# The `{name}` pack\n\nModels for udpipe-swap that follow the annotation of {follows}.\n",
-        f"## Licence and credit\n\n{terms_of(manifest['licence'])}\n",
-        "".join(
-            f"- {s['name']} ({s['kind']}, {s['licence']}): {s['credit']}\n"
-            for s in sources_of(manifest)
-        ),
+        f"## Licence and credit\n\n{terms.rstrip()}\n",
+        "".join(f"- {credit_line(source)}\n" for source in sources),
     ]
     if pack.is_multilingual:
         followed = (f"{code}: `{treebank}`" for code, treebank in manifest["languages"].items())
@@ -77,7 +83,9 @@ def publish(pack: Pack, name: str, folder: Path) -> Entry:
     with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         for member in files:
             info = zipfile.ZipInfo(member.relative_to(pack.folder).as_posix())
-            archive.writestr(info, member.read_bytes(), zipfile.ZIP_LZMA)
+            # Or `unzip` would make files that only their owner can read.
+            info.external_attr = 0o100644 << 16
+            archive.writestr(info, member.read_bytes(), zipfile.ZIP_DEFLATED, 9)
     entry = entry_of(name, path, pack.manifest, sum(member.stat().st_size for member in files))
     index = folder / INDEX
     entries = read_index(index.read_bytes(), str(index)) if index.exists() else {}

@@ -1,9 +1,12 @@
 """One training run's inputs."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from udpipe_swap.corpus.decoding import read_blocks, split_lines
 from udpipe_swap.training.data import TrainingData
+from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.settings import Recipe
 
 
@@ -20,6 +23,12 @@ class Job:
     unlabelled: tuple[Path, ...] = ()
     vectors: Path | None = None
     language: str = "und"
+    lexicon: ReferenceLexicon = field(default_factory=ReferenceLexicon)
+
+    def text_lines(self) -> Iterator[str]:
+        """Those of the unlabelled files."""
+        for path in self.unlabelled:
+            yield from (line for _, line in split_lines(read_blocks(path), str(path)))
 
     @property
     def pack_folder(self) -> Path:

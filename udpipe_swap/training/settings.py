@@ -113,6 +113,8 @@ class Recipe:
     beam: int = 1
     # Whether arc-hybrid may look ahead with the arc scorer, where dev shows that it helps.
     lookahead: bool = True
+    # Whether it also learns from simplemma's lemmas and wordfreq's words, where there are any.
+    lexicon: bool = True
     seed: int = 1
     # Which defaults the tables below have. The classes' own are those of the large network.
     size: str = "small"

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.model.renamed import with_current_names
 from udpipe_swap.packs import assembly
+from udpipe_swap.packs.licences import is_non_commercial
 from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, STAGE_OF_PART, Pack
 from udpipe_swap.packs.parts.parser import parser_part
 from udpipe_swap.pipeline.options import DEVICES, check_device
@@ -19,6 +20,7 @@ from udpipe_swap.system.process import usable_cores
 from udpipe_swap.training import provenance
 from udpipe_swap.training.data import load_data, load_languages
 from udpipe_swap.training.job import Job
+from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.records import records_of
 from udpipe_swap.training.runner import SILVER, Runner, begun_fingerprint, result_folder
 from udpipe_swap.training.scores import DEV_SCORES, score_pack
@@ -68,7 +70,10 @@ class Order:
         work = output.with_name(output.name + ".training")
         texts = tuple(self.unlabelled)
         job = Job(data, recipe, work, self.device, self.init, self.teacher, texts, self.vectors)
-        return replace(job, language=self.description(job)["language"])
+        about = self.description(job)
+        language = about["language"]
+        lexicon = ReferenceLexicon(language * recipe.lexicon, is_non_commercial(about["licence"]))
+        return replace(job, language=language, lexicon=lexicon)
 
     def description(self, job: Job) -> dict[str, Any]:
         """The manifest, but for its parts and scores."""
@@ -76,7 +81,7 @@ class Order:
         folders = (self.output if is_added_to else None, self.init, self.teacher)
         earlier = [Pack.open(folder) for folder in folders if folder]
         kept = {"language": earlier[0].language} if is_added_to else {}
-        about = provenance.describe(job.data, earlier, kept | self.about)
+        about = provenance.describe(job.data, earlier, job.lexicon.sources, kept | self.about)
         if self.init and not self.is_multilingual and Pack.open(self.init).is_multilingual:
             if about["language"] == MULTILINGUAL:
                 raise UsageError(f"{self.init} knows many languages: name yours with --lang")
