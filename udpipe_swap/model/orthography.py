@@ -2,42 +2,116 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Container, Mapping
+from functools import cache, cached_property
+
+from udpipe_swap.model.language_facts import fact, replacements
 
 _EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
-_DOTLESS = ("tr", "az")
-_TO_LOWER, _TO_UPPER = str.maketrans("Iİ", "ıi"), str.maketrans("i", "İ")
-# Editions of Latin differ in these letters, and in marks of length.
-_LATIN = str.maketrans({"v": "u", "V": "U", "j": "i", "J": "I", "æ": "ae", "œ": "oe"})
-_LATIN |= dict.fromkeys(map(ord, "\u0304\u0306"), "")
-# Marks of stress, and vowel signs that most text leaves out.
-_OPTIONAL_MARKS: dict[str, Mapping[int, int | None]] = {
-    **dict.fromkeys(("ru", "uk", "be"), dict.fromkeys([0x301])),
-    "ar": dict.fromkeys([*range(0x64B, 0x653), 0x640]),
-    "he": dict.fromkeys([*range(0x591, 0x5BE), 0x5BF, 0x5C1, 0x5C2, 0x5C7]),
-    "ro": str.maketrans("şţŞŢ", "șțȘȚ"),
-}
+# Full-width letters and digits, half-width kana, ligatures, and Arabic letters in a fixed shape.
+_TYPOGRAPHIC = "０-９Ａ-Ｚａ-ｚ｡-ﾟ\ufb00-\ufb06\ufb50-\ufbb1\ufbfc-\ufbff\ufe80-\ufefc"
+# Full-width marks, and the digits of other scripts.
+_ALIKE_EVERYWHERE = {chr(code + 0xFEE0): chr(code) for code in range(ord("!"), ord("~") + 1)}
+_ALIKE_EVERYWHERE |= {chr(ord(zero) + n): str(n) for zero in "٠۰०০௦౦๐" for n in range(10)}
 
 
-@lru_cache(1 << 15)
+class Orthography:
+    """A language's spelling variants, of two kinds.
+
+    The `standard` spelling is the one that a dictionary would print. The `plain` one also merges
+    letters that only some writers tell apart, such as ß and ss, so it is a key and never shown.
+    It leaves the letters that are `told_apart`.
+    """
+
+    def __init__(self, language: str, told_apart: Container[str] = ()) -> None:
+        self.letters = replacements("standard letters", language)
+        for span in fact("optional marks", language):
+            codes = range(int(span[:4], 16), int(span[-4:], 16) + 1)
+            self.letters |= dict.fromkeys(map(chr, codes), "")
+        alike = _ALIKE_EVERYWHERE | replacements("alike letters", language)
+        self.alike = {old: new for old, new in alike.items() if old not in told_apart}
+        self.keeps_ascii = not any(map(str.isascii, self.letters))
+
+    @staticmethod
+    @cache
+    def of(language: str) -> "Orthography":
+        return Orthography(language)
+
+    @cached_property
+    def variant(self) -> re.Pattern[str]:
+        """What `in_standard` replaces. Half-width kana write their voicing apart."""
+        return re.compile(f"[{_TYPOGRAPHIC}{''.join(self.letters)}](?:(?<=[ｦ-ﾝ])[ﾞﾟ])?")
+
+    @cached_property
+    def _alike(self) -> re.Pattern[str]:
+        return re.compile(f"[{''.join(self.alike)}]")
+
+    def in_standard(self, match: re.Match[str]) -> str:
+        usual = unicodedata.normalize("NFKC", match[0])
+        return _replaced(match, self.letters.get(usual, usual))
+
+    def _in_plain(self, match: re.Match[str]) -> str:
+        return _replaced(match, self.alike[match[0]])
+
+    def standard(self, text: str) -> str:
+        if self.keeps_ascii and text.isascii():
+            return text
+        composed = unicodedata.normalize("NFC", text)
+        respelt, changes = self.variant.subn(self.in_standard, composed)
+        return unicodedata.normalize("NFC", respelt) if changes else composed
+
+    def merged(self, standard: str) -> str:
+        if standard.isascii() or not self.alike:
+            return standard
+        return self._alike.sub(self._in_plain, standard)
+
+    def plain(self, text: str) -> str:
+        return self.merged(self.standard(text))
+
+
+def _replaced(match: re.Match[str], new: str) -> str:
+    """A mark is left out only after a letter: elsewhere, it may be all that a token has."""
+    if new or (match.start() and unicodedata.category(match.string[match.start() - 1])[0] in "LM"):
+        return new
+    return match[0]
+
+
+def all_respelt(forms: list[str], respell: Callable[[str], str]) -> list[str]:
+    """In one call for all. If none changes, the list itself comes back."""
+    joined = "\n".join(forms)
+    respelt = respell(joined)
+    return forms if respelt == joined else respelt.split("\n")
+
+
+def standard(form: str, language: str) -> str:
+    """The spelling that a lemma is made from."""
+    return Orthography.of(language).standard(form)
+
+
 def plain(form: str, language: str) -> str:
     """The one spelling that a network learns and reads."""
-    if language == "la":
-        return (
-            unicodedata.normalize("NFC", unicodedata.normalize("NFD", form).translate(_LATIN))
-            or form
-        )
-    return form.translate(_OPTIONAL_MARKS.get(language, {})) or form
+    return Orthography.of(language).plain(form)
 
 
 def as_read(forms: list[str], language: str) -> list[str]:
-    has_variants = language == "la" or language in _OPTIONAL_MARKS
-    return [plain(form, language) for form in forms] if has_variants else forms
+    return all_respelt(forms, Orthography.of(language).plain)
+
+
+@cache
+def _cases(language: str) -> tuple[dict[int, str], dict[int, str]]:
+    """The letters whose lower and upper case are not Unicode's."""
+    pairs = replacements("lower case", language).items()
+    return {ord(big): small for big, small in pairs}, {ord(small): big for big, small in pairs}
 
 
 def lower(form: str, language: str) -> str:
-    return (form.translate(_TO_LOWER) if language in _DOTLESS else form).lower()
+    own = _cases(language)[0]
+    return (form.translate(own) if own else form).lower()
+
+
+def upper(form: str, language: str) -> str:
+    own = _cases(language)[1]
+    return (form.translate(own) if own else form).upper()
 
 
 def is_emoji(form: str) -> bool:
@@ -69,7 +143,3 @@ class Truecaser:
 
 def is_shouted(forms: list[str]) -> bool:
     return "".join(forms).isupper() and sum(len(f) > 1 and f.isupper() for f in forms) > 1
-
-
-def upper(form: str, language: str) -> str:
-    return (form.translate(_TO_UPPER) if language in _DOTLESS else form).upper()

@@ -1,13 +1,20 @@
 """A word type's vector, from its spelling alone, as it is computed when parsing."""
 
+from itertools import compress
+
 import numpy as np
 
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
-from udpipe_swap.kernels.numbering import Numbering, fingerprints, slice_fingerprints, slices
+from udpipe_swap.kernels.numbering import (
+    Numbering,
+    fingerprints,
+    slice_fingerprints,
+    slices,
+)
 from udpipe_swap.model.layers import Layers, Size
-from udpipe_swap.model.orthography import is_emoji
+from udpipe_swap.model.orthography import Orthography, all_respelt, is_emoji
 from udpipe_swap.model.shape import Shape
 
 WINDOW = 3
@@ -70,18 +77,28 @@ class Speller:
         forwards, backwards = np.hsplit(states, 2)
         return np.hstack([forwards[offsets[1:] - 1], backwards[offsets[:-1]]])
 
+    def known(self, letters: list[str]) -> set[str]:
+        """Those that have a vector of their own."""
+        rows = self.character_index.rows(features.spell(letters)[2][:, 1])
+        return set(compress(letters, rows > 1))
+
     def edges(self, forms: list[str]) -> Array:
         rows = features.edge_characters(self.character_index.rows(features.spell(forms)[2]))
         return self.characters.take(rows, axis=0).reshape(len(forms), -1)
 
 
 class TypeCache:
-    """Numbers word types, and spells each of them once. With `knows_emoji`, all read as one."""
+    """Numbers word types as they are written, and spells each of them once, in plain letters.
 
-    def __init__(self, speller: Speller, knows_emoji: bool = False) -> None:
-        self.speller, self.knows_emoji = speller, knows_emoji
+    `forms` has each type's standard spelling. With `knows_emoji`, all emoji read as one.
+    """
+
+    def __init__(
+        self, speller: Speller, orthography: Orthography, knows_emoji: bool = False
+    ) -> None:
+        self.speller, self.orthography, self.knows_emoji = speller, orthography, knows_emoji
         self._allocate(CACHED_TYPES)
-        self.numbers, self.characters = Numbering(), 0
+        self.numbers, self.forms, self.characters = Numbering(), list[str](), 0
 
     def _allocate(self, types: int) -> None:
         self.vectors = np.empty((types, self.speller.width), np.uint8)
@@ -95,7 +112,7 @@ class TypeCache:
             and self.characters < _LONGEST_CACHED_TOTAL
         ):
             return False
-        self.numbers, self.characters = Numbering(), 0
+        self.numbers, self.forms, self.characters = Numbering(), [], 0
         if words > len(self.vectors):
             self._allocate(words)
         return True
@@ -115,7 +132,10 @@ class TypeCache:
         if not forms:
             return
         self.characters += sum(map(len, forms))
-        rows = slice(len(self.numbers) - len(forms), len(self.numbers))
+        rows = slice(len(self.forms), len(self.numbers))
+        forms = all_respelt(forms, self.orthography.standard)
+        self.forms += forms
+        forms = all_respelt(forms, self.orthography.merged)
         if self.knows_emoji:
             self.is_emoji[rows] = flags = list(map(is_emoji, forms))
             forms = ["😊" if flag else form for form, flag in zip(forms, flags, strict=True)]

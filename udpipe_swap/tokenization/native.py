@@ -13,6 +13,7 @@ from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs, windows_
 from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.kernels.numbering import slices
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.orthography import Orthography
 from udpipe_swap.model.spelling import Speller, TypeCache
 from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
@@ -67,7 +68,7 @@ class NativeTokenizer:
         self.divisions, self.transformer, self.treebank = divisions, transformer, treebank
         if transformer:
             self.projection = layers.linear("projection")
-        self.types = TypeCache(Speller(layers))
+        self.types = TypeCache(Speller(layers), Orthography("", Orthography.of("").alike))
         self.pairs = features.KeyIndex(layers.checked("pairs.keys", np.uint32, None))
         evidence = layers.checked("pairs.evidence", np.uint8, len(self.pairs.keys))
         if evidence.max(initial=0) >= EVIDENCE_KINDS:

@@ -21,7 +21,7 @@ class ContextModel(Protocol):
 
 @dataclass
 class Encoded:
-    """A batch of sentences, with a row for each word."""
+    """A batch of sentences, with a row for each word. `forms` are in standard spelling."""
 
     offsets: Array
     forms: list[str]

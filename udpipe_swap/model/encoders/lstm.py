@@ -5,10 +5,11 @@ import numpy as np
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import ZERO, activations
+from udpipe_swap.kernels.numbering import picked
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.orthography import Truecaser, as_read
+from udpipe_swap.model.orthography import Orthography, Truecaser
 from udpipe_swap.model.spelling import Speller, TypeCache
 from udpipe_swap.model.vocabulary import features_of
 
@@ -38,10 +39,11 @@ class LstmEncoder:
         self.shape = shape = design.shape
         self.language = design.language
         self.truecase = Truecaser(design.vocabulary.lemmas, design.language)
-        self.types, self.unread_columns = (
-            TypeCache(Speller(layers, shape), bool(design.language)),
-            shape.unread_columns,
-        )
+        speller = Speller(layers, shape)
+        # A letter that the network has learnt is read as it is.
+        learnt = speller.known(list(Orthography.of(design.language).alike))
+        self.types = TypeCache(speller, Orthography(design.language, learnt), bool(design.language))
+        self.unread_columns = shape.unread_columns
         self.lstms = [
             layers.lstm(f"lstms.{layer}", shape.width_into(layer), shape.units)
             for layer in range(shape.layers)
@@ -59,9 +61,9 @@ class LstmEncoder:
         forms: list[str] = []
         for sentence in sentences:
             forms += self.truecase(sentence.forms) if self.language else sentence.forms
-        forms = as_read(forms, self.language)
         offsets = offsets_of([len(sentence.forms) for sentence in sentences])
         types = self.types.number(forms)
+        forms = picked(self.types.forms, types)
         spellings = self.types.vectors.take(types, axis=0)
         context = self.context(forms, offsets)
         treebank = np.broadcast_to(self.treebank_vector, (len(forms), self.shape.treebank_width))

@@ -10,6 +10,7 @@ from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel
 from udpipe_swap.model.encoders.lstm import LstmEncoder
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.orthography import as_read
 
 
 class TransformerEncoder(LstmEncoder):
@@ -23,6 +24,7 @@ class TransformerEncoder(LstmEncoder):
         )
 
     def context(self, forms: list[str], offsets: Array) -> list[Array]:
+        forms = as_read(forms, self.language)
         sentences = [forms[start:end] for start, end in pairwise(offsets.tolist())]
         vectors = self.transformer.vectors(sentences, self.treebank)
         return [activations(np.tanh(vectors @ self.weight.T + self.bias))]
