@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
+from udpipe_swap import installation
 from udpipe_swap.cli.arguments import run_command
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
 from udpipe_swap.system.process import tune_process
@@ -43,7 +44,7 @@ def _dispatch(arguments: list[str]) -> None:
         print("".join(f"  {command:10}{summary}\n" for command, summary in COMMANDS.items()))
         print(f"`{PROGRAM} COMMAND --help` gives a command's options.")
     elif name == "--version":
-        print(PROGRAM, import_module("importlib.metadata").version(PROGRAM))
+        print(installation.name(), import_module("importlib.metadata").version(installation.name()))
     else:
         require_choice("command", name, list(COMMANDS))
         identifier = name.replace("-", "_")
