@@ -1,6 +1,7 @@
 """The real server, in a process of its own on loopback."""
 
 import json
+import os
 import subprocess
 from contextlib import contextmanager
 from urllib.error import HTTPError
@@ -11,9 +12,10 @@ from tests.support import COMMAND
 
 
 @contextmanager
-def serving(*options):
+def serving(*options, **variables):
     command = [*COMMAND, "serve", "--port", "0", *map(str, options)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    environment = os.environ | variables
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         try:
             line = process.stderr.readline()
             assert line.startswith("listening on http://127.0.0.1:"), line + process.stderr.read()

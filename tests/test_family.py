@@ -1,13 +1,18 @@
 """Every kind of parser trains, is saved, parses and can be traced."""
 
 import json
+import random
+import re
 
 import pytest
 
 from tests import toy
+from tests.mending import mended_sentence
 from tests.support import (
     FORMAT_1_PACK,
     REPOSITORY,
+    VARIANTS,
+    all_trees,
     assert_tree,
     conllu,
     pipeline,
@@ -19,10 +24,15 @@ from udpipe_swap import UsageError
 from udpipe_swap.model.annotator import Request
 from udpipe_swap.model.method import Method
 from udpipe_swap.model.stored import StoredParser
+from udpipe_swap.pipeline import tracing
+from udpipe_swap.pipeline.analyser import PackAnalyser
+from udpipe_swap.pipeline.options import Options
+from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.training.data import load_data
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.settings import build_recipe, read_config
 from udpipe_swap.training.stages.parser import ParserTraining
+from udpipe_swap.transitions.steps import heads_after
 
 PAPERS = sorted((REPOSITORY / "resources/recipes/papers").glob("*.toml"))
 CROSSING = conllu("found 0 root", "best 3 amod", "example 1 obj", "ever 2 advmod")
@@ -124,3 +134,26 @@ def test_trace_by_a_model_builds_the_tree_that_parse_gives(beam):
     ]
     arcs = {step["dependent"]: step["head"] for step in steps if step["dependent"]}
     assert arcs == dict(enumerate(parsed.heads, 1)) and "SWAP" in [step["move"] for step in steps]
+
+
+def test_trace_shows_mending_as_a_step_of_its_own():
+    sentence = mended_sentence()
+    table = succeed("trace", "--lang", "sv", "--fast", stdin=sentence.to_conllu().encode()).stdout
+    assert re.search(r"MEND +\S+ → \S+ \(its head was \S+\)$", table.strip())
+    arcs = {word: head for head, word in re.findall(r"(\S+) → (\S+)", table)}
+    names = ["ROOT", *sentence.forms]
+    assert arcs == {word.form: names[word.head] for word in sentence.words}
+
+
+@pytest.mark.parametrize("variant", ["fast", "tags"])
+def test_the_steps_end_in_the_tree_that_keeps_the_given_heads(variant):
+    analyser = PackAnalyser(PackModels(Options("sv", keep=True, **VARIANTS[variant])))
+    trees = random.Random(0)
+    for heads in trees.sample(all_trees(5), 25):
+        rows = [
+            f"{form} {trees.choice([head, '_'])} _"
+            for form, head in zip(["Hon", "läser", "inte", "min", "bok"], heads, strict=True)
+        ]
+        (parsed,) = pipeline(variant, keep=True)(conllu(*rows))
+        _, steps = tracing.by_model(analyser, read(conllu(*rows))[0], "test")
+        assert heads_after(steps) == dict(enumerate(parsed.heads, 1))

@@ -1,12 +1,14 @@
 """The server's page, in Debian's headless Chromium."""
 
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.mending import mended_sentence
 from tests.serving import serving
-from tests.support import FORMAT_1_PACK, conllu, pipeline
+from tests.support import FORMAT_1_PACK, conllu, pipeline, succeed
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [
@@ -18,9 +20,11 @@ LONG = "Hon läser en bok och " * 12 + "han sover."
 
 
 @pytest.fixture(scope="module")
-def server():
+def server(tmp_path_factory):
     options = ("--fast", "--lang", "sv", "--model", FORMAT_1_PACK, "--max-bytes", 2**20)
-    with serving(*options) as process:
+    cache = tmp_path_factory.mktemp("served")
+    with serving(*options, UDPIPE_SWAP_CACHE=str(cache)) as process:
+        process.cache = cache
         yield process
 
 
@@ -100,6 +104,9 @@ def test_a_long_tree_follows_the_moves_and_can_be_fitted(page):
 
 
 def test_a_phone_shows_heads_and_relations_and_a_dark_theme(page):
+    parse(page, "Universitetsböckerna låg förmodligen på det gamla skrivbordet")
+    tree = page.locator(".tree svg").bounding_box()
+    assert tree["x"] >= 0 and tree["x"] + tree["width"] <= PHONE["width"]
     parse(page, "Böckerna låg på bordet.")
     for column in (7, 8):
         box = page.locator(f"tbody td:nth-child({column})").first.bounding_box()
@@ -138,17 +145,97 @@ def test_it_says_what_was_parsed_and_with_which_model(page):
     expect(page.locator("#model")).to_have_value("english-ewt")
 
 
-def test_another_encoding_can_be_named(page):
+def test_another_encoding_can_be_named_and_is_remembered(page):
     upload(page, "Hon läser.".encode("cp1252"))
     expect(page.locator("#status.error")).to_contain_text("Line 1")
+    expect(page.locator("#status.error")).to_contain_text("under “Encoding of the file”")
     page.select_option("#encoding", "cp1252")
     expect(page.locator("h2")).to_have_text("Hon läser.")
+    page.click("#parse")
+    expect(page.locator("#status")).to_contain_text("from the file mine.txt in Western European")
+    upload(page, "Han är här.".encode("cp1252"))
+    expect(page.locator("h2")).to_have_text("Han är här.")
+    upload(page, "Två ord.".encode())
+    expect(page.locator("h2")).to_have_text("Två ord.")
+
+
+def test_there_is_one_input_and_the_results_are_of_it(page):
+    parse(page, "Gammal text.")
+    upload(page, b"Hon sover.\r\n")
+    expect(page.locator("#text")).to_have_value("Hon sover.\n")
+    page.click("#parse")
+    expect(page.locator("h2")).to_have_text("Hon sover.")
+    expect(page.locator("tbody")).to_contain_text(r"SpacesAfter=\r\n")
+    page.click("#remove")
+    expect(page.locator("#text")).to_have_value("Gammal text.")
+    upload(page, b"Hon sover.")
+    expect(page.locator("h2")).to_have_text("Hon sover.")
+    page.fill("#text", "The dog arrived.")
+    expect(page.locator("h2:visible, #chosen:visible, #download:visible")).to_have_count(0)
+    page.select_option("#model", "english-ewt")
+    expect(page.locator("h2")).to_have_text("The dog arrived.")
+
+
+def test_while_a_parse_runs_there_is_nothing_to_download(page):
+    parse(page, "Hon sover.")
+    expect(page.locator("#download")).to_be_visible()
+    page.evaluate("() => { window.fetch = () => new Promise(() => {}) }")
+    page.select_option("#model", "english-ewt")
+    expect(page.locator("#status")).to_contain_text("Parsing")
+    expect(page.locator("#download[href], h2")).to_have_count(0)
+
+
+def drawn_head(page, word):
+    """The word over which the arc to this one begins, or 0 where it comes from above."""
+    path = page.locator(f'.arc[data-word="{word}"] path').first.get_attribute("d")
+    places = page.eval_on_selector_all(
+        ".word", "words => words.map(word => +word.querySelector('text').getAttribute('x'))"
+    )
+    start = int(re.match(r"M(\d+)", path)[1])
+    nearest = min(range(len(places)), key=lambda n: abs(places[n] - start)) + 1
+    return 0 if nearest == word else nearest
+
+
+@pytest.mark.parametrize("keeps", [False, True])
+def test_each_step_draws_the_arc_that_it_names(page, keeps):
+    forms, text = mended_sentence().forms, mended_sentence().conllu_rows()
+    if keeps:
+        forms, text = (
+            ["Hon", "läser", "en", "bok"],
+            conllu("Hon 0 root", "läser _ _", "en 1 dep", "bok 2 obj"),
+        )
+    page.set_checked("#keep", keeps)
+    parse(page, text)
+    heads = page.locator("tbody td:nth-child(7)").all_text_contents()
+    open_moves(page)
+    named, kinds = {}, set()
+    while not (move := page.text_content(".move")).startswith("None"):
+        page.press(".next", "Space")
+        kinds.add(move.split(":")[0])
+        if arc := re.search(r": (\S+) → (\S+)", move):
+            head, word = (["ROOT", *forms].index(form) for form in arc.groups())
+            assert drawn_head(page, word) == head
+            assert not page.locator(f'.unbuilt[data-word="{word}"]').count()
+            named[word] = str(head)
+    assert named == dict(enumerate(heads, 1)) and (keeps or "MEND" in kinds)
+
+
+def test_a_pack_that_is_downloaded_later_is_listed(page, server, monkeypatch):
+    expect(page.locator("#more")).to_contain_text("German (de)")
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(server.cache))
+    succeed("download", "de")
+    page.focus("#model")
+    expect(page.locator("#model")).to_contain_text("german-")
+    expect(page.locator("#more")).not_to_contain_text("German (de)")
+    expect(page.locator("#model")).to_have_value("swedish-talbanken")
 
 
 def test_annotation_is_kept_on_request_and_else_warned_of(page):
     parse(page, conllu("Hon 0 root", "läser 1 acl").replace("\t_\t_\n", "\t0:root\t_\n"))
     expect(page.locator("#status")).to_contain_text("read as CoNLL-U")
-    expect(page.locator("#warnings")).to_contain_text("DEPS")
+    expect(page.locator("#warnings li")).to_contain_text(["heads, relations that you gave", "DEPS"])
+    expect(page.locator("#warnings")).to_contain_text("“Keep my annotation”")
+    expect(page.locator("#warnings")).not_to_contain_text("--")
     page.check("#keep")
     expect(page.locator("tbody td:nth-child(7)")).to_have_text(["0", "1"])
     expect(page.locator("#warnings")).to_be_hidden()

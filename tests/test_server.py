@@ -13,6 +13,9 @@ import pytest
 
 from tests.serving import ask, serving
 from tests.support import FORMAT_1_PACK, REPOSITORY, conllu, pipeline, read, run
+from udpipe_swap import UsageError
+from udpipe_swap.packs.catalogue import find_pack
+from udpipe_swap.server.models import Models
 
 SAMPLE = REPOSITORY / "resources" / "sample-sv.txt"
 ALL = {"tokenizer": "", "tagger": "", "parser": ""}
@@ -187,6 +190,9 @@ def test_output_options_are_honoured_or_refused_by_name(server):
     form = {"data": "Hej du\n\nTack", "tokenizer": ""}
     assert result(server, output="horizontal=paragraphs", **form) == "Hej du\n\nTack\n"
     assert result(server, output="vertical=paragraphs", **form) == "Hej\ndu\n\n\nTack\n\n"
+    assert result(server, output="plaintext=normalized_spaces", **form) == "Hej du\n\nTack\n"
+    expected = pipeline("tags")(form["data"]).to_json()
+    assert result(server, output="json", **ALL | form) == expected
     for output in ("conllu=v1", "matxin", "epe"):
         status, message = ask(server, "/process", output=output, **form)
         assert status == 400 and output.split("=")[-1] in message
@@ -194,8 +200,22 @@ def test_output_options_are_honoured_or_refused_by_name(server):
 
 def test_warnings_come_beside_the_result(server):
     (warning,) = ask(server, "/process", data="och hon " * 400, tokenizer="")[1]["warnings"]
-    assert warning.startswith("line 1: no sentence ends")
+    assert warning.startswith("line 1: no sentence ends") and "tokenizer=presegmented" in warning
     assert "warnings" not in ask(server, "/process", data="Hej.", tokenizer="")[1]
+
+
+def test_packs_are_served_as_they_come_and_by_udpipes_codes(tmp_path, monkeypatch):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path))
+    models = Models(fast=True)
+    loaded = models.find("sv")
+    for code, name in {"ger": "german", "fre": "french"}.items():
+        with pytest.raises(UsageError, match="unknown model"):
+            models.find(code)
+        find_pack(code)
+        assert models.find(code).name.startswith(name)
+    (tmp_path / "de/manifest.json").write_text("damaged")
+    models.refresh()
+    assert "de" in models.languages_to_download() and models.find("sv") is loaded
 
 
 def test_only_an_allowed_origin_may_read_answers(server):

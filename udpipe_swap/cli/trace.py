@@ -12,7 +12,7 @@ from udpipe_swap.errors import UsageError
 from udpipe_swap.pipeline.options import Options
 
 
-@also_takes(Options, "lang", "model", "encoder", "beam")
+@also_takes(Options, "lang", "model", "encoder", "fast", "beam", "keep")
 def trace(
     file: str = "-",
     *,
@@ -24,7 +24,8 @@ def trace(
 ) -> None:
     """Show the moves that build each tree, with the stack and the buffer before each.
 
-    The oracle rebuilds the file's own trees; with --lang or --model, that model parses its words.
+    The oracle rebuilds the file's own trees; with --lang or --model, that model parses its words
+    as parse does. A last step MEND changes an arc to obey UD's rules, and KEEP to a given one.
 
     Args:
         file: The CoNLL-U file. With none, or -, it reads standard input.
@@ -36,15 +37,16 @@ def trace(
     from udpipe_swap.drawing.steps import steps_as_text
     from udpipe_swap.evaluation.faults import require_trees
     from udpipe_swap.pipeline import tracing
+    from udpipe_swap.pipeline.analyser import PackAnalyser
     from udpipe_swap.pipeline.pack_models import PackModels
 
     has_model = "lang" in options or "model" in options
     if (system or oracle) if has_model else options:
         raise UsageError(
-            "--system and --oracle are for the oracle; --encoder and --beam for --lang or --model"
+            "--system and --oracle are for the oracle; the other options for --lang or --model"
         )
     if has_model:
-        models = PackModels(Options(**options))
+        analyser = PackAnalyser(PackModels(Options(**options)))
     else:
         teacher = tracing.oracle_for(system, oracle)
     shown = list(chosen(read_sentences(file), sentences))
@@ -52,7 +54,7 @@ def trace(
         require_trees({Path(file): shown})
     for sentence in shown:
         steps = (
-            tracing.by_model(models, sentence)
+            tracing.by_model(analyser, sentence, "<stdin>" if file == "-" else file)[1]
             if has_model
             else tracing.by_oracle(teacher, sentence)
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from udpipe_swap.errors import PackError
-from udpipe_swap.packs.pack import sha256_of
+from udpipe_swap.packs.pack import language_of, sha256_of
 
 INDEX = "index.json"
 INDEX_VERSION = 1
@@ -76,6 +76,11 @@ def headline_las(manifest: dict[str, Any]) -> float | None:
 def index_text(entries: dict[str, Entry]) -> str:
     rows = [vars(entries[name]) for name in sorted(entries)]
     return json.dumps({"format_version": INDEX_VERSION, "packs": rows}, indent=1) + "\n"
+
+
+def small_packs(index: dict[str, Entry]) -> list[str]:
+    """The languages that have a small pack of their own, which is named by their code."""
+    return [name for name, entry in index.items() if name == language_of(entry.treebank)]
 
 
 def own_index() -> dict[str, Entry]:

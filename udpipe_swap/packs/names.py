@@ -14,17 +14,22 @@ _LOCALE = re.compile(r"([a-z]{2,3})(?:-latn|-cyrl|-han[st])?(?:-[a-z]{2}|-[0-9]{
 
 
 @cache
-def _languages() -> dict[str, dict[str, str]]:
+def known_languages() -> dict[str, dict[str, str]]:
+    """Each one's row, by its code.
+
+    `commonness` is a rough grade of how much is written in it, from 0 to 5.
+    `close_to` are the languages whose packs can stand in for its own.
+    """
     rows = read_table(Path(__file__).with_name("languages.tsv"), ["code"])
     return {row["code"]: row for _, row in rows}
 
 
 def language_name(code: str) -> str:
-    return _languages().get(code, {}).get("name", code)
+    return known_languages().get(code, {}).get("name", code)
 
 
 def languages_in_xlmr() -> list[str]:
-    return [code for code, row in _languages().items() if row["in_xlmr"] == "yes"]
+    return [code for code, row in known_languages().items() if row["in_xlmr"] == "yes"]
 
 
 def _plain(name: str) -> str:
@@ -36,7 +41,7 @@ def names_of(treebank: str) -> list[str]:
     code, _, part = treebank.partition("_")
     names = [f"{name}-{part}" for name in (language_name(code), code)] if part else []
     for each in dict.fromkeys([language_of(treebank), code]):
-        row = _languages().get(each, {})
+        row = known_languages().get(each, {})
         names += [
             language_name(each),
             row.get("iso639_3", each),

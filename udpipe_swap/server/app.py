@@ -16,8 +16,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from udpipe_swap.errors import InputError, MissingPartError, UdpipeSwapError, UsageError
-from udpipe_swap.server import answers
-from udpipe_swap.server.messages import for_people
+from udpipe_swap.server import answers, page_answers
+from udpipe_swap.server.messages import for_page, for_programs
 from udpipe_swap.server.models import Models
 from udpipe_swap.server.parameters import TooLargeError, as_text, read_form
 
@@ -28,10 +28,7 @@ _PAGE = Path(__file__).with_name("page")
 _FILES = {
     "/": ("index.html", "text/html"),
     "/page.css": ("page.css", "text/css"),
-    **{
-        f"/{name}.js": (f"{name}.js", "text/javascript")
-        for name in ("page", "requests", "sentence", "stepper")
-    },
+    **{f"/{path.name}": (path.name, "text/javascript") for path in _PAGE.glob("*.js")},
 }
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
@@ -51,7 +48,7 @@ class Limits:
 
 
 def _refusal(status: int, cause: object, **headers: str) -> Response:
-    return PlainTextResponse(f"{for_people(cause)}\n", status, _HEADERS | headers)
+    return PlainTextResponse(f"{cause}\n", status, _HEADERS | headers)
 
 
 class _Queue:
@@ -62,7 +59,9 @@ class _Queue:
         # The first is for small requests.
         self.pools = ThreadPoolExecutor(_THREADS), ThreadPoolExecutor(_THREADS)
 
-    def route(self, compute: Compute) -> Callable[[Request], Awaitable[Response]]:
+    def route(
+        self, compute: Compute, reworded: Callable[[str], str]
+    ) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
             if self.length >= self.limits.queue:
                 return _refusal(503, "the queue is full: try again", **{"Retry-After": "1"})
@@ -79,7 +78,7 @@ class _Queue:
             except MissingPartError:
                 return _refusal(400, "this model has no tokenizer: send tokenized input")
             except (InputError, UsageError) as error:
-                return _refusal(400, error)
+                return _refusal(400, reworded(str(error)))
             except UdpipeSwapError as error:
                 log.warning("%s", error)
                 return _refusal(500, "the model cannot be loaded: see the server's log")
@@ -151,16 +150,21 @@ def create_app(models: Models, limits: Limits, origins: Sequence[str] = ()) -> F
         )
     for path, (name, kind) in _FILES.items():
         app.get(path)(_constant((_PAGE / name).read_bytes(), kind))
-    stages = {m.name: ["tokenizer"] * m.can_tokenize + ["tagger", "parser"] for m in models}
-    listing = json.dumps({"models": stages, "default_model": models.default.name}).encode()
-    endpoints: dict[str, Callable[..., Awaitable[Response]]] = {
-        "/models": _constant(listing, "application/json"),
-        "/process": queue.route(answers.udpipe_process),
-        "/trees": queue.route(answers.trees),
-        "/moves": queue.route(answers.moves),
-    }
-    for path, endpoint in endpoints.items():
-        app.add_api_route(path, endpoint, methods=["GET", "POST"])
+    either = ["GET", "POST"]
+    app.add_api_route("/process", queue.route(answers.udpipe_process, for_programs), methods=either)
+    for compute in (page_answers.trees, page_answers.moves):
+        app.add_api_route(f"/{compute.__name__}", queue.route(compute, for_page), methods=either)
+
+    @app.api_route("/models", methods=either)
+    def listing() -> Response:
+        models.refresh()
+        stages = {m.name: ["tokenizer"] * m.can_tokenize + ["tagger", "parser"] for m in models}
+        return JSONResponse({"models": stages, "default_model": models.default.name}, 200, _HEADERS)
+
+    @app.api_route("/about", methods=either)
+    def about() -> Response:
+        answer = {"most_bytes": limits.request_bytes, "more": models.languages_to_download()}
+        return JSONResponse(answer, 200, _HEADERS)
 
     @app.get("/health")
     async def health() -> Response:

@@ -1,20 +1,26 @@
-"""Errors and warnings, for people who have sent a request and typed no command."""
+"""Errors and warnings, for those who have sent a request and typed no command."""
 
 import re
 
-_REWORDINGS = {
-    r"^data:([0-9]+): ": r"line \1: ",
-    r"^data: ": "",
-    r" with --encoding": " as the encoding",
-    r"--input-format (\w+)": r"the input format \1",
-    r"--keep leaves given heads alone.*": "“keep my annotation” leaves given heads alone",
-    r": name its text with --text-column.*": "",
-    r", unless --text-elements names it": "",
+# A clause about a flag for which a request has no parameter.
+_IDLE_ADVICE = re.compile(
+    r"[:;,] [^:;,]*(?<= )--(?!encoding|keep|input-format|languages)[a-z][^:;,]*"
+)
+_PARAMETERS = {
+    "--input-format text": "the parameter tokenizer",
+    "--input-format lines": "tokenizer=presegmented",
+    "--input-format ": "input=",
+    "--encoding": "the parameter encoding",
+    "--keep": "the parameter keep",
+    "--languages": "the parameter languages",
 }
 
 
-def for_people(message: object) -> str:
-    text = str(message)
-    for pattern, replacement in _REWORDINGS.items():
-        text = re.sub(pattern, replacement, text)
-    return text
+def for_page(message: str) -> str:
+    """The page itself puts the names of its controls for the flags that remain."""
+    placed = re.sub(r"^data(?::([0-9]+))?: ", lambda m: f"line {m[1]}: " * bool(m[1]), message)
+    return _IDLE_ADVICE.sub("", placed)
+
+
+def for_programs(message: str) -> str:
+    return re.sub("|".join(_PARAMETERS), lambda flag: _PARAMETERS[flag[0]], for_page(message))

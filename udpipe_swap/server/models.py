@@ -1,20 +1,25 @@
 """The packs that a server offers. A request can choose only among these, and only by name."""
 
+import logging
 import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from udpipe_swap.errors import UsageError
+from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.packs import catalogue
+from udpipe_swap.packs.index import own_index, small_packs
 from udpipe_swap.packs.licences import sources_of
-from udpipe_swap.packs.names import XLMR_SUFFIX, match_name, names_of
+from udpipe_swap.packs.names import XLMR_SUFFIX, language_name, match_name, names_of
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.workers import set_torch_threads
+
+log = logging.getLogger(__name__)
 
 _DEFAULT_LANGUAGE = "sv"
 # As in UDPipe's swedish-talbanken-ud-2.12-230717 and swedish-ud-2.0-conll17-170315.
@@ -99,24 +104,58 @@ class Models:
         chosen = None
         if language is not None:
             chosen = catalogue.find_pack(language, choices.get("encoder") or "")
-        self.by_short_name: dict[str, Model] = {}
-        installed = map(Pack.open, catalogue.installed_packs().values())
-        packs = [catalogue.open_model(Path(name).resolve()) for name in own]
-        packs += sorted(installed, key=lambda pack: pack.is_multilingual)
-        for place, pack in enumerate(packs):
-            for short_name, name, variety in _varieties(pack, place < len(own)):
-                if short_name not in self.by_short_name:
-                    self.by_short_name[short_name] = Model(name, variety, threads, choices)
-                elif place < len(own):
+        Options(**choices).checked()
+        self._model = partial(Model, threads=threads, choices=choices)
+        self._own: dict[str, Model] = {}
+        for path in own:
+            for name, _, variety in _varieties(catalogue.open_model(Path(path).resolve()), True):
+                if name in self._own:
                     raise UsageError(f"two packs have the name {name}: rename a folder")
-        self.default = next(iter(self)) if own else self.by_short_name[_DEFAULT_LANGUAGE]
+                self._own[name] = self._model(name, variety)
+        self._installed: dict[str, tuple[Pack, dict[str, Model]]] = {}
+        self._lock = threading.Lock()
+        self.refresh()
+        self._default = next(iter(self._own), _DEFAULT_LANGUAGE)
         if chosen:
             name = chosen.language + XLMR_SUFFIX if chosen.is_multilingual else chosen.folder.name
-            self.default = self.by_short_name.setdefault(
-                name, Model(name, chosen, threads, choices)
-            )
+            if name not in self.by_short_name:
+                self._own[name] = self.by_short_name[name] = self._model(name, chosen)
+            self._default = name
+        self._first_default = self.by_short_name[self._default]
         with self.default.lanes[0].in_use():
             pass
+
+    @property
+    def default(self) -> Model:
+        return self.by_short_name.get(self._default, self._first_default)
+
+    def refresh(self) -> None:
+        """Take in the packs that were downloaded or replaced, and keep the others as loaded."""
+        with self._lock:
+            packs, known = catalogue.readable(catalogue.installed_packs()), self._installed
+            self._installed = {
+                name: known[name]
+                if name in known and known[name][0] == pack
+                else (pack, self._models_of(pack))
+                for name, pack in sorted(packs.items(), key=lambda pair: pair[1].is_multilingual)
+            }
+            offered = dict(self._own)
+            for _, models in self._installed.values():
+                offered |= {name: model for name, model in models.items() if name not in offered}
+            self.by_short_name = offered
+
+    def _models_of(self, pack: Pack) -> dict[str, Model]:
+        try:
+            varieties = _varieties(Pack.open(pack.folder), False)
+            return {short: self._model(name, variety) for short, name, variety in varieties}
+        except UdpipeSwapError as error:
+            log.warning("%s is not served: %s", pack.folder.name, error)
+            return {}
+
+    def languages_to_download(self) -> dict[str, str]:
+        """Their names, by the codes of their small packs."""
+        codes = small_packs(own_index())
+        return {code: language_name(code) for code in codes if code not in self.by_short_name}
 
     def __iter__(self) -> Iterator[Model]:
         return iter(self.by_short_name.values())
@@ -139,6 +178,10 @@ class Models:
         wanted, names = wanted[:100], [wanted[:100]]
         if _VERSION.search(wanted):
             names += [name := _VERSION.sub("", wanted), name.partition("-")[0]]
-        if model := next(filter(None, map(self._named, names)), None) if wanted else self.default:
+        if not wanted:
+            return self.default
+        if not any(map(self._named, names)):
+            self.refresh()
+        if model := next(filter(None, map(self._named, names)), None):
             return model
         raise UsageError(f"unknown model {wanted!r}: choose from {', '.join(m.name for m in self)}")

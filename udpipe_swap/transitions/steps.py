@@ -8,6 +8,8 @@ from udpipe_swap.transitions.system import System
 
 # Only this much of the stack's top and of the buffer's front is recorded.
 SHOWN_WORDS = 40
+# After the moves, a word takes another head: to obey UD's rules, or because that head was given.
+MEND, KEEP = "MEND", "KEEP"
 
 
 @dataclass
@@ -46,3 +48,18 @@ def replay(system: System, size: int, moves: Iterable[str]) -> list[Step]:
         ]
         steps.append(Step(*state, move, choices, *(arcs[0] if arcs else ())))
     return steps
+
+
+def heads_after(steps: Iterable[Step]) -> dict[int, int]:
+    """By dependent."""
+    return {step.dependent: step.head or 0 for step in steps if step.dependent}
+
+
+def mending(steps: list[Step], heads: list[int], given: list[int]) -> list[Step]:
+    """A step for each word whose head in the finished tree is not the one that the moves left."""
+    built = heads_after(steps)
+    return [
+        Step([], [], KEEP if head == wanted else MEND, 1, head, word)
+        for word, (head, wanted) in enumerate(zip(heads, given, strict=True), 1)
+        if built.get(word) != head
+    ]

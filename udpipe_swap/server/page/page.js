@@ -1,71 +1,76 @@
 // The form: what is parsed, with which model, and what came of it.
-import { ask, contentOf } from "./requests.js";
+import { byId, element } from "./elements.js";
+import { currentInput, echo, watchInput } from "./input.js";
+import { ask, formatName, inOwnWords } from "./requests.js";
 import { sectionFor } from "./sentence.js";
-import { element } from "./stepper.js";
 
-const byId = (id) => document.getElementById(id);
 let running;
-// What the trees or the error are of: a file, or "box". A changed setting parses it again.
-let latest;
 
 function say(message, isError = false) {
   byId("status").textContent = message;
   byId("status").className = isError ? "error" : "";
 }
 
+// Whatever is shown is of the present input and settings, so any change begins with this.
 function clear() {
+  running?.abort();
+  say("");
   byId("sentences").replaceChildren();
   byId("warnings").replaceChildren();
   byId("summary").hidden = true;
+  URL.revokeObjectURL(byId("download").href);
+  byId("download").removeAttribute("href");
 }
 
 function show({ model, input, warnings, conllu, count, sentences }, name) {
   byId("sentences").replaceChildren(...sentences.map((each) => sectionFor(each, model)));
   byId("sentences").querySelector(".table")?.setAttribute("open", "");
-  byId("warnings").replaceChildren(...warnings.map((warning) => element("li", warning)));
-  URL.revokeObjectURL(byId("download").href);
+  byId("warnings").replaceChildren(...warnings.map((warning) => element("li", inOwnWords(warning))));
   byId("download").href = URL.createObjectURL(new Blob([conllu], { type: "application/octet-stream" }));
   byId("summary").hidden = count === 0;
-  const format = [...byId("format").options].find((option) => option.value === input).text;
   const shown = count > sentences.length ? ` The first ${sentences.length} are shown; the download has all.` : "";
-  const result = `${count} sentence${count === 1 ? "" : "s"} from ${name}, read as ${format} and parsed with ${model}.`;
+  const result = `${count} sentence${count === 1 ? "" : "s"} from ${name}, read as ${formatName(input)} and parsed with ${model}.`;
   say(count ? result + shown : "Type or upload some text.");
 }
 
-async function parse(source) {
-  running?.abort();
+async function parse() {
+  clear();
   const { signal } = (running = new AbortController());
-  const isFile = source instanceof File;
-  const name = isFile ? `the file ${source.name}` : "the text box";
-  latest = source;
-  byId("encodings").hidden = !isFile;
-  say(`Parsing ${name} with ${byId("model").value}…`);
+  const { name, file, fields } = currentInput();
+  const settings = { model: byId("model").value, input: byId("format").value, keep: byId("keep").checked };
+  say(`Parsing ${name} with ${settings.model}…`);
   try {
-    const fields = {
-      model: byId("model").value,
-      input: byId("format").value,
-      keep: byId("keep").checked,
-      encoding: isFile ? byId("encoding").value : "",
-      data: isFile ? await contentOf(source) : byId("text").value,
-    };
-    const answer = await ask("trees", fields, signal);
-    if (!signal.aborted) show(answer, name);
+    const answer = await ask("trees", { ...settings, ...fields }, signal);
+    if (signal.aborted) return;
+    echo(answer.text);
+    show(answer, name);
   } catch (error) {
     if (signal.aborted) return;
-    clear();
-    say(isFile ? `${source.name}: ${error.message}` : error.message, true);
+    echo("");
+    say(file ? `${file}: ${error.message}` : error.message, true);
   }
 }
 
+async function listModels() {
+  const { models, default_model: usual } = await ask("models");
+  const { more } = await ask("about");
+  const menu = byId("model");
+  const names = Object.keys(models).sort();
+  if (String(names) !== String([...menu.options].map((option) => option.value))) {
+    const wanted = menu.value || new URLSearchParams(location.search).get("model");
+    const chosen = names.includes(wanted) ? wanted : usual;
+    menu.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+  }
+  const languages = Object.entries(more).map(([code, name]) => `${name} (${code})`).sort();
+  byId("more").hidden = !languages.length;
+  byId("more").querySelector("span").textContent = languages.length;
+  byId("more").querySelector("small").textContent = languages.join(", ");
+}
+
+watchInput({ onEdit: clear, onFile: parse, onError: (message) => say(message, true) });
 byId("form").onsubmit = (event) => {
   event.preventDefault();
-  parse("box");
-};
-byId("file").onchange = () => {
-  const [file] = byId("file").files;
-  // Emptied, it reports the same file again when that has been saved anew.
-  byId("file").value = byId("encoding").value = "";
-  if (file) parse(file);
+  parse();
 };
 byId("text").onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
@@ -73,18 +78,14 @@ byId("text").onkeydown = (event) => {
     byId("form").requestSubmit();
   }
 };
-for (const id of ["model", "format", "keep", "encoding"]) {
-  byId(id).addEventListener("change", () => latest && parse(latest));
+for (const id of ["model", "format", "keep"]) {
+  byId(id).addEventListener("change", () => currentInput().isEmpty || parse());
 }
 byId("model").addEventListener("change", () => {
   history.replaceState(null, "", `?${new URLSearchParams({ model: byId("model").value })}`);
 });
-
-try {
-  const { models, default_model: usual } = await ask("models", {});
-  const remembered = new URLSearchParams(location.search).get("model");
-  const chosen = Object.hasOwn(models, remembered) ? remembered : usual;
-  byId("model").append(...Object.keys(models).sort().map((name) => new Option(name, name, false, name === chosen)));
-} catch (error) {
-  say(error.message, true);
+// A pack may have been downloaded while the user was in another window.
+for (const target of [window, byId("model")]) {
+  target.addEventListener("focus", () => listModels().catch(() => {}));
 }
+listModels().catch((error) => say(error.message, true));

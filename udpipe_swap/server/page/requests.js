@@ -1,7 +1,24 @@
-// Asking the server, with errors that say what went wrong.
+// Asking the server, with messages that say what went wrong in the page's own words.
+import { byId } from "./elements.js";
+
 const NO_ANSWER = "The server does not answer. Check that it is running and that you are online, and try again.";
 
-export async function ask(route, fields, signal) {
+export function formatName(value) {
+  return [...byId("format").options].find((option) => option.value === value)?.text ?? value;
+}
+
+const label = (id) => byId(id).labels[0].querySelector("span").textContent;
+
+export function inOwnWords(message) {
+  return message
+    .trim()
+    .replace(/with --encoding/g, `under “${label("encoding")}”`)
+    .replace(/--input-format (\w+)/g, (_, value) => `“${label("format")} ${formatName(value)}”`)
+    .replace(/--(keep|encoding)\b/g, (_, id) => `“${label(id)}”`)
+    .replace(/^./, (letter) => letter.toUpperCase());
+}
+
+export async function ask(route, fields = {}, signal = undefined) {
   const body = new FormData();
   for (const [name, value] of Object.entries(fields)) {
     // A plain field would have its line ends rewritten as CRLF.
@@ -14,14 +31,6 @@ export async function ask(route, fields, signal) {
   } catch {
     throw new Error(NO_ANSWER);
   }
-  if (!response.ok) throw new Error(text.trim().replace(/^./, (letter) => letter.toUpperCase()));
+  if (!response.ok) throw new Error(inOwnWords(text));
   return JSON.parse(text);
-}
-
-export async function contentOf(file) {
-  try {
-    return await file.arrayBuffer();
-  } catch {
-    throw new Error(`${file.name} was changed or moved after you chose it. Choose it again.`);
-  }
 }

@@ -1,7 +1,11 @@
-// One sentence's tree and table. Text enters only as textContent, or in SVG that the server escaped.
-import { element, offerMoves } from "./stepper.js";
+// One sentence's tree and table.
+import { element, picture } from "./elements.js";
+import { offerMoves } from "./stepper.js";
 
 const ZOOM_STEP = 1.3;
+// A tree of up to so many words is shown whole at first. A longer one shrinks only while it is legible.
+const FITTED_WORDS = 12;
+const LEGIBLE_SCALE = 0.7;
 
 function fillTable(body, conllu) {
   for (const line of conllu.split("\n")) {
@@ -11,10 +15,14 @@ function fillTable(body, conllu) {
   }
 }
 
-function offerZoom(section, svg) {
-  const full = svg.viewBox.baseVal.width;
-  const resize = (width) => (svg.style.width = width);
-  const zoom = (factor) => () => resize(`${Math.min(Math.max(svg.getBoundingClientRect().width * factor, 100), 4 * full)}px`);
+// The width is the frame's, so that it holds for any picture that the stepper puts there.
+function offerZoom(section, tree) {
+  const full = tree.firstElementChild.viewBox.baseVal.width;
+  const resize = (width) => tree.style.setProperty("--width", width);
+  const width = () => tree.firstElementChild.getBoundingClientRect().width;
+  const zoom = (factor) => () => resize(`${Math.min(Math.max(width() * factor, 100), 4 * full)}px`);
+  const isShort = tree.querySelectorAll(".word").length <= FITTED_WORDS;
+  resize(`clamp(${isShort ? 0 : LEGIBLE_SCALE * full}px, 100%, ${full}px)`);
   section.querySelector(".smaller").onclick = zoom(1 / ZOOM_STEP);
   section.querySelector(".larger").onclick = zoom(ZOOM_STEP);
   section.querySelector(".fit").onclick = () => resize(`min(100%, ${full}px)`);
@@ -27,9 +35,9 @@ export function sectionFor(sentence, model) {
   for (const part of section.querySelectorAll("h2, .tree, .stack, .buffer")) {
     part.dir = sentence.rtl ? "rtl" : "ltr";
   }
-  tree.append(new DOMParser().parseFromString(sentence.svg, "image/svg+xml").documentElement);
-  offerZoom(section, tree.firstElementChild);
+  tree.append(picture(sentence.svg));
+  offerZoom(section, tree);
   fillTable(section.querySelector("tbody"), sentence.conllu);
-  offerMoves(section, model, sentence.conllu);
+  offerMoves(section, { model, data: sentence.given ?? sentence.conllu, keep: Boolean(sentence.given) });
   return section;
 }

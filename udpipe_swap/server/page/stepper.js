@@ -1,9 +1,8 @@
 // Stepping through the parser's moves. Stack, buffer and arcs show the state before the next move.
+import { element, picture } from "./elements.js";
 import { ask } from "./requests.js";
 
-export function element(name, text) {
-  return Object.assign(document.createElement(name), { textContent: text, dir: "auto" });
-}
+const REASONS = { MEND: "to make a tree that obeys UD’s rules", KEEP: "as you gave it" };
 
 function reveal(tree, words) {
   const boxes = words.map((word) => word.getBoundingClientRect());
@@ -15,8 +14,25 @@ function reveal(tree, words) {
   }
 }
 
-function showStep(section, { forms, steps }, number) {
+function describe(steps, number, names) {
+  const { move, head, dependent } = steps[number];
+  const parts = [move];
+  if (dependent) parts.push(": ", element("bdi", names[head]), " → ", element("bdi", names[dependent]));
+  parts.push(` (${number + 1} of ${steps.length})`);
+  if (move in REASONS) {
+    const former = steps.find((each) => each.dependent === dependent).head;
+    parts.push(`, ${REASONS[move]}. Its head was `, element("bdi", names[former]));
+  }
+  return parts;
+}
+
+// Until mending begins, the picture is of the tree that the moves make.
+function showStep(section, { forms, steps, moves, pictures }, number) {
   const names = ["ROOT", ...forms];
+  const isMending = number > moves;
+  const shown = isMending ? pictures.mended : pictures.unmended;
+  const tree = section.querySelector(".tree");
+  if (!tree.contains(shown)) tree.replaceChildren(shown);
   const step = steps[number] ?? { stack: [], buffer: [0] };
   for (const part of ["stack", "buffer"]) {
     const words = step[part].map((id) => element("span", names[id]));
@@ -27,19 +43,23 @@ function showStep(section, { forms, steps }, number) {
   const more = names.length - listed.size;
   if (more > 0) section.querySelector(".buffer").append(element("small", ` … and ${more} more`));
 
-  const arc = step.dependent ? [": ", element("bdi", names[step.head]), " → ", element("bdi", names[step.dependent])] : [];
-  const move = step.move ? [step.move, ...arc, ` (${number + 1} of ${steps.length})`] : ["None: the tree is complete"];
+  const move = step.move ? describe(steps, number, names) : ["None: the tree is complete"];
   section.querySelector(".move").replaceChildren(...move);
   const built = new Set(attached.map(String));
+  for (const { dependent } of isMending ? steps.slice(number) : []) built.delete(String(dependent));
+  for (const group of section.querySelectorAll(".enhanced")) {
+    group.classList.toggle("unbuilt", number < steps.length);
+  }
   for (const group of section.querySelectorAll(".arc")) {
     group.classList.toggle("unbuilt", !built.has(group.dataset.word));
   }
-  const active = [step.stack.at(-1), step.buffer[0]].map(String);
+  const active = (step.move in REASONS ? [step.head, step.dependent] : [step.stack.at(-1), step.buffer[0]]).map(String);
   const words = [...section.querySelectorAll(".word")];
-  reveal(section.querySelector(".tree"), words.filter((word) => word.classList.toggle("active", active.includes(word.dataset.word))));
+  reveal(tree, words.filter((word) => word.classList.toggle("active", active.includes(word.dataset.word))));
 }
 
-export function offerMoves(section, model, conllu) {
+export function offerMoves(section, question) {
+  const mended = section.querySelector(".tree svg");
   const details = section.querySelector(".moves");
   const slider = details.querySelector("input");
   let trace;
@@ -52,7 +72,8 @@ export function offerMoves(section, model, conllu) {
   details.querySelector(".next").onclick = () => go(1);
   details.ontoggle = async () => {
     try {
-      trace ??= await ask("moves", { model, data: conllu });
+      trace ??= await ask("moves", question);
+      trace.pictures ??= { mended, unmended: trace.unmended ? picture(trace.unmended) : mended };
       slider.max = trace.steps.length;
       go(0);
     } catch (error) {
