@@ -49,7 +49,7 @@ def test_any_text_is_valid_and_rebuilt(variant, model, text):
     if not visible(text):
         assert document.sentences == []
         return
-    assert document.text == unicodedata.normalize("NFC", text)
+    assert Document.from_conllu(document.to_conllu()).text == unicodedata.normalize("NFC", text)
     output = document.to_conllu()
     assert_valid(output)
     assert output.splitlines() == output.split("\n")[:-1]
