@@ -1,8 +1,11 @@
 import csv
+import io
 import json
+import random
 from collections import defaultdict
 
 import pytest
+from udtools import udeval
 
 from tests.support import SHARED, conllu, needs_shared, read, run, succeed
 from udpipe_swap import InputError
@@ -74,3 +77,28 @@ def test_command_line(tmp_path):
     assert done.returncode == 1 and f"{gold}:4" in done.stderr and f"{system}:5" in done.stderr
     system.write_text("")
     assert "has ended" in run("evaluate", gold, system).stderr
+
+
+def test_elas_is_the_official_scorers():
+    chance, sides = random.Random(1), []
+    for joined in ("ran ,", "ran,"):
+        sentences = []
+        for _ in range(60):
+            forms = ["We", *chance.choice([joined, "ran ,"]).split(), "fast"]
+            (sentence,) = read(conllu("We 0 root", *(f"{form} 1 dep" for form in forms[1:])))
+            heads = [*map(str, range(len(forms) + 1)), "1.1"]
+            labels = ["obl", "obl:in", "obj", "conj:and>obj", "conj>obj"]
+            sentence.deps = [
+                "|".join(f"{chance.choice(heads)}:{chance.choice(labels)}" for _ in range(3))
+                for _ in forms
+            ]
+            sentence.empty_nodes = [(1, "1.1\tran\t_\t_\t_\t_\t_\t_\t1:conj\t_")]
+            sentences.append(sentence)
+        sides.append(sentences)
+    texts = ("".join(sentence.to_conllu() for sentence in side) for side in sides)
+    official = udeval.evaluate(*(udeval.load_conllu(io.StringIO(text), "", {}) for text in texts))
+    scores = score_sentences(*sides)
+    for name in ("ELAS", "EULAS"):
+        expected = {part: 100 * getattr(official[name], part) for part in vars(scores[name])}
+        assert vars(scores[name]) == pytest.approx(expected) and 0 < expected["f1"] < 100
+    assert "ELAS" not in score_sentences(read(GOLD), read(GOLD))

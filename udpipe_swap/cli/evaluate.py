@@ -9,6 +9,8 @@ def evaluate(
 ) -> None:
     """Score a parse with the official CoNLL shared-task scorer.
 
+    Where both files have DEPS, it also gives ELAS and EULAS, which score the enhanced graph.
+
     Args:
         gold: The CoNLL-U file with the right answers.
         system: The CoNLL-U file to score. It must have the same text; parse with --verbatim.

@@ -1,4 +1,4 @@
-"""The metrics of the CoNLL 2017 and 2018 shared tasks, and exact match, in flat memory.
+"""The metrics of the CoNLL 2017 and 2018 shared tasks, exact match and ELAS, in flat memory.
 
 The tests hold every figure to the official script's.
 """
@@ -13,6 +13,7 @@ from udpipe_swap.corpus.formats.conllu import stream_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.errors import require_choice
 from udpipe_swap.evaluation.alignment import ROOT, Side, Stretch, stretches
+from udpipe_swap.syntax.columns import enhanced_arcs, universal
 
 METRICS = {
     "2018": (
@@ -25,9 +26,11 @@ METRICS = {
     ),
 }  # fmt: skip
 _TREE_METRICS = ("UAS", "LAS", "CLAS", "MLAS", "BLEX", "ExactMatch")
+_GRAPH_METRICS = ("ELAS", "EULAS")
 # What the precision and the recall of each metric are shares of, if not of all words.
 _UNITS = {"Tokens": "tokens", "Sentences": "sentences", "ExactMatch": "sentences"}
 _UNITS |= dict.fromkeys(("CLAS", "MLAS", "BLEX"), "content words")
+_UNITS |= dict.fromkeys(_GRAPH_METRICS, "enhanced arcs")
 
 _FUNCTION_RELATIONS = {"aux", "case", "cc", "clf", "cop", "det", "mark"}
 _CONTENT_RELATIONS = {
@@ -74,15 +77,19 @@ def score_sentences(
     punctuation: bool = True,
     names: tuple[str, str] = ("gold", "system"),
 ) -> dict[str, Score]:
-    """If either side has no heads at all, the metrics of trees are left out."""
+    """If either side has no heads at all, the metrics of trees are left out.
+
+    Those of the enhanced graph need some DEPS on both sides.
+    """
     require_choice("edition", edition, list(METRICS))
     tally, has_trees = _Tally(edition, punctuation), True
     for stretch in stretches(gold, system, names, edition, needs_trees=False):
         tally.add(stretch)
         has_trees = stretch.has_trees
+    has_graphs = bool(tally.gold["enhanced arcs"] and tally.system["enhanced arcs"])
     return {
         name: tally.score(name)
-        for name in (*METRICS[edition], "ExactMatch")
+        for name in (*METRICS[edition], "ExactMatch", *_GRAPH_METRICS * has_graphs)
         if has_trees or name not in _TREE_METRICS
     }
 
@@ -99,6 +106,22 @@ def _function_words(side: Side, scored: list[int]) -> dict[int, list[int]]:
         if side.relations[word] in _FUNCTION_RELATIONS and side.parents[word] != ROOT:
             dependents.setdefault(side.parents[word], []).append(word)
     return dependents
+
+
+def _graph(side: Side, scored: list[int]) -> list[tuple[int, int, str]]:
+    """As the official scorer reads it, without the arcs of empty nodes."""
+    is_scored = set(scored)
+    return [
+        (words[head - 1] if head else ROOT, words[word - 1], label)
+        for sentence, words in zip(side.sentences, side.ranges(), strict=True)
+        for head, word, label in enhanced_arcs(sentence)
+        if words[word - 1] in is_scored
+    ]
+
+
+def _without_subtypes(label: str) -> str:
+    """A label may be a path through a collapsed empty node, as in conj:and>obj."""
+    return ">".join(map(universal, label.split(">"))) if ">" in label else universal(label)
 
 
 class _Tally:
@@ -174,3 +197,19 @@ class _Tally:
         }
         for name, right in correct.items():
             self.correct[name] += len(right)
+        self._add_graphs(_graph(gold, scored[0]), _graph(system, scored[1]), gold_words)
+
+    def _add_graphs(
+        self,
+        gold: list[tuple[int, int, str]],
+        system: list[tuple[int, int, str]],
+        gold_words: list[int],
+    ) -> None:
+        self.gold["enhanced arcs"] += len(gold)
+        self.system["enhanced arcs"] += len(system)
+        for name, spell in (("ELAS", str), ("EULAS", _without_subtypes)) if system else ():
+            wanted = Counter((head, word, spell(label)) for head, word, label in gold)
+            self.correct[name] += sum(
+                wanted[gold_words[head], gold_words[word], spell(label)]
+                for head, word, label in system
+            )

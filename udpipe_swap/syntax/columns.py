@@ -1,9 +1,8 @@
 """Reading the cells of FEATS, DEPREL and DEPS. The same few come again and again."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 
 
 @lru_cache(maxsize=1 << 14)
@@ -18,10 +17,19 @@ def universal(label: str) -> str:
     return label.partition(":")[0]
 
 
-def enhanced_arcs(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+def enhanced_arcs(sentence: Sentence) -> list[tuple[int, int, str]]:
     """Each arc's head, dependent and label, from DEPS. Those of empty nodes are left out."""
-    for word, cell in enumerate(sentence.deps, 1):
-        for arc in cell.split("|"):
-            head, _, label = arc.partition(":")
-            if head.isdecimal() and len(head) < 10 and int(head) <= len(sentence):
-                yield int(head), word, label
+    size = len(sentence)
+    return [
+        (head, word, label)
+        for word, cell in enumerate(sentence.deps, 1)
+        if cell != BLANK
+        for head, label in _arcs_of(cell)
+        if head <= size
+    ]
+
+
+@lru_cache(maxsize=1 << 14)
+def _arcs_of(cell: str) -> list[tuple[int, str]]:
+    arcs = (arc.partition(":") for arc in cell.split("|"))
+    return [(int(head), label) for head, _, label in arcs if head.isdecimal() and len(head) < 10]
