@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from tests import toy
 from tests.support import all_trees, conllu, read, run, succeed
+from tests.trees import tree
 from udpipe_swap import Document, Sentence
+from udpipe_swap.cli.draw import draw
 from udpipe_swap.drawing import DRAWERS, svg
 from udpipe_swap.drawing.diagram import Diagram, printable
 from udpipe_swap.drawing.levels import stack_spans
@@ -55,9 +57,9 @@ def test_markup_stays_text():
 
 
 @given(st.lists(st.text(min_size=1), min_size=1, max_size=4), st.randoms(use_true_random=False))
-def test_any_words_with_any_heads_can_be_drawn(forms, draw):
+def test_any_words_with_any_heads_can_be_drawn(forms, chance):
     sentence = Sentence.of(forms)
-    sentence.heads = [draw.randint(-1, len(forms)) for _ in forms]
+    sentence.heads = [chance.randint(-1, len(forms)) for _ in forms]
     assert (
         set(map(printable, forms)) <= texts("".join(DRAWERS["svg"]([Diagram(sentence)] * 2))).keys()
     )
@@ -91,3 +93,46 @@ def test_differences_from_gold_are_marked(tmp_path):
     ]
     for wrong in (("--output", "gold"), ("--sentences", 3), ("--format", "png")):
         assert run(*options, *wrong, cwd=tmp_path).returncode == 2
+
+
+def test_extra_arcs_hang_under_the_words(tmp_path, capsys):
+    sentence = tree("Sue/PROPN/2/nsubj tried/VERB/0/root singing/VERB/2/xcomp")
+    sentence.deps = ["2:nsubj|3:nsubj:xsubj", "0:root", "2:xcomp|2.1:dep"]
+    labels = texts(svg.svg_element(Diagram(sentence)))
+    assert labels["nsubj:xsubj"]["fill"] == svg.ENHANCED and "dep" not in labels
+    assert int(labels["nsubj:xsubj"]["y"]) > int(labels["Sue"]["y"]) > int(labels["nsubj"]["y"])
+    (tmp_path / "in").write_text(sentence.to_conllu())
+    for basic in (False, True):
+        draw(str(tmp_path / "in"), basic=basic)
+        assert ("also nsubj:xsubj of 3 singing" in capsys.readouterr().out) != basic
+
+
+def test_matched_words_are_lit_and_named():
+    picture = svg.svg_element(Diagram(read(CROSSING)[0], lit={"V": 1, "O": 3}))
+    lit = ElementTree.fromstring(picture).findall(".//{*}g[@class='word lit']")
+    assert [node.get("data-word") for node in lit] == ["1", "3"]
+    labels = texts(picture)
+    assert {labels[text]["fill"] for text in ("V", "O", "obj")} == {svg.MATCHED}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_rtl"),
+    [
+        ("زوروا www.example.com اليوم .", True),
+        ("زوروا https://example.com/a-long-address", True),
+        ("قرأت New York Times", True),
+        ("iPhone חדש", True),
+        ("Google تطلق خدمة", True),
+        ("He wrote مرحبا on it", False),
+        ("Say سلام", False),
+        ("123 !", False),
+    ],
+)
+def test_names_and_addresses_do_not_turn_a_sentence(text, is_rtl):
+    assert Diagram(Sentence.of(text.split())).is_right_to_left == is_rtl
+
+
+def test_brackets_are_mirrored_with_their_sentence():
+    labels = texts(svg.svg_element(Diagram(Sentence.of(["قرأت", "(", "BBC", ")"]))))
+    assert [labels[form].get("direction") for form in ("(", "BBC", ")")] == ["rtl", None, "rtl"]
+    assert "direction" not in texts(svg.svg_element(Diagram(Sentence.of(["a", "("]))))["("]

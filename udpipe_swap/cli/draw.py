@@ -1,5 +1,6 @@
 """`udpipe-swap draw`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from udpipe_swap.cli.sentences import chosen, protect_inputs, read_sentences, write_parts
@@ -15,6 +16,7 @@ def draw(
     format: str | None = None,
     gold: str | None = None,
     sentences: str | None = None,
+    basic: bool = False,
 ) -> None:
     """Draw the trees of a CoNLL-U file.
 
@@ -27,6 +29,7 @@ def draw(
             default from the ending of --output, or else text.
         gold: A CoNLL-U file with the right trees for the same text. The differences are marked.
         sentences: Only these, counted from 1, such as 3 or 1,5-8.
+        basic: Leave out the enhanced arcs that DEPS adds to the tree.
     """
     from udpipe_swap.drawing import DRAWERS
     from udpipe_swap.drawing.diagram import Diagram
@@ -39,4 +42,5 @@ def draw(
     diagrams = (
         corrected(read_sentences(gold), parsed, (gold, file)) if gold else map(Diagram, parsed)
     )
-    write_parts(output, DRAWERS[format](chosen(diagrams, sentences)))
+    shown = (replace(each, shows_enhanced=not basic) for each in chosen(diagrams, sentences))
+    write_parts(output, DRAWERS[format](shown))

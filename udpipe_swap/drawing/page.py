@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.drawing import svg
-from udpipe_swap.drawing.diagram import Diagram
+from udpipe_swap.drawing.diagram import Diagram, printable
 
 _IN_A_NOTEBOOK = 30
 PAGE_START = (
@@ -19,8 +19,10 @@ PAGE_END = "</body></html>\n"
 
 def figure(diagram: Diagram) -> str:
     direction = "rtl" if diagram.is_right_to_left else "ltr"
+    name = diagram.lit and diagram.sentence.sent_id
+    name = f'<small dir="auto">{escape(printable(name))}</small> ' if name else ""
     return (
-        f'<figure dir="{direction}" style="margin:1em 0"><figcaption>{escape(diagram.title)}'
+        f'<figure dir="{direction}" style="margin:1em 0"><figcaption>{name}{escape(diagram.title)}'
         f'</figcaption><div tabindex="0" style="overflow-x:auto">'
         f'<div style="width:max-content">{svg.svg_element(diagram)}</div></div></figure>\n'
     )
@@ -28,13 +30,19 @@ def figure(diagram: Diagram) -> str:
 
 def html_page(diagrams: Iterable[Diagram]) -> Iterator[str]:
     """The key comes first, and depends on all the figures, so they wait in a file."""
-    has_doubt = has_gold = False
+    has_doubt = has_gold = has_extra = has_match = False
     with TemporaryFile("w+", encoding="utf-8") as figures:
         for diagram in diagrams:
             has_doubt |= diagram.sentence.confidence is not None
             has_gold |= bool(diagram.corrections)
+            has_extra |= bool(diagram.extra_arcs)
+            has_match |= bool(diagram.lit)
             figures.write(figure(diagram))
         keys = [f'<span style="color:{svg.CROSSING}">Purple</span> arcs are non-projective.']
+        if has_extra:
+            keys.append(f'<span style="color:{svg.ENHANCED}">Blue</span> arcs are enhanced.')
+        if has_match:
+            keys.append(f'<span style="background:{svg.LIT}">Lit</span> words match the request.')
         if has_doubt:
             keys.append(f'<span style="background:{svg.DOUBT}">Shaded</span> words are in doubt.')
         if has_gold:

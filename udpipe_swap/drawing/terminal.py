@@ -53,6 +53,9 @@ def _branches(heads: list[int]) -> list[str]:
 def _tree(diagram: Diagram) -> str:
     sentence, crossing, rows = diagram.sentence, diagram.crossing, []
     tokens = {n: t.form for t in sentence.multiwords for n in range(t.first, t.last + 1)}
+    extra: dict[int, list[str]] = {}
+    for head, dependent, label in diagram.extra_arcs:
+        extra.setdefault(dependent, []).append(f"also {diagram.arc_in_words(head, label)}")
     for word, branch in zip(sentence.words, _branches(sentence.heads), strict=True):
         doubt = diagram.doubt(word.id)
         notes = [
@@ -60,13 +63,13 @@ def _tree(diagram: Diagram) -> str:
             "non-projective" * (word.id in crossing),
             "" if doubt is None else f"confidence {doubt:.2f}",
             diagram.remark(word.id),
+            *extra.get(word.id, ()),
         ]
-        head = "" if word.head is None else str(word.head)
         cells = [
             word.form,
             word.upos or "",
             word.deprel or "",
-            head,
+            "" if word.head is None else str(word.head),
             "; ".join(filter(None, notes)),
         ]
         rows.append([f"{branch} {word.id}", *map(printable, cells)])
