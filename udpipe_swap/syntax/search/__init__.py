@@ -1,0 +1,5 @@
+"""Searching trees with requests in Grew's syntax."""
+
+from udpipe_swap.syntax.search.request import Match, Request
+
+__all__ = ["Match", "Request"]

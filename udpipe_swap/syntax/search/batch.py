@@ -1,0 +1,129 @@
+"""Sentences end to end, as columns. Each has its root's anchor in the place before its words."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
+from udpipe_swap.syntax.columns import enhanced_arcs, features
+from udpipe_swap.syntax.tree import Tree
+
+Places = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Values = list[str | None]
+
+ENHANCED = "E:"
+COLUMNS = {"form": "forms", "lemma": "lemmas", "upos": "upos", "xpos": "xpos", "deprel": "deprels"}
+_IN_MISC = "__MISC__"
+
+
+class Arcs(NamedTuple):
+    heads: Places
+    dependents: Places
+    labels: Values
+
+
+def where(values: Values, holds: Callable[[str | None], bool]) -> Mask:
+    """Each distinct value is tested once."""
+    accepted = set(filter(holds, set(values)))
+    return np.fromiter(map(accepted.__contains__, values), bool, len(values))
+
+
+class Batch:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.sentences = sentences
+        sizes = np.array([len(sentence.forms) + 1 for sentence in sentences], np.intp)
+        self.anchors: Places = np.cumsum(sizes) - sizes
+        self.sentence_of: Places = np.repeat(np.arange(len(sentences)), sizes)
+        self.ids: Places = np.arange(len(self.sentence_of)) - self.anchors[self.sentence_of]
+        self._values: dict[str, Values] = {}
+
+    def _cells(self, column: str, of_anchor: object) -> list[Any]:
+        cells = []
+        for sentence in self.sentences:
+            cells.append(of_anchor)
+            cells += getattr(sentence, column)
+        return cells
+
+    def values(self, feature: str) -> Values:
+        """Each word's, or None. A feature that FEATS lacks is sought in MISC."""
+        if feature not in self._values:
+            self._values[feature] = self._read(feature)
+        return self._values[feature]
+
+    def _read(self, feature: str) -> Values:
+        if feature == "form":
+            return self._cells("forms", None)
+        if feature in COLUMNS:
+            return [
+                None if cell == BLANK else cell for cell in self._cells(COLUMNS[feature], BLANK)
+            ]
+        # Grew spells Number[psor] as Number__psor.
+        name, _, layer = feature.removeprefix(_IN_MISC).partition("__")
+        name += f"[{layer}]" * bool(layer)
+        values: Values = [None] * len(self.ids)
+        for column in ("misc",) if feature.startswith(_IN_MISC) else ("misc", "feats"):
+            cells = self._cells(column, BLANK)
+            having = {cell: features(cell).get(name) for cell in set(cells) if name in cell}
+            values = list(map({c: v for c, v in having.items() if v}.get, cells, values))
+        return values
+
+    def metadata(self, key: str) -> Values:
+        """Each sentence's: a comment, or a field of the row that it came from."""
+        return [
+            (sentence.metadata or {}).get(key) or sentence.comment(key)
+            for sentence in self.sentences
+        ]
+
+    @cached_property
+    def basic_arcs(self) -> Arcs:
+        """The arc of each place. Where there is none, the place is its own head."""
+        heads = np.array(self._cells("heads", NO_HEAD), np.intp)
+        places = np.arange(len(heads))
+        heads = np.where(heads == NO_HEAD, places, places - self.ids + heads)
+        return Arcs(heads, places, self._cells("deprels", None))
+
+    @cached_property
+    def all_arcs(self) -> Arcs:
+        """The basic arcs, and after them those of DEPS."""
+        heads, dependents, labels = [], [], list(self.basic_arcs.labels)
+        for anchor, sentence in zip(self.anchors.tolist(), self.sentences, strict=True):
+            for head, word, label in enhanced_arcs(sentence):
+                heads.append(anchor + head)
+                dependents.append(anchor + word)
+                labels.append(ENHANCED + label)
+        ends = zip(self.basic_arcs[:2], (heads, dependents), strict=True)
+        first, second = (np.concatenate([basic, np.array(own, np.intp)]) for basic, own in ends)
+        return Arcs(first, second, labels)
+
+    @cached_property
+    def is_projective(self) -> Mask:
+        """Whether, in each sentence, no word under an arc has its head beyond that arc."""
+        heads, dependents, _ = self.basic_arcs
+        starts, ends = np.minimum(heads, dependents), np.maximum(heads, dependents)
+        starts, ends = (own[ends - starts > 1] for own in (starts, ends))
+        insides = np.stack([starts + 1, ends], 1).ravel()
+        is_crossed = np.minimum.reduceat(heads, insides)[::2] < starts
+        is_crossed |= np.maximum.reduceat(heads, insides)[::2] > ends
+        return ~np.isin(np.arange(len(self.sentences)), self.sentence_of[starts[is_crossed]])
+
+    @cached_property
+    def subtrees(self) -> tuple[Places, Places]:
+        """Each word's rank in a walk from the top, and the rank after its last descendant."""
+        ranks, sizes = [], []
+        for tree in map(Tree, self.sentences):
+            words, rank, size = tree.top_down(), [-1] * len(tree.heads), [1] * len(tree.heads)
+            for word in reversed(words):
+                size[tree.heads[word]] += size[word]
+            for head in (0, *words):
+                free = rank[head] + 1
+                for word in tree.children[head]:
+                    rank[word], free = free, free + size[word]
+            ranks.append(rank)
+            sizes.append(size)
+        first, count = (np.fromiter(chain.from_iterable(own), np.intp) for own in (ranks, sizes))
+        return first, first + count
