@@ -4,6 +4,14 @@ from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.syntax.columns import features, universal
 
 SUBJECTS = ("nsubj", "csubj")
+# The lemmas of the negators to which some treebanks give no feature.
+_NEGATORS = {
+    "aldrei", "aldrig", "chưa", "değil", "dim", "ekki", "ikke", "inte", "không", "n't", "never",
+    "nicht", "nie", "niet", "no", "nooit", "not", "nunca", "não", "δεν", "μην", "இல்", "ไม่", "못",
+    "안", "않",
+}  # fmt: skip
+# "Not only" denies nothing.
+_ONLY = {"alleen", "bara", "bare", "nur", "only", "seulement", "solo", "só", "tylko", "только"}
 
 
 class Tree:
@@ -30,9 +38,9 @@ class Tree:
     def children_by(self, head: int, *relations: str) -> list[int]:
         return [word for word in self.children[head] if self.relations[word] in relations]
 
-    def top_down(self, top: int = 0) -> list[int]:
-        """The words under `top`, each after its head. `top` must be in no cycle."""
-        words = self.children[top][:]
+    def top_down(self) -> list[int]:
+        """The words that hang on the root, each after its head."""
+        words = self.children[0][:]
         for word in words:
             words += self.children[word]
         return words
@@ -45,6 +53,15 @@ class Tree:
             and self.feature(word, "VerbForm") != "Fin"
             and not self.children_by(word, "aux", "cop", *SUBJECTS)
         )
+
+    def negates(self, word: int) -> bool:
+        relation = self.relations[word]
+        if relation == "advmod" and word < len(self.sentence) and self.lemma(word + 1) in _ONLY:
+            return False
+        if relation in ("advmod", "aux", "cop") and self.lemma(word) in _NEGATORS:
+            return True
+        marks = self.feature(word, "Polarity"), self.feature(word, "PronType")
+        return "Neg" in marks or self.deprels[word].endswith("neg")
 
     def is_passive(self, word: int) -> bool:
         if voice := self.feature(word, "Voice"):

@@ -37,7 +37,8 @@ def _relativizer(graph: Graph, noun: int, clause: int, kind: str) -> int:
             # Some treebanks give their relative pronouns and adverbs no type.
             is_untyped = not kinds and graph.upos[word] in ("PRON", "ADV") and word > noun
             is_argument = graph.relations[word] != "mark"
-            is_sure = kinds == "Rel" or (kind.endswith(":relcl") and (is_relative or is_untyped))
+            is_sure = is_relative and "Int" not in kinds
+            is_sure |= kind.endswith(":relcl") and (is_relative or is_untyped)
             question = Relativizer(
                 YES if is_sure and is_argument else NO,
                 kind,
