@@ -1,6 +1,7 @@
 """Time and memory of the jobs around parsing: many small inputs, scoring, drawing and serving."""
 
 import argparse
+import csv
 import subprocess
 import sys
 import tempfile
@@ -60,10 +61,19 @@ def main() -> None:
         (work / "lines").write_text("\n".join(lines), "utf-8")
         (work / "one").write_text("\n\n".join(lines), "utf-8")
         (work / "large").write_text(text * 2, "utf-8")
+        for file, copies in (("table.csv", 1), ("tables.csv", 5)):
+            with (work / file).open("w", encoding="utf-8", newline="") as table:
+                cells = ((f"r{number}", line, 2024) for number, line in enumerate(lines * copies))
+                csv.writer(table).writerows([("id", "text", "year"), *cells])
+        by_row = [*fast, "--text-column", "text", "--id-column", "id", "--output", work / "words"]
+        as_csv = [*by_row, "--output-format", "csv"]
         parsed, many, large = work / "parsed", f"{len(lines):,} sentences", f"{2 * words:,} words"
         jobs = {
             f"{many} in one file": [*fast, work / "one"],
             f"{many}, a file each": [*fast, work / "small", "--output", work / "out"],
+            f"{many}, a row each": [*by_row, work / "table.csv"],
+            f"{many}, a row each, to CSV": [*as_csv, work / "table.csv"],
+            f"{5 * len(lines):,} sentences, a row each, to CSV": [*as_csv, work / "tables.csv"],
             f"{many} through pipe": [sys.executable, "-c", PIPE, work / "lines"],
             f"{large}, parse": [*fast, work / "large", "--output", parsed],
             f"{large}, evaluate": [*COMMAND, "evaluate", parsed, parsed],

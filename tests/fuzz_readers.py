@@ -15,11 +15,11 @@ with atheris.instrument_imports(include=["udpipe_swap"]):
     from tests import toy
     from udpipe_swap import Document, InputError, Pipeline
     from udpipe_swap.corpus.formats.conllu import read_conllu
-    from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
+    from udpipe_swap.corpus.formats.registry import RAW_FORMATS, READERS
     from udpipe_swap.evaluation.scorer import score_sentences
 
 PACK = Path(__file__).parent / "fixtures" / "pack-format-1"
-FORMATS = (None, *INPUT_FORMATS)
+FORMATS = (None, *RAW_FORMATS, *READERS, "xml", "vrt")
 PIPELINES = [
     Pipeline(model=PACK, fast=True, **options)
     for options in ({}, {"keep": True, "expand_mwt": True, "confidence": True}, {"verbatim": True})
@@ -35,7 +35,8 @@ def read_and_parse(data):
     except InputError:
         return
     document = Document(sentences)
-    assert list(read_conllu([document.to_conllu()], "output")) == sentences
+    written = document.to_conllu()
+    assert Document(list(read_conllu([written], "output"))).to_conllu() == written
     document.to_json().encode()
     document.text.encode()
     if sentences and choice == 0:
@@ -49,6 +50,8 @@ if __name__ == "__main__":
         text.encode(),
         text.encode("utf-16"),
         gzip.compress(text.encode()),
+        b"<TEI><p>A <choice><sic>b</sic><corr>c</corr></choice><s><w>d</w></s></p></TEI>",
+        b'<text id="t">\n<s id="1">\nA\tx\n<g/>\nb\n</s>\n</text>\n',
     ]
     with tempfile.TemporaryDirectory() as corpus:
         for choice in range(len(FORMATS) * len(PIPELINES)):

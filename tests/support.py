@@ -11,6 +11,8 @@ import pytest
 
 from udpipe_swap import Pipeline
 from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.pipeline.files import FileRun
+from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.trees.validity import tree_faults
 
 REPOSITORY = Path(__file__).parent.parent
@@ -48,6 +50,29 @@ def pipeline(variant="fast", model=None, **options):
     """A shared Pipeline, on the Swedish pack unless a `model` is given."""
     choice = VARIANTS.get(variant, {"encoder": variant})
     return Pipeline(None if model else "sv", model=model, **choice, **options)
+
+
+def parse_files(*inputs, output, lang="sv", output_format=None, run=None, **options):
+    """What `parse --fast` does, in this process. `run` has further fields of `FileRun`."""
+    batch = FileRun(list(map(str, inputs)), str(output), output_format, **run or {})
+    batch.run(_analyser(lang, **options), Cores())
+
+
+@cache
+def _analyser(lang, **options):
+    return Pipeline(lang, fast=True, **options)._analyser
+
+
+def convert(folder, content, name, output_format="conllu", **options):
+    """The output for one file."""
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    parse_files(folder / name, output=folder / "out", output_format=output_format, **options)
+    return (folder / "out").read_bytes().decode(errors="replace")
+
+
+def texts(conllu):
+    assert_valid(conllu)
+    return [sentence.text for sentence in read(conllu)]
 
 
 def read(text):

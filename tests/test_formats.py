@@ -43,6 +43,11 @@ def test_big_endian_and_named_encodings():
     assert decode(b"\xfe\xff" + TEXT.encode("utf-16-be")) == TEXT
     assert decode("två".encode("cp1252"), "cp1252") == "två"
     assert decode(b"a stray \0 is text") == "a stray \0 is text"
+    assert decode(b"BMW and MZ") == "BMW and MZ"
+    assert decode("BMW två".encode("cp1252"), "cp1252") == "BMW två"
+    assert decode(TEXT.encode("utf-16-le"), "utf-16-le") == TEXT
+    with pytest.raises(InputError, match="PNG"):
+        decode(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "latin-1")
 
 
 @pytest.mark.parametrize(
@@ -55,8 +60,9 @@ def test_big_endian_and_named_encodings():
         (b"ok\n" * 50_000 + b"\xff", "in:50001: "),
         ("Işık ağır".encode("cp1254"), "in:1: byte 0xFE is not UTF-8: [^0-9]*$"),
         ("some plain text".encode("utf-16-le"), "in:1: .* --encoding"),
-        (b"%PDF-1.7\n", "PDF"),
-        (b"PK\x03\x04", "binary"),
+        (b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n", r"binary file \(PDF\)"),
+        (b"PK\x03\x04\x14\0\0\0", r"binary file \(ZIP\)"),
+        (bytes(5000), "binary"),
         (bytes(range(256)) * 4, "binary"),
         (gzip.compress(b"text " * 999)[:-9], "cut-off"),
         (lzma.compress(b"text " * 999)[:-9], "cut-off"),
@@ -68,12 +74,13 @@ def test_other_bytes_are_named(data, message):
         decode(data)
 
 
-@given(st.text("ab\r\n", max_size=12), st.integers(1, 5))
-def test_lines_do_not_depend_on_blocks(text, size):
+@given(st.text("ab\r\n", max_size=12), st.integers(1, 5), st.booleans())
+def test_lines_do_not_depend_on_blocks(text, size, keep_ends):
     blocks = decoding.whole_line_ends(
         text[start : start + size] for start in range(0, len(text), size)
     )
-    assert [line for _, line in decoding.split_lines(blocks, "in")] == text.splitlines()
+    lines = decoding.split_lines(blocks, "in", keep_ends=keep_ends)
+    assert [line for _, line in lines] == text.splitlines(keep_ends)
 
 
 def test_odd_conllu_comes_back_as_typed_which_the_library_cannot_do():

@@ -48,7 +48,9 @@ def _convert(parameter: inspect.Parameter, text: str) -> object:
     kinds = (parameter.annotation, *get_args(parameter.annotation))
     if bool in kinds:
         if text.lower() not in _TRUTHS:
-            raise UsageError(f"{_flag(parameter.name)} is a switch, and takes no value")
+            is_switch = parameter.annotation is bool
+            cause = "is a switch, and takes no value" if is_switch else "takes true or false"
+            raise UsageError(f"{_flag(parameter.name)} {cause}")
         return _TRUTHS[text.lower()]
     if int in kinds:
         if not re.fullmatch("[0-9]{1,18}", text):

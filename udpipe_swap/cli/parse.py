@@ -17,8 +17,9 @@ from udpipe_swap.system.process import spare_the_collector
 def parse(
     *files: str,
     output: str = STDIO,
-    output_format: str = "conllu",
+    output_format: str | None = None,
     resume: bool = False,
+    overwrite: bool = False,
     encoding: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -33,9 +34,11 @@ def parse(
         files: Files, which may be .gz or .xz, and folders. With none, or -, standard input.
         output: The file to write, in place of standard output, or a folder for a file an input.
             {} in it stands for each input's name without its extension.
-        output_format: conllu (the default), json, horizontal, vertical, text, xml or vrt; or a
-            table of words, as csv, tsv or parquet.
-        resume: Skip each input whose output is there already.
+        output_format: conllu, json (or jsonl), horizontal, vertical, text, xml, tei or vrt; or a
+            table of words, as csv, tsv, xlsx or parquet. By default what --output's suffix names,
+            or else conllu.
+        resume: Skip each input whose output was made from the same content, pack and options.
+        overwrite: In an output folder, also replace files that were changed or put there by hand.
         encoding: The inputs' encoding, if not UTF-8, or UTF-16 with a byte order mark.
         workers: Processes. The output is the same for any number.
         scheduler: A Dask scheduler's address, whose workers parse the files into --output.
@@ -47,7 +50,8 @@ def parse(
     writes_on_screen = output == STDIO and sys.stdout.isatty()
     show_progress = sys.stderr.isatty() and not (quiet or writes_on_screen)
     analyser = open_analyser(Options(**options))
-    batch = FileRun(list(files or [STDIO]), output, output_format, encoding, show_progress, resume)
+    inputs = list(files or [STDIO])
+    batch = FileRun(inputs, output, output_format, encoding, show_progress, resume, overwrite)
     cores = Cores.choose(analyser, workers)
     if scheduler:
         from udpipe_swap.pipeline.cluster_run import run_on_cluster

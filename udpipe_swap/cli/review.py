@@ -6,6 +6,8 @@ from typing import Any
 
 from udpipe_swap.cli.arguments import also_takes
 from udpipe_swap.cli.sentences import protect_inputs, read_sentences, write_parts
+from udpipe_swap.corpus.formats.registry import BY_SUFFIX
+from udpipe_swap.corpus.tables import BYTE_ORDER_MARK
 from udpipe_swap.errors import UsageError
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.pipeline import doubts
@@ -26,6 +28,9 @@ def review(file: str = "-", *, output: str = "-", **options: Any) -> None:
         output: A .tsv or .csv file, with a row a word; or an .html page with the trees.
     """
     protect_inputs(output, file)
+    suffix = Path(output).suffix.lower()
+    if BY_SUFFIX.get(suffix, "tsv") not in ("csv", "tsv"):
+        raise UsageError(f"review writes .tsv, .csv or .html, not {suffix}")
     rest = read_sentences(file)
     first = next(rest)
     sentences, has_model = chain([first], rest), "lang" in options or "model" in options
@@ -38,6 +43,6 @@ def review(file: str = "-", *, output: str = "-", **options: Any) -> None:
             raise UsageError(f"{file} has no confidence of its own: give --lang or --model")
         chosen = options if has_model else options | {"lang": language}
         items = doubts.by_model(sentences, PackModels(Options(**chosen)).annotator)
-    suffix = Path(output).suffix.lower()
     is_page = suffix in (".html", ".htm")
-    write_parts(output, as_page(items) if is_page else as_table(items, "\t,"[suffix == ".csv"]))
+    parts = as_page(items) if is_page else as_table(items, "\t,"[suffix == ".csv"])
+    write_parts(output, chain([BYTE_ORDER_MARK] * (suffix == ".csv"), parts))

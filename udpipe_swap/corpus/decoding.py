@@ -2,8 +2,10 @@
 
 import codecs
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,10 +13,13 @@ from udpipe_swap.errors import InputError, UsageError, input_error
 
 BLOCK_BYTES = 1 << 16
 MAX_LINE_CHARACTERS = 1_000_000
-COMPRESSED = (".gz", ".xz", ".bz2")
+COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 
 _REMEDY = "name the encoding that it was saved in with --encoding"
+# For a file that --encoding does not apply to.
+SAVE_AS_UTF8 = "save the file as UTF-8"
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -22,18 +27,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_BINARY_KINDS = {
-    rb"%PDF-\d": "a PDF file",
-    rb"PK\x03\x04": "a binary file (a zip archive, or a Word or OpenDocument file)",
-    rb"\xd0\xcf\x11\xe0": "a binary file (a Word or Excel file)",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a.{0,8}[\x00\x80-\xff]": "a binary file (an image)",
-    rb"\x7fELF": "a binary file (a program)",
-    rb"7z\xbc\xaf|Rar!\x1a": "a binary file (a 7z or RAR archive)",
-    rb"PAR1\x15": "a binary file (a Parquet table)",
-    rb"(?s).{257}ustar[\x00 ]": "a binary file (a tar archive)",
-}
 _XML_ENCODING = re.compile(rb"""<\?xml\s[^>]*?encoding\s*=\s*["']([\w.-]+)""")
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 class _Nameless(io.RawIOBase):
@@ -67,25 +61,42 @@ def _byte_blocks(stream: IO[bytes], source: str) -> Iterator[bytes]:
         raise InputError(f"{source}: damaged or cut-off compressed file: {error}") from None
 
 
-def _stated_encoding(first: bytes, source: str) -> str:
+def without_compression(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(COMPRESSED) else name
+
+
+def suffix_of(name: str) -> str:
+    """The one that names the format, in lower case."""
+    return os.path.splitext(without_compression(name))[1].lower()  # noqa: PTH122
+
+
+def _refuse_binary(first: bytes, source: str, encoding: str, remedy: str) -> None:
+    """Only what does not read as clean text is doubted: a word such as BMW begins as an image."""
+    start = first[:4096].decode(encoding, "replace")[:-1]
+    if "\0" not in start and "\ufffd" not in start:
+        return
+    import filetype  # type: ignore[import-untyped]
+    from charset_normalizer import is_binary
+
+    kind, as_read = filetype.guess_extension(first), start.encode(errors="replace")
+    # At this threshold, text may have a stray control character.
+    if kind or ("\0" in start and is_binary(as_read, cp_isolation=["utf_8"], threshold=1)):
+        named = f" ({kind.upper()})" if kind else ""
+        cause = f"this is a binary file{named}, and not {encoding.upper()} text"
+        raise input_error(source, 1, f"{cause}: export its text, or if it is text, {remedy}")
+
+
+def _stated_encoding(first: bytes, source: str, remedy: str) -> str:
     """What a byte order mark or an XML declaration says, or else UTF-8."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if first.startswith(mark):
             return encoding
-    for signature, kind in _BINARY_KINDS.items():
-        if re.match(signature, first):
-            raise InputError(f"{source}: this is {kind}, not text: save its text as UTF-8 first")
-    sample = first[:4096]
-    if len(_CONTROL_BYTE.findall(sample)) > max(4, len(sample) // 20):
-        raise input_error(
-            source, 1, f"this is binary, and not UTF-8 text: if it is text, {_REMEDY}"
-        )
     declared = _XML_ENCODING.match(first)
     encoding = declared[1].decode() if declared else "utf-8"
     try:
         return encoding if b"<?xml".decode(encoding) == "<?xml" else "utf-8"
     except (LookupError, ValueError):
-        raise input_error(source, 1, f"this is not in {encoding}: {_REMEDY}") from None
+        raise input_error(source, 1, f"this is not in {encoding}: {remedy}") from None
 
 
 def check_encoding(encoding: str) -> None:
@@ -101,11 +112,14 @@ def count_lines(text: str) -> int:
     return line_feeds + text.count("\r") - text.count("\r\n") if "\r" in text else line_feeds
 
 
-def decode(stream: IO[bytes], source: str, encoding: str | None = None) -> Iterator[str]:
+def decode(
+    stream: IO[bytes], source: str, encoding: str | None = None, remedy: str = _REMEDY
+) -> Iterator[str]:
     """A stream's text in blocks, without the encoding's signature. CRLF is never divided."""
     blocks = _byte_blocks(stream, source)
     block = next(blocks, b"")
-    encoding = encoding or _stated_encoding(block, source)
+    encoding = encoding or _stated_encoding(block, source, remedy)
+    _refuse_binary(block, source, encoding, remedy)
     decoder = codecs.getincrementaldecoder(encoding)()
     line, held, at_start = 1, "", True
     while True:
@@ -113,10 +127,10 @@ def decode(stream: IO[bytes], source: str, encoding: str | None = None) -> Itera
             text = held + decoder.decode(block, final=not block)
         except UnicodeDecodeError as error:
             line += count_lines(held + error.object[: error.start].decode(encoding, "replace"))
-            cause = f"byte 0x{error.object[error.start]:02X} is not {encoding.upper()}: {_REMEDY}"
+            cause = f"byte 0x{error.object[error.start]:02X} is not {encoding.upper()}: {remedy}"
             raise input_error(source, line, cause) from None
         except UnicodeError as error:
-            raise input_error(source, line, f"not {encoding} ({error}): {_REMEDY}") from None
+            raise input_error(source, line, f"not {encoding} ({error}): {remedy}") from None
         if at_start and text:
             text, at_start = text.removeprefix("\ufeff"), False
         text, held = (text[:-1], "\r") if block and text.endswith("\r") else (text, "")
@@ -128,22 +142,32 @@ def decode(stream: IO[bytes], source: str, encoding: str | None = None) -> Itera
         block = next(blocks, b"")
 
 
-def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
     try:
-        with path.open("rb") as stream:
-            yield from decode(stream, str(path), encoding)
+        with open(path, "rb") as stream:  # noqa: PTH123
+            yield stream
     except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from None
+        raise InputError(f"{os.fspath(path)}: cannot be read: {error.strerror or error}") from None
+
+
+def read_blocks(path: Path, encoding: str | None = None, remedy: str = _REMEDY) -> Iterator[str]:
+    with opened(path) as stream:
+        yield from decode(stream, str(path), encoding, remedy)
 
 
 def split_lines(
-    blocks: Iterable[str], source: str, limit: int = MAX_LINE_CHARACTERS
+    blocks: Iterable[str], source: str, limit: int = MAX_LINE_CHARACTERS, keep_ends: bool = False
 ) -> Iterator[tuple[int, str]]:
     """Each line's number and text. Only LF, CRLF and CR end a line."""
     number, rest = 0, ""
     for block in blocks:
         text = rest + block
-        *lines, rest = LINE_END.split(text) if "\r" in text else text.split("\n")
+        if keep_ends:
+            lines = _LINE.findall(text)
+            rest = lines.pop() if lines and lines[-1][-1] not in "\r\n" else ""
+        else:
+            *lines, rest = LINE_END.split(text) if "\r" in text else text.split("\n")
         yield from enumerate(lines, number + 1)
         number += len(lines)
         if len(rest) > limit:

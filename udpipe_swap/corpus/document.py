@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
-from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.corpus.formats.conllu import read_conllu, with_metadata
 from udpipe_swap.corpus.formats.json import write_json
-from udpipe_swap.corpus.formats.word_table import COLUMNS, INTEGER_COLUMNS, word_rows
+from udpipe_swap.corpus.formats.word_table import INTEGER_COLUMNS, WordTable
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
 from udpipe_swap.errors import require_extra
@@ -27,7 +27,7 @@ class Document:
     def from_conllu(cls, text: str) -> "Document":
         if not isinstance(text, str):
             raise TypeError(f"from_conllu takes a file's text, not a {type(text).__name__}")
-        return cls(list(read_conllu([text], "<text>")))
+        return cls(list(with_metadata(read_conllu([text], "<text>"))))
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -44,7 +44,7 @@ class Document:
 
     @property
     def text(self) -> str:
-        """The text that was analysed, with its own spacing."""
+        """The text as it was given, which the words' offsets index."""
         return "".join(map(original_text, self.sentences))
 
     def to_conllu(self) -> str:
@@ -68,9 +68,10 @@ class Document:
         require_extra("tables", "pandas")
         import pandas
 
-        rows = list(word_rows(self.sentences))
-        frame = pandas.DataFrame(rows, columns=None if rows else COLUMNS)
-        return frame.astype(dict.fromkeys(INTEGER_COLUMNS, "Int64"))
+        table = WordTable()
+        for sentence in self.sentences:
+            table.add(sentence)
+        return pandas.DataFrame(table.take()).astype(dict.fromkeys(INTEGER_COLUMNS, "Int64"))
 
     def to_spacy(self, vocab: "spacy.vocab.Vocab | None" = None) -> "spacy.tokens.Doc":
         """With the same text, so a multiword token whose words do not spell it stays one token."""

@@ -9,6 +9,7 @@ MAX_TOKEN_CHARACTERS = 20_000
 MAX_GAP_CHARACTERS = 400_000
 # A row of a table, or a paragraph of XML, is held whole.
 MAX_RECORD_CHARACTERS = 2_000_000
+MAX_XML_DEPTH = 1000
 
 
 def check_sentence(forms: list[str], source: str, line: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from udpipe_swap.corpus.columns import word_rows
+from udpipe_swap.corpus.fields import own_fields
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 BLANK = "_"
 NO_HEAD = -1
 UPOS_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
-# The columns past CoNLL-U's ten, by a row's id and then by name.
+UPOS = frozenset(UPOS_TAGS.split())
+# The words' other fields, such as the columns past CoNLL-U's ten, by a row's id and then by name.
 Extra = dict[str, dict[str, str]]
 _TOKEN_RANGE = re.compile(r"(?:^|\|)TokenRange=([0-9]{1,18}):([0-9]{1,18})(?:\||$)")
 
@@ -58,6 +60,12 @@ class Sentence:
     # The other fields of the row or element that the sentence's document came from.
     metadata: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
     extra: Extra | None = field(default=None, repr=False)
+    # Whether a CoNLL-U Plus header has named `extra` as columns. If not, MISC repeats it.
+    is_plus: bool = field(default=False, repr=False)
+    # The language of the pack that analysed it.
+    lang: str | None = field(default=None, compare=False, repr=False)
+    # Its stretch of the text, and where that starts, if composing has changed the forms.
+    original: tuple[str, int] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, forms: list[str], misc: list[str] | None = None, line: int = 0) -> "Sentence":
@@ -123,6 +131,9 @@ class Sentence:
 
     def word_spans(self) -> list[tuple[int, int] | None]:
         """Each word's place in the text. A multiword token's words share its span."""
+        if self.spans is not None and not self.multiwords:
+            spans = self.spans if isinstance(self.spans, Sequence) else self.spans.tolist()
+            return [(start, end) for start, end in spans]
         return [
             self._token_span(token, misc)
             for token, (_, misc, first, last) in enumerate(self.surface())
@@ -160,6 +171,11 @@ class Sentence:
     def confidence(self) -> float | None:
         return _probability(self.comment("confidence"))
 
+    @property
+    def fields(self) -> dict[str, str]:
+        """What the input says of its document, and of the sentence itself."""
+        return {**(self.metadata or {}), **own_fields(self.comments, self.metadata)}
+
     def comment(self, key: str) -> str | None:
         """The value of `# key = value`; empty for a bare `# key`; None where there is neither."""
         for comment in self.comments:
@@ -167,6 +183,13 @@ class Sentence:
             if name.strip() == key:
                 return value.strip()
         return None
+
+    def set_comment(self, key: str, value: str) -> None:
+        """Change the value of a comment that is there."""
+        self.comments = [
+            f"# {key} = {value}" if comment[1:].partition("=")[0].strip() == key else comment
+            for comment in self.comments
+        ]
 
     def starts(self, unit: str) -> bool:
         """Whether a `newdoc` or a `newpar` begins here."""
@@ -187,7 +210,7 @@ class Sentence:
 
     def to_conllu(self) -> str:
         rows = self.conllu_rows()
-        if extra := self.extra:
+        if self.is_plus and (extra := self.extra):
             rows = "\n".join(
                 "\t".join([row, *extra.get(row.partition("\t")[0], {}).values()])
                 for row in rows.split("\n")
@@ -302,6 +325,11 @@ class Word:
         """FEATS by name. It is a copy: assign to `feats` to change them."""
         items = (item.partition("=") for item in self.feats.split("|")) if self.feats else ()
         return {name: value for name, _, value in items}
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """Its further columns or attributes in the input."""
+        return dict((self._sentence.extra or {}).get(str(self.id), {}))
 
     @property
     def head(self) -> int | None:

@@ -5,7 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain, pairwise, repeat
 
+from udpipe_swap.corpus.fields import as_key
 from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value, with_misc
 
 NO_SPACE = "SpaceAfter=No"
@@ -16,6 +18,7 @@ _ESCAPING = str.maketrans(_ESCAPES)
 # Controls, line ends, byte order marks, and white space at a value's edge or before more of it.
 _UNFIT = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|^\s|\s(?!\S)")
 _OPENING, _CLOSING = re.compile(r"[(\[{“¿¡]"), re.compile(r"[.,;:!?…]+|[)\]}”]")
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "THAI", "LAO")
 
 
 def _by_number(character: str) -> str:
@@ -50,8 +53,27 @@ def misc_for_gap(gap: str) -> str:
     return f"SpacesAfter={escape_gap(gap)}" if gap else NO_SPACE
 
 
+def set_word_fields(sentence: Sentence, rows: Iterable[dict[str, str]]) -> None:
+    """Give each word its other fields, which MISC repeats so that plain CoNLL-U has them."""
+    sentence.extra = {str(word): row for word, row in enumerate(rows, 1) if row} or None
+    for word, row in (sentence.extra or {}).items():
+        items = [
+            f"{escape_gap(as_key(name))}={escape_gap(unicodedata.normalize('NFC', value))}"
+            for name, value in row.items()
+            if value not in ("", BLANK)
+        ]
+        old = sentence.misc[int(word) - 1]
+        sentence.misc[int(word) - 1] = "|".join([old] * (old != BLANK) + items) or BLANK
+
+
 def written_tokens(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
     """Each token as it stood in the input, with the spaces before and after it."""
+    if sentence.original and sentence.spans is not None:
+        text, offset = sentence.original
+        edges = [int(edge) - offset for span in sentence.spans for edge in span]
+        before, *parts = (text[a:b] for a, b in pairwise([0, *edges, len(text)]))
+        yield from zip(chain([before], repeat("")), parts[::2], parts[1::2], strict=False)
+        return
     for form, misc, _, _ in sentence.surface():
         inside, after = misc_value(misc, "SpacesInToken"), misc_value(misc, "SpacesAfter")
         yield (
@@ -95,6 +117,13 @@ def with_attached_punctuation(sentence: Sentence) -> Sentence:
         elif last in touch_the_next:
             copy.misc[first - 1] = with_misc(misc, "SpaceAfter", "No")
     return copy
+
+
+def is_usually_spaced(before: str, after: str) -> bool:
+    """Whether a space goes between two characters that only markup divides."""
+    if any(unicodedata.name(c, "").startswith(_UNSPACED_SCRIPTS) for c in (before, after)):
+        return False
+    return not (_OPENING.match(before) or _CLOSING.match(after) or after in "'’")
 
 
 def paragraphs(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from udpipe_swap.corpus.decoding import read_blocks
+from udpipe_swap.corpus.decoding import SAVE_AS_UTF8, read_blocks
 from udpipe_swap.corpus.formats.csv import read_rows
+from udpipe_swap.corpus.formats.records import Reading
 
+# Excel takes a CSV file without it to be in the system's own encoding.
+BYTE_ORDER_MARK = "\ufeff"
 # Dashes and negative numbers are no formulas.
 _FORMULA = re.compile(r"(?!-+\Z|-[0-9]+(?:[.,][0-9]+)?\Z)\s*[-=+@]|[\t\r]")
 
 
 def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
     """Each row's line and cells."""
-    rows = read_rows(read_blocks(path), str(path), columns, lambda line, cause: None)
-    return [(line, {name: cell.strip() for name, cell in row.items()}) for line, row in rows]
+    rows = read_rows(read_blocks(path, remedy=SAVE_AS_UTF8), str(path), columns, Reading())
+    return [(line, {name: cell.strip() for name, cell in row.items()}) for line, _, row in rows]
 
 
 def as_text_cell(text: str) -> str:

@@ -3,16 +3,18 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.annotator import Request
+from udpipe_swap.packs.pack import MANIFEST
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.pieces import Piece
 from udpipe_swap.pipeline.steps import Analysis, Step, annotating, given, segmenting
 from udpipe_swap.pipeline.steps.framing import frame
-from udpipe_swap.pipeline.steps.lexicon import with_lexicon
+from udpipe_swap.pipeline.steps.lexicon import join_listed_forms, with_lexicon
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 
@@ -22,6 +24,8 @@ class Analyser(ABC):
 
     options: Options
     identifies = False
+    # It has the checksums of all of a pack's files. A router has none.
+    pack_manifest: Path | None = None
 
     @abstractmethod
     def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
@@ -51,6 +55,7 @@ class PackAnalyser(Analyser):
     ) -> None:
         self.models, self.tags, self.parses = models, tags, parses
         self.options = replace(models.options, **switches)
+        self.pack_manifest = models.pack.folder / MANIFEST
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "steps"}
@@ -81,20 +86,23 @@ class PackAnalyser(Analyser):
 
     @cached_property
     def steps(self) -> list[Step]:
-        options = self.options
+        options, lexicon, language = self.options, self.models.lexicon, self.models.pack.language
         spared = [*annotating.TAG_COLUMNS * (not self.tags)]
         spared += annotating.TREE_COLUMNS * (not self.parses)
         annotate = partial(annotating.annotate_all, self._annotate(), options.keep, spared)
-        steps: list[tuple[bool, Step]] = [
+        steps: list[tuple[bool, Step | None]] = [
             (True, given.add_text_comments),
             (options.drop_deps, given.drop_deps),
             (options.keep, given.check_what_is_kept),
             (options.expand_mwt, partial(segmenting.expand_given_tokens, self.segmenter)),
             (True, partial(segmenting.segment, self.segmenter)),
+            (True, partial(segmenting.keep_given_tokens, options)),
+            (True, partial(join_listed_forms, lexicon, language, options) if lexicon else None),
+            (not options.verbatim, segmenting.keep_original),
             (self.tags or self.parses, partial(given.warn_of_stale_deps, annotate)),
-            (True, frame),
+            (True, partial(frame, language)),
         ]
-        return [step for is_wanted, step in steps if is_wanted]
+        return [step for is_wanted, step in steps if is_wanted and step]
 
     def _annotate(self) -> annotating.Annotate:
         models, options = self.models, self.options

@@ -4,15 +4,14 @@ import io
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any, Literal, TypeVar, cast, overload
 
 from udpipe_swap.corpus.characters import as_form, find_surrogate
-from udpipe_swap.corpus.decoding import check_encoding, decode, read_blocks, whole_line_ends
+from udpipe_swap.corpus.decoding import check_encoding, opened, whole_line_ends
 from udpipe_swap.corpus.document import Document
 from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
 from udpipe_swap.corpus.limits import check_sentence
@@ -22,7 +21,7 @@ from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.any_language import open_analyser
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pieces import Piece, batched, of_input
-from udpipe_swap.pipeline.reading import read_pieces
+from udpipe_swap.pipeline.reading import Input, read_pieces
 from udpipe_swap.pipeline.results import Result, Sequence, process
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
 
@@ -74,52 +73,84 @@ class Pipeline(Options):
         input_format = _checked(input_format) or self.input_format
         if encoding is not None:
             check_encoding(encoding)
-        pieces = read_pieces(*_blocks(source, encoding), input_format, self._analyser)
+        pieces = _read(source, input_format, encoding, self._analyser)
         sequence = Sequence()
         for result in self._results(batched(of_input(pieces, "", 0), is_live=True), 1):
             yield from sequence.sentences(result)
 
     @overload
     def pipe(
-        self, texts: Iterable[Text], *, as_tuples: Literal[False] = False, workers: int = 1
+        self,
+        texts: Iterable[Text],
+        *,
+        as_tuples: Literal[False] = False,
+        input_format: str | None = None,
+        workers: int = 1,
     ) -> Iterator[Document]: ...
 
     @overload
     def pipe(
-        self, texts: Iterable[tuple[Text, Context]], *, as_tuples: Literal[True], workers: int = 1
+        self,
+        texts: Iterable[tuple[Text, Context]],
+        *,
+        as_tuples: Literal[True],
+        input_format: str | None = None,
+        workers: int = 1,
     ) -> Iterator[tuple[Document, Context]]: ...
 
     def pipe(
-        self, texts: Iterable[Any], *, as_tuples: bool = False, workers: int = 1
+        self,
+        texts: Iterable[Any],
+        *,
+        as_tuples: bool = False,
+        input_format: str | None = None,
+        workers: int = 1,
     ) -> Iterator[Any]:
         """A `Document` for each text, in order. It reads ahead, to analyse many at a time.
 
-        A text is a string, a sentence's tokens, or a list of such sentences. With `as_tuples` it
-        takes and gives pairs, whose second item is passed on untouched.
+        A text is a string, a list of a sentence's tokens, or a list of such lists. A string is
+        running text unless an option names a format. With `as_tuples` it takes and gives pairs,
+        whose second item is passed on untouched.
         """
-        if isinstance(texts, str):
+        if isinstance(texts, str | bytes):
             raise TypeError("`pipe` takes many texts: for one, call the Pipeline itself")
+        if hasattr(texts, "columns") or isinstance(texts, Mapping):
+            raise TypeError(
+                f"`pipe` would read only the names in a {type(texts).__name__}: "
+                "give it a column, as in pipe(frame['text']), or a dict's values()"
+            )
+        is_implied = self.text_column or self.text_elements
+        input_format = (
+            _checked(input_format) or self.input_format or (None if is_implied else "text")
+        )
         contexts: deque[Any] = deque()
+        failures: list[Exception] = []
 
         def pieces() -> Iterator[Piece]:
-            for number, text in enumerate(texts):
-                if as_tuples:
-                    if not isinstance(text, tuple | list) or len(text) != 2:
-                        raise TypeError("with as_tuples, each item is a pair of text and context")
-                    text, context = text
-                    contexts.append(context)
-                source = f"<text {number + 1}>"
-                yield from of_input(self._pieces(text, source), source, number)
+            try:
+                for number, text in enumerate(texts):
+                    source = f"<text {number + 1}>"
+                    if as_tuples:
+                        if not isinstance(text, tuple | list) or len(text) != 2:
+                            raise TypeError(f"{source}: as_tuples needs pairs of text and context")
+                        text, context = text
+                        contexts.append(context)
+                    yield from of_input(self._pieces(text, source, input_format), source, number)
+            # The texts that were read ahead of it are given first.
+            except Exception as error:
+                failures.append(error)
 
         results = self._results(batched(pieces()), workers)
         for _, own in groupby(results, lambda result: result.piece.input):
             sequence = Sequence()
             document = Document([s for result in own for s in sequence.sentences(result)])
             yield (document, contexts.popleft()) if as_tuples else document
+        if failures:
+            raise failures[0]
 
-    def _pieces(self, text: Text, source: str) -> Iterator[Piece]:
+    def _pieces(self, text: Text, source: str, input_format: str | None) -> Iterator[Piece]:
         if isinstance(text, str):
-            yield from read_pieces([text], source, self.input_format, self._analyser)
+            yield from read_pieces([text], source, input_format, self._analyser)
         else:
             sentences = _given(text, source, self.verbatim)
             language = self._analyser.identify(" ".join(s.text for s in sentences[:200]), source, 1)
@@ -138,11 +169,15 @@ class Pipeline(Options):
 
 
 def _given(text: Any, source: str, verbatim: bool) -> list[Sentence]:
-    if not isinstance(text, list | tuple):
-        raise TypeError(f"{source} is a {type(text).__name__}, not a str or a list of tokens")
+    if isinstance(text, tuple):
+        raise TypeError(f"{source} is a tuple: pairs need as_tuples=True, and tokens go in a list")
+    if not isinstance(text, list):
+        is_missing = text is None or str(text) in ("nan", "<NA>", "NaT")
+        cause = f"{text}: drop it, or put '' for it" if is_missing else f"a {type(text).__name__}"
+        raise TypeError(f"{source} is not a str or a list of tokens, but {cause}")
     sentences = []
     for line, tokens in enumerate([text] if text and isinstance(text[0], str) else text, 1):
-        if not isinstance(tokens, list | tuple) or not all(isinstance(t, str) for t in tokens):
+        if not isinstance(tokens, list) or not all(isinstance(t, str) for t in tokens):
             raise TypeError(f"{source}: a sentence is a list of str; pairs need as_tuples=True")
         forms = [as_form(token, verbatim) for token in tokens]
         if not forms or "" in forms or find_surrogate("".join(forms)) is not None:
@@ -158,14 +193,18 @@ def _checked(input_format: str | None) -> str | None:
     return input_format
 
 
-def _blocks(source: Any, encoding: str | None) -> tuple[Iterable[str], str]:
-    if isinstance(source, str):
-        return [source], "<text>"
+def _read(
+    source: Any, input_format: str | None, encoding: str | None, analyser: Analyser
+) -> Iterator[Piece]:
     if isinstance(source, os.PathLike):
-        return read_blocks(Path(source), encoding), str(source)
-    name = str(getattr(source, "name", "<text>"))
+        with opened(source) as stream:
+            yield from Input(str(source), analyser).from_bytes(stream, input_format, encoding)
+        return
+    given = Input(str(getattr(source, "name", "<text>")), analyser)
     if isinstance(source, io.RawIOBase | io.BufferedIOBase):
-        return decode(cast(IO[bytes], source), name, encoding), name
+        yield from given.from_bytes(cast(IO[bytes], source), input_format, encoding)
+        return
     if isinstance(source, io.TextIOBase):
         source = iter(partial(source.read, _TEXT_BLOCK), "")
-    return whole_line_ends(source), name
+    blocks = [source] if isinstance(source, str) else whole_line_ends(source)
+    yield from given.from_text(blocks, input_format)

@@ -35,7 +35,7 @@ def run_on_cluster(batch: FileRun, analyser: Analyser, scheduler: str, threads: 
         output=os.path.join(Path.cwd(), batch.output),  # noqa: PTH118 (it keeps a last slash)
         show_progress=False,
     )
-    jobs = batch.plan()
+    jobs = batch.plan(analyser)
     size = sum(job.status.st_size for job in jobs if job.status)
     with connect(scheduler) as client:
         from distributed import KilledWorker

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from udpipe_swap.corpus.formats.detection import check_reading
 from udpipe_swap.corpus.formats.records import Reading
 from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
-from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
+from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice, require_full
+from udpipe_swap.installation import is_light
 from udpipe_swap.model.method import check_beam
 from udpipe_swap.packs.catalogue import find_pack, for_language, open_model
+from udpipe_swap.packs.names import XLMR_SUFFIX
 from udpipe_swap.packs.pack import Pack
 
 
@@ -64,10 +66,15 @@ class Options:
             model.
         abbreviations: A file of abbreviations, one a line. Each stays one token with its full stop.
         input_format: text, lines (a sentence a line), horizontal, vertical, conllu, csv, tsv,
-            jsonl, xml or vrt. By default CoNLL-U, XML and VRT are recognised, and all else is text.
-        text_column: The column of a CSV or TSV file, or the field of JSON Lines, that has the text.
+            jsonl, xlsx, parquet, xml (or tei) or vrt. By default CoNLL-U, XML and VRT are
+            recognised, and all else is text.
+        text_column: The column of a table, or the field of JSON Lines, that has the text.
         id_column: The column or field that has each document's id.
+        quoted: true if a TSV file quotes its cells as a spreadsheet does, or false if its
+            quotation marks are all text. By default its content tells.
         text_elements: The XML elements to read, between commas, such as p,head.
+        readings: Which of TEI's alternatives to read, the most wanted first, between commas. They
+            are edited (the default), original, an element such as sic or del, or a witness as #A.
         split_at_newlines: In text, a line break always ends a sentence.
         expand_mwt: Divide given tokens (horizontal, vertical) into their words.
         keep: Keep every lemma, tag, head and relation that the input gives, and fill in the rest.
@@ -93,7 +100,9 @@ class Options:
     input_format: str | None = None
     text_column: str | None = None
     id_column: str | None = None
+    quoted: bool | None = None
     text_elements: str | None = None
+    readings: str | None = None
     split_at_newlines: bool = False
     expand_mwt: bool = False
     keep: bool = False
@@ -111,14 +120,17 @@ class Options:
             ("tokenizer", self.tokenizer, TOKENIZERS),
             ("--stanza", self.stanza, STANZA_MODELS),
             ("input format", self.input_format, INPUT_FORMATS),
+            ("device", self.device, DEVICES),
         ):
             if value is not None:
                 require_choice(name, value, choices)
         if self.beam is not None:
             check_beam(self.beam)
         check_reading(self.input_format, self.reading)
+        if heavy := self._what_needs_torch():
+            require_full(heavy)
         check_device(self.device)
-        if self.fast:
+        if self.fast or (is_light() and not heavy):
             if self.encoder not in (None, "char") or self.tokenizer not in (None, "native"):
                 raise UsageError(
                     "--fast means --tokenizer native --encoder char: give it or the others"
@@ -128,6 +140,13 @@ class Options:
         if self.tokenizer and self.encoder not in (None, *suited):
             raise UsageError(f"--tokenizer {self.tokenizer} goes with --encoder {suited[0]}")
         return replace(self, encoder=suited[0]) if len(suited) == 1 else self
+
+    def _what_needs_torch(self) -> str:
+        light = {"encoder": "char", "tokenizer": "native", "stanza": "pack", "device": "cpu"}
+        for name, value in light.items():
+            if getattr(self, name) not in (None, value):
+                return f"--{name} {getattr(self, name)}"
+        return f"--lang {self.lang}" * str(self.lang).endswith(XLMR_SUFFIX)
 
     def find_pack(self) -> Pack:
         either = UsageError(
@@ -175,7 +194,20 @@ class Options:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.verbatim, self.text_column, self.id_column, self.text_elements)
+        return Reading(
+            self.verbatim,
+            self.text_column,
+            self.id_column,
+            self.quoted,
+            self.text_elements,
+            self.readings,
+        )
+
+    @property
+    def lists(self) -> dict[str, str]:
+        """The paths of the user's own lists, by option."""
+        paths = {"lexicon": self.lexicon, "abbreviations": self.abbreviations}
+        return {name: os.fspath(path) for name, path in paths.items() if path}
 
     @property
     def uses_torch(self) -> bool:

@@ -27,6 +27,8 @@ class Piece:
     record: Record | None = None
     # Which of a run's inputs it is from.
     input: int = 0
+    # That input's name, in a run over several.
+    file: str = ""
     # As --lang auto found it.
     language: str = ""
     # The first line to which each applies.
@@ -40,6 +42,11 @@ class Piece:
         if isinstance(self.content, Passage):
             return len(self.content.text) // _CHARACTERS_A_WORD
         return sum(map(len, self.content))
+
+    @property
+    def characters(self) -> int:
+        """About how many."""
+        return self.size * _CHARACTERS_A_WORD
 
 
 def of_input(pieces: Iterable[Piece], source: str, number: int) -> Iterator[Piece]:

@@ -4,16 +4,22 @@ import os
 import stat
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from udpipe_swap.corpus.decoding import COMPRESSED
-from udpipe_swap.corpus.formats.registry import SUFFIXES
+from udpipe_swap.corpus.decoding import COMPRESSED, without_compression
+from udpipe_swap.corpus.formats.registry import BY_SUFFIX, SUFFIXES
 from udpipe_swap.errors import InputError, UsageError
+from udpipe_swap.pipeline.journal import Journal
 
 STDIO = "-"
+
+
+class Stamp(NamedTuple):
+    size: int
+    changed_ns: int
 
 
 @dataclass(slots=True)
@@ -28,6 +34,18 @@ class FileJob:
     # Whether its document has an id, and whether another comes after it in the output.
     is_named: bool
     is_followed: bool
+    # The output as it was found, and why it may not be replaced.
+    found: Stamp | None = None
+    refusal: str = ""
+    # Whether an earlier run has finished it, and whether the input gives its sentences ids.
+    is_done: bool = False
+    has_ids: bool = False
+    # Of the input, as it was read.
+    digest: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or os.path.basename(self.input)  # noqa: PTH119
 
 
 def _status(name: str, standard: IO[Any]) -> os.stat_result | None:
@@ -39,9 +57,13 @@ def _status(name: str, standard: IO[Any]) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
+def stamp(output: str) -> Stamp | None:
+    status = _status(output, sys.stdout)
+    return status and Stamp(status.st_size, status.st_mtime_ns)
+
+
 def _stem(name: str) -> str:
-    stem, suffix = os.path.splitext(name)  # noqa: PTH122
-    return _stem(stem) if suffix in COMPRESSED else stem
+    return os.path.splitext(without_compression(name))[0]  # noqa: PTH122
 
 
 def _walk(folder: str, name: str, skipped: set[Path]) -> Iterator[tuple[str, str]]:
@@ -85,17 +107,51 @@ def _is_folder(output: str, has_folders: bool) -> bool:
         return False
     if path.exists():
         return path.is_dir()
-    is_file = path.suffix.lower() in (*SUFFIXES.values(), *COMPRESSED, ".json", ".conll")
+    is_file = path.suffix.lower() in (*SUFFIXES.values(), *BY_SUFFIX, *COMPRESSED)
     return output.endswith(("/", os.sep)) or (has_folders and not is_file)
 
 
-def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[FileJob]:
-    """`output` is a file, a folder, or a pattern in which `{}` is a name without its extension."""
-    folders = {given for given in inputs if given != STDIO and Path(given).is_dir()}
+def _folders(inputs: list[str]) -> set[str]:
+    return {given for given in inputs if given != STDIO and Path(given).is_dir()}
+
+
+def output_pattern(inputs: list[str], output: str, output_format: str) -> str:
+    """A file's name, or one in which `{}` stands for an input's name without its extension."""
+    is_mirror = _is_folder(output, bool(_folders(inputs)))
+    return str(Path(output, "{}" + SUFFIXES[output_format])) if is_mirror else output
+
+
+def output_folder(pattern: str) -> str:
+    """The one that all outputs are under, with its last slash."""
+    fixed = pattern.partition("{}")[0]
+    return fixed.removesuffix(os.path.basename(fixed))  # noqa: PTH119
+
+
+def _without_outputs(
+    files: list[tuple[str, str]], pattern: str, journal: Journal
+) -> list[tuple[str, str]]:
+    """Outputs may lie among their inputs, and are not parsed in their turn."""
+    folder, ending = Path(journal.folder).resolve(), pattern.rpartition("{}")[2]
+    titles = {name for _, name in files}
+    outputs = {
+        (status.st_dev, status.st_ino)
+        for name, versions in journal.versions.items()
+        if name.endswith(ending) or versions[-1].input in titles
+        if (status := _status(f"{folder}{os.sep}{name}", sys.stdout))
+    }
+    found = ((pair, _status(pair[0], sys.stdin)) for pair in files)
+    kept = [pair for pair, own in found if not own or (own.st_dev, own.st_ino) not in outputs]
+    return kept or files
+
+
+def plan_jobs(
+    inputs: list[str], output: str, pattern: str, journal: Journal | None = None
+) -> list[FileJob]:
+    folders = _folders(inputs)
     files = list(_files(inputs, folders, Path(output).resolve()))
-    is_mirror = _is_folder(output, bool(folders))
-    pattern = str(Path(output, "{}" + SUFFIXES[output_format])) if is_mirror else output
-    is_corpus = is_mirror or bool(folders)
+    if journal and journal.versions:
+        files = _without_outputs(files, pattern, journal)
+    is_corpus = pattern != output or bool(folders)
     # Some file systems ignore case.
     stems = Counter(_stem(name).lower() for _, name in files)
     jobs, writers = list[FileJob](), dict[str, str]()
@@ -112,12 +168,14 @@ def plan_jobs(inputs: list[str], output: str, output_format: str) -> list[FileJo
         jobs.append(
             FileJob(path, target, name * is_corpus, status, is_corpus or is_joined, is_followed)
         )
-    _protect_inputs(jobs)
     return jobs
 
 
-def _protect_inputs(jobs: list[FileJob]) -> None:
-    inputs = {(job.status.st_dev, job.status.st_ino): job.input for job in jobs if job.status}
+def protect_inputs(jobs: list[FileJob], others: Iterable[str]) -> None:
+    """`others` are further files that the run reads."""
+    read = [(job.input, job.status) for job in jobs]
+    read += [(name, _status(name, sys.stdin)) for name in others]
+    inputs = {(status.st_dev, status.st_ino): name for name, status in read if status}
     for output in {job.output for job in jobs}:
         status = _status(output, sys.stdout)
         if status and (name := inputs.get((status.st_dev, status.st_ino))):
@@ -126,20 +184,3 @@ def _protect_inputs(jobs: list[FileJob]) -> None:
                 if output == STDIO
                 else f"--output {output} would overwrite an input: choose another name"
             )
-
-
-def unfinished(jobs: list[FileJob]) -> list[FileJob]:
-    """An output appears only when whole, so it is finished unless its input changed since."""
-    if any(job.output == STDIO or job.is_followed for job in jobs):
-        raise UsageError("--resume needs an output for each input: give --output FOLDER")
-    return [
-        job
-        for job in jobs
-        if not (
-            job.status
-            and (written := _status(job.output, sys.stdout))
-            # An empty one may be what a power cut left.
-            and written.st_size
-            and written.st_mtime_ns >= job.status.st_mtime_ns
-        )
-    ]

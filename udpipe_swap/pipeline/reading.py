@@ -1,14 +1,18 @@
 """An input's text as pieces to analyse."""
 
+import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
+from typing import IO
 
 from udpipe_swap.corpus.characters import as_form, find_surrogate
-from udpipe_swap.corpus.decoding import LINE_END
-from udpipe_swap.corpus.formats.detection import choose_format
-from udpipe_swap.corpus.formats.records import Record
-from udpipe_swap.corpus.formats.registry import RAW_FORMATS, READERS, RECORD_READERS
+from udpipe_swap.corpus.decoding import LINE_END, decode
+from udpipe_swap.corpus.formats.detection import binary_format, check_reading, choose_format
+from udpipe_swap.corpus.formats.records import Reading, Record
+from udpipe_swap.corpus.formats.registry import BINARY_READERS, RAW_FORMATS, READERS, RECORD_READERS
+from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
@@ -18,6 +22,7 @@ from udpipe_swap.tokenization.segmentation import Passage
 
 # A document's language is told from about so much of its start.
 _SAMPLE_CHARACTERS = 4000
+_REPEATED_ID = "a sentence has the id of an earlier one, so such ids end in ~2, ~3 and so on"
 
 
 def _whole_characters(blocks: Iterable[str], source: str) -> Iterator[str]:
@@ -47,11 +52,33 @@ def _sampled_documents(records: Iterable[Record]) -> Iterator[tuple[Record, str]
 
 
 @dataclass
-class _Input:
+class Input:
+    """`is_followed` says that another document will come after this one in the same output.
+
+    `ids` are the sentence ids that a run's other inputs have given.
+    """
+
     source: str
     analyser: Analyser
-    newdoc: str
-    is_followed: bool
+    newdoc: str = "# newdoc"
+    is_followed: bool = False
+    ids: SeenIds | None = None
+    # Whether it has given any sentence an id.
+    has_ids: bool = False
+    warnings: dict[str, int] = field(default_factory=dict)
+
+    def warn(self, line: int, message: str) -> None:
+        self.warnings.setdefault(message, line)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return replace(self.analyser.options.reading, warn=self.warn)
+
+    def unique_id(self, given: str, line: int) -> str:
+        self.ids, self.has_ids = self.ids or SeenIds(), True
+        if (unique := self.ids.unique(given)) != given:
+            self.warn(line, _REPEATED_ID)
+        return unique
 
     def language_of(self, sample: str, line: int = 1) -> str:
         return self.analyser.identify(sample[:_SAMPLE_CHARACTERS], self.source, line)
@@ -74,6 +101,11 @@ class _Input:
     def tokenized(self, sentences: Iterable[Sentence], input_format: str) -> Iterator[Piece]:
         newdoc, language = "" if input_format == "conllu" else self.newdoc, None
         for group in grouped(sentences):
+            for sentence in group if self.ids else ():
+                if (given := sentence.sent_id) and (
+                    own := self.unique_id(given, sentence.line)
+                ) != given:
+                    sentence.set_comment("sent_id", own)
             if language is None:
                 language = self.language_of(_text_of(group[:200]))
             yield Piece(group, input_format, self.source, newdoc, language=language)
@@ -83,6 +115,7 @@ class _Input:
         language = ""
         for record, sample in _sampled_documents(records):
             newdoc = self.newdoc * record.starts_document
+            record.sent_id = record.sent_id and self.unique_id(record.sent_id, record.line)
             if record.starts_document:
                 language = self.language_of(sample, record.line)
                 if record.id:
@@ -108,8 +141,48 @@ class _Input:
             if record.markup is not None:
                 # In XML a line break is only white space.
                 text = LINE_END.sub(lambda end: " " * len(end[0]), text)
-            passage = Passage(text, self.source, 0, record.line, record.starts_paragraph, True)
+            passage = Passage(
+                text, self.source, record.offset, record.line, record.starts_paragraph, True
+            )
             yield passage, "lines" if record.is_sentence else "text"
+
+    def _warned(self, pieces: Iterable[Piece]) -> Iterator[Piece]:
+        for piece in pieces:
+            piece.warnings |= self.warnings
+            self.warnings.clear()
+            yield piece
+        if self.warnings:
+            yield Piece([], "text", self.source, warnings=self.warnings)
+
+    def from_text(self, blocks: Iterable[str], input_format: str | None) -> Iterator[Piece]:
+        """With no `input_format`, it is told from the input's name and start."""
+        source, reading = self.source, self.reading
+        input_format, blocks = choose_format(blocks, source, input_format, reading)
+        checked = _whole_characters(blocks, source)
+        if self.analyser.options.ranges and input_format in (*READERS, "vrt"):
+            raise UsageError(f"--ranges needs raw text, and {source} is {input_format}")
+        if input_format in RAW_FORMATS:
+            pieces = self.raw(blocks, input_format)
+        elif input_format in READERS:
+            sentences = READERS[input_format](checked, source, reading.verbatim)
+            pieces = self.tokenized(sentences, input_format)
+        else:
+            pieces = self.records(RECORD_READERS[input_format](checked, source, reading))
+        yield from self._warned(pieces)
+
+    def from_bytes(
+        self, stream: IO[bytes], input_format: str | None, encoding: str | None
+    ) -> Iterator[Piece]:
+        start = stream.peek(4) if hasattr(stream, "peek") else b""
+        table_format = binary_format(start, self.source, input_format, self.reading)
+        if table_format is None:
+            yield from self.from_text(decode(stream, self.source, encoding), input_format)
+            return
+        check_reading(table_format, self.reading)
+        # These formats are read from their end, so what a pipe brings is held whole.
+        file = stream if stream.seekable() else io.BytesIO(stream.read())
+        records = BINARY_READERS[table_format](file, self.source, self.reading)
+        yield from self._warned(self.records(records))
 
 
 def read_pieces(
@@ -120,33 +193,4 @@ def read_pieces(
     newdoc: str = "# newdoc",
     is_followed: bool = False,
 ) -> Iterator[Piece]:
-    """With no `input_format`, it is told from the input's name and start.
-
-    `is_followed` says that another document will come after this one in the same output.
-    """
-    warnings: dict[str, int] = {}
-
-    def warn(line: int, message: str) -> None:
-        warnings.setdefault(message, line)
-
-    reading = replace(analyser.options.reading, warn=warn)
-    input_format, blocks = choose_format(blocks, source, input_format, reading)
-    given, checked = (
-        _Input(source, analyser, newdoc, is_followed),
-        _whole_characters(blocks, source),
-    )
-    if analyser.options.ranges and input_format in (*READERS, "vrt"):
-        raise UsageError(f"--ranges needs raw text, and {source} is {input_format}")
-    if input_format in RAW_FORMATS:
-        pieces = given.raw(blocks, input_format)
-    elif input_format in READERS:
-        sentences = READERS[input_format](checked, source, reading.verbatim)
-        pieces = given.tokenized(sentences, input_format)
-    else:
-        pieces = given.records(RECORD_READERS[input_format](checked, source, reading))
-    for piece in pieces:
-        piece.warnings |= warnings
-        warnings.clear()
-        yield piece
-    if warnings:
-        yield Piece([], "text", source, warnings=warnings)
+    return Input(source, analyser, newdoc, is_followed).from_text(blocks, input_format)

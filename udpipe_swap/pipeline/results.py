@@ -47,12 +47,14 @@ def _result(
     # "auto-" keeps a new id apart from the file's own.
     own = f"{as_id(piece.record.id)}-" if piece.record and piece.record.id else "auto-" * is_conllu
     comment = f"# sent_id = {piece.id_prefix}{own}{mark}"
+    given = piece.record and piece.record.sent_id
     for sentence in [s for s in sentences if s.sent_id is None] if is_conllu else sentences:
         comments = sentence.comments
         place = len(comments) - 1
         while place and not comments[place].startswith(("# text =", "# text=")):
             place -= 1
-        comments.insert(place, comment)
+        comments.insert(place, f"# sent_id = {given}" if given else comment)
+        given = None
     piece.content = []
     if output_format not in WRITERS:
         return Result(piece, sentences, [], mark)

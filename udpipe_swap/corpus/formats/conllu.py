@@ -10,8 +10,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from udpipe_swap.corpus.decoding import LINE_END, read_blocks, split_lines
+from udpipe_swap.corpus.fields import document_fields
 from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
-from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, UPOS_TAGS, Extra, Multiword, Sentence, Word
+from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, UPOS, Extra, Multiword, Sentence, Word
 from udpipe_swap.errors import input_error
 
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
@@ -26,7 +27,6 @@ _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 _OWN_COMMENT = re.compile(r"#\s*(?:(?:sent_id|text|global\.columns)\s*=|newdoc\b|newpar\b)")
 _ID_FIRST = re.compile(r"\s*[0-9]{1,9}(?:[-.][0-9]{1,9})?([\s,;])")
 _ID_AND_FORM = re.compile(r"([0-9]{1,9})(-[0-9]+)?\t\S+\s*")
-_UPOS = frozenset(UPOS_TAGS.split())
 _DEPS = re.compile(r"[0-9.]+:[^=]+")
 
 
@@ -55,7 +55,7 @@ def _is_annotated(row: str) -> bool:
     cells = row.split() if start and start[1] == "\t" and len(cells) < 4 else cells
     if not 3 <= len(cells) <= 20 or len(cells[1].split()) > 1:
         return False
-    tags = sum(cell in _UPOS for cell in cells[2:4] if cell != "X")
+    tags = sum(cell in UPOS for cell in cells[2:4] if cell != "X")
     blanks = cells.count(BLANK) + cells.count("") * (len(cells) >= 8)
     return blanks >= 3 or (tags > 0 and (blanks > 0 or "\t" in row or len(cells) == len(_COLUMNS)))
 
@@ -105,6 +105,17 @@ def read_conllu(blocks: Iterable[str], source: str) -> Iterator[Sentence]:
         raise input_error(source, number, "comments with no sentence after them: is it cut off?")
 
 
+def with_metadata(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """Each sentence with the fields that the comments give its document."""
+    metadata: dict[str, str] = {}
+    for sentence in sentences:
+        starts_document, fields = document_fields(sentence.comments)
+        if starts_document or fields:
+            metadata = fields if starts_document else metadata | fields
+        sentence.metadata = metadata
+        yield sentence
+
+
 def _column_names(header: str, source: str, number: int) -> list[str]:
     names = [name.upper() if name.upper() in _COLUMNS else name for name in header.split()]
     if "FORM" not in names or len(set(names)) < len(names):
@@ -140,8 +151,8 @@ def _fits(cells: list[str]) -> bool:
     """Whether each cell is of its column's kind, as it would not be after a shift."""
     _, _, lemma, upos, xpos, feats, head, deprel, deps, _ = cells
     return bool(
-        (upos == BLANK or upos in _UPOS or head != BLANK)
-        and not (upos == BLANK and lemma in _UPOS)
+        (upos == BLANK or upos in UPOS or head != BLANK)
+        and not (upos == BLANK and lemma in UPOS)
         and (feats == BLANK or "=" in feats)
         and ("=" not in xpos or head != BLANK)
         and (head == BLANK or _NUMBER.fullmatch(head))
@@ -209,6 +220,7 @@ def _sentence(
         empty_nodes,
         first_line,
         extra=extra,
+        is_plus=extra is not None,
     )
     if max(heads) > len(words):
         cause = f"HEAD {max(heads)} is outside a sentence of {len(words)} words"

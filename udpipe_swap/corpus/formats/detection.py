@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
-from pathlib import PurePath
 
-from udpipe_swap.corpus.decoding import LINE_END
+from udpipe_swap.corpus.decoding import LINE_END, suffix_of
 from udpipe_swap.corpus.formats.conllu import looks_like_broken_conllu, looks_like_conllu
 from udpipe_swap.corpus.formats.records import Reading
+from udpipe_swap.corpus.formats.registry import BINARY_READERS, BY_SUFFIX, OTHER_INPUT_NAMES
 from udpipe_swap.errors import InputError, UsageError
 
 _SNIFFED_CHARACTERS, _ID_CHARACTERS, _SNIFFED_LINES = 200_000, 80, 20
-_TABLES = ("csv", "tsv", "jsonl")
-_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
-_BY_SUFFIX |= {".xml": "xml", ".tei": "xml", ".xhtml": "xml", ".vrt": "vrt", ".vert": "vrt"}
-_COMPRESSED = re.compile(r"\.(?:gz|xz|bz2|zst)$")
-_LAID_OUT = {r"{\rtf1": "RTF", "%!PS": "PostScript", "%PDF-": "PDF"}
+_TABLES = ("csv", "tsv", "jsonl", *BINARY_READERS)
+_SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
+_LAID_OUT = {r"\{\\rtf1": "RTF", "%!PS": "PostScript", r"%PDF-[0-9.]+ *(?:[\r\n%]|$)": "PDF"}
 _XML = re.compile(r"<\?xml\s|<(?:!DOCTYPE\s+)?(?:TEI|teiCorpus)\b")
 _VRT = re.compile(r"<!-- *#vrt|^<(?:s|sentence)(?: [^>\n]*)?>\r?\n[^<\s]+\t", re.MULTILINE)
 _MARKUP = re.compile(r"<(?:!--|!doctype|[a-z][\w:.-]*(?:\s[^<>]*)?>)", re.IGNORECASE)
@@ -50,13 +49,19 @@ def _looks_like_table(head: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=1)
+def _named(source: str) -> str | None:
+    named = BY_SUFFIX.get(suffix_of(source))
+    return named and OTHER_INPUT_NAMES.get(named, named)
+
+
 def _recognise(head: str, source: str, reading: Reading) -> str:
-    named = _BY_SUFFIX.get(PurePath(_COMPRESSED.sub("", source.lower())).suffix)
+    named = _named(source)
     start = head.lstrip()
     if reading.text_column:
         first_line = LINE_END.split(start, 1)[0]
         guess = "jsonl" if _JSON.match(start) else "tsv" if "\t" in first_line else "csv"
-        return named if named in _TABLES else guess
+        return named if named in ("csv", "tsv", "jsonl") else guess
     if reading.text_elements:
         return "xml"
     if named == "vrt" or (start[:1] == "<" and _VRT.search(head)):
@@ -66,7 +71,7 @@ def _recognise(head: str, source: str, reading: Reading) -> str:
     if looks_like_conllu(head) or looks_like_broken_conllu(head):
         return "conllu"
     for signature, kind in _LAID_OUT.items():
-        if start.startswith(signature):
+        if re.match(signature, start):
             raise InputError(f"{source}: this is {kind}, not plain text: save it as plain text")
     if _MARKUP.match(start):
         reading.warn(1, "this looks like markup, but is read as text: try --input-format xml")
@@ -82,9 +87,27 @@ def check_reading(input_format: str | None, reading: Reading) -> None:
     if reading.id_column and not reading.text_column:
         raise UsageError("--id-column goes with --text-column")
     if reading.text_column and (reading.text_elements or input_format not in (None, *_TABLES)):
-        raise UsageError("--text-column goes only with --input-format csv, tsv or jsonl")
-    if reading.text_elements and input_format not in (None, "xml"):
+        raise UsageError(f"--text-column goes only with --input-format {', '.join(_TABLES)}")
+    if reading.text_elements and input_format not in (None, "xml", "tei"):
         raise UsageError("--text-elements goes only with --input-format xml")
+    if reading.readings:
+        from udpipe_swap.corpus.formats.xml_roles import preferred_readings
+
+        preferred_readings(reading.readings)
+
+
+def binary_format(
+    start: bytes, source: str, input_format: str | None, reading: Reading
+) -> str | None:
+    """The format of a table that is not text, from the first bytes if they can be looked at."""
+    if input_format:
+        return input_format if input_format in BINARY_READERS else None
+    named = _named(source)
+    if named in BINARY_READERS and not reading.text_column:
+        raise InputError(f"{source}: this is a table: {_TABLE_ADVICE}")
+    if named in BINARY_READERS:
+        return named
+    return _SIGNATURES.get(start[:4]) if reading.text_column else None
 
 
 def choose_format(
@@ -92,6 +115,8 @@ def choose_format(
 ) -> tuple[str, Iterator[str]]:
     """The format to read, and the blocks again."""
     check_reading(input_format, reading)
+    if input_format in BINARY_READERS:
+        raise UsageError(f"{input_format} is not text: give its file's path")
     blocks = iter(blocks)
     head = _head(blocks)
     sample = head[:_SNIFFED_CHARACTERS].lstrip("\ufeff")
@@ -99,4 +124,5 @@ def choose_format(
         raise InputError(
             f"{source}: this is CoNLL-U, not {input_format}: use --input-format conllu"
         )
-    return input_format or _recognise(sample, source, reading), chain([head], blocks)
+    chosen = input_format or _recognise(sample, source, reading)
+    return OTHER_INPUT_NAMES.get(chosen, chosen), chain([head], blocks)

@@ -10,11 +10,15 @@ _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def sentence_to_dict(sentence: Sentence) -> dict[str, Any]:
+    words: list[dict[str, Any]] = [word.to_dict() for word in sentence.words]
+    for word in words if sentence.extra else ():
+        word["fields"] = sentence.word(word["id"]).fields
+    fields = sentence.fields
     return {
         "sent_id": sentence.sent_id,
         "text": sentence.comment("text") or sentence.text,
         "comments": sentence.comments,
-        "words": [word.to_dict() for word in sentence.words],
+        "words": words,
         "multiword_tokens": [
             {
                 "first": t.first,
@@ -25,7 +29,7 @@ def sentence_to_dict(sentence: Sentence) -> dict[str, Any]:
             for t in sentence.multiwords
         ],
         "empty_nodes": [line for _, line in sentence.empty_nodes],
-    }
+    } | ({"fields": fields} if fields else {})
 
 
 def write_json(sentence: Sentence) -> str:

@@ -1,29 +1,50 @@
 """The stretches that tables and marked-up files are read as, and written from."""
 
-import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from udpipe_swap.corpus.characters import visible
+from udpipe_swap.corpus.fields import Fields
 from udpipe_swap.corpus.formats.markup import Tag
 from udpipe_swap.corpus.sentence import Sentence
 
-# The comments that mean something to CoNLL-U's readers, or to this package.
-_RESERVED = re.compile(r"(?:sent_id|newdoc|newpar|parallel_id|global\.).*|text|confidence|lang")
+# It is given a line and a message.
+Warn = Callable[[int, str], None]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The options that readers take. `warn` is given a line and a message."""
+    """The options that readers take."""
 
     verbatim: bool = False
     text_column: str | None = None
     id_column: str | None = None
+    quoted: bool | None = None
     # Names between commas.
     text_elements: str | None = None
-    warn: Callable[[int, str], None] = lambda line, message: None
+    readings: str | None = None
+    warn: Warn = lambda line, message: None
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that a table must have."""
+        return [name for name in (self.text_column, self.id_column) if name]
+
+
+class GivenWord(NamedTuple):
+    """`tag` is where its start tag is in the record's markup, if it has one."""
+
+    form: str
+    attributes: Fields
+    tag: int | None = None
+
+
+class GivenToken(NamedTuple):
+    """A stretch of raw text that must be one token. Its words have forms if they are several."""
+
+    start: int
+    end: int
+    words: tuple[GivenWord, ...] = ()
 
 
 @dataclass
@@ -35,25 +56,22 @@ class Record:
     starts_document: bool = True
     # The document's own, as are the fields.
     id: str | None = None
-    fields: dict[str, str] = field(default_factory=dict)
-    # Each tag after its place: the characters, or the given words, that come before it.
+    fields: Fields = field(default_factory=dict)
+    # Those of the elements between the document and the text, such as an utterance's speaker.
+    own_fields: Fields = field(default_factory=dict)
+    # Each tag after its place: the characters, or the given tokens, that come before it.
     markup: list[tuple[int, Tag]] | None = None
     starts_paragraph: bool = True
-    # Whether the input has marked the raw text as one sentence.
+    # Whether the input has marked it as one sentence, and with what id.
     is_sentence: bool = False
+    sent_id: str | None = None
+    tokens: list[GivenToken] = field(default_factory=list)
     # The characters of the document's text that earlier records hold.
     offset: int = 0
-    # Each given word's further columns, with the tab before them.
-    columns: list[str] | None = None
-
-    def comments(self) -> list[str]:
-        """The fields as CoNLL-U's comments."""
-        lines = []
-        for name, value in self.fields.items():
-            key = visible(name).replace("=", "_")
-            if text := visible(value):
-                lines.append(f"# {'meta::' * bool(_RESERVED.fullmatch(key))}{key} = {text}")
-        return [unicodedata.normalize("NFC", line) for line in lines]
+    # In TEI, what goes before an element's name: "tei:", or more often nothing.
+    tei_prefix: str | None = None
+    # Whether the whole file is TEI.
+    is_tei_file: bool = False
 
 
 class RecordWriter(Protocol):

@@ -1,13 +1,14 @@
 """The table of formats."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import BinaryIO
+from functools import partial
+from importlib import import_module
+from typing import IO, Any, BinaryIO
 
-from udpipe_swap.corpus.formats.conllu import read_conllu
+from udpipe_swap.corpus.decoding import suffix_of, without_compression
+from udpipe_swap.corpus.formats.conllu import read_conllu, with_metadata
 from udpipe_swap.corpus.formats.csv import read_csv
 from udpipe_swap.corpus.formats.json import write_json
-from udpipe_swap.corpus.formats.jsonl import read_jsonl
-from udpipe_swap.corpus.formats.markup_writers import VrtWriter, XmlWriter
 from udpipe_swap.corpus.formats.records import Reading, Record, RecordWriter
 from udpipe_swap.corpus.formats.tokenized import (
     read_horizontal,
@@ -15,28 +16,38 @@ from udpipe_swap.corpus.formats.tokenized import (
     write_horizontal,
     write_vertical,
 )
-from udpipe_swap.corpus.formats.vrt import read_vrt
-from udpipe_swap.corpus.formats.word_table import CsvWriter, ParquetWriter, TsvWriter
-from udpipe_swap.corpus.formats.xml import read_xml
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import original_text
+
+
+def _later(module: str, name: str) -> Callable[..., Any]:
+    """A format's reader or writer, imported when it is used, so that the others start no later."""
+    return lambda *given: getattr(import_module(f"{__package__}.{module}"), name)(*given)
+
 
 # Raw text needs a tokenizer. The others are read from blocks, a source's name and `verbatim`.
 RAW_FORMATS = ("text", "lines")
 READERS: dict[str, Callable[[Iterable[str], str, bool], Iterator[Sentence]]] = {
     "horizontal": read_horizontal,
     "vertical": read_vertical,
-    "conllu": lambda blocks, source, verbatim: read_conllu(blocks, source),
+    "conllu": lambda blocks, source, verbatim: with_metadata(read_conllu(blocks, source)),
 }
 RECORD_READERS: dict[str, Callable[[Iterable[str], str, Reading], Iterator[Record]]] = {
     "csv": read_csv,
-    "tsv": read_csv,
-    "jsonl": read_jsonl,
-    "xml": read_xml,
-    "vrt": read_vrt,
+    "tsv": partial(read_csv, is_tsv=True),
+    "jsonl": _later("jsonl", "read_jsonl"),
+    "xml": _later("xml", "read_xml"),
+    "vrt": _later("vrt", "read_vrt"),
 }
-INPUT_FORMATS = (*RAW_FORMATS, *READERS, *RECORD_READERS)
+# These read a file that they can seek in.
+BINARY_READERS: dict[str, Callable[[IO[bytes], str, Reading], Iterator[Record]]] = {
+    "xlsx": _later("xlsx", "read_xlsx"),
+    "parquet": _later("parquet", "read_parquet"),
+}
+OTHER_INPUT_NAMES = {"tei": "xml", "json": "jsonl"}
+INPUT_FORMATS = (*RAW_FORMATS, *READERS, *RECORD_READERS, *BINARY_READERS, *OTHER_INPUT_NAMES)
 
+# These need only a sentence, so any worker can write.
 WRITERS: dict[str, Callable[[Sentence], str]] = {
     "conllu": Sentence.to_conllu,
     "json": write_json,
@@ -46,12 +57,28 @@ WRITERS: dict[str, Callable[[Sentence], str]] = {
 }
 # Each takes its file, and whether several inputs go into it.
 RECORD_WRITERS: dict[str, Callable[[BinaryIO, bool], RecordWriter]] = {
-    "xml": XmlWriter,
-    "vrt": VrtWriter,
-    "csv": CsvWriter,
-    "tsv": TsvWriter,
-    "parquet": ParquetWriter,
+    "text": _later("text", "TextWriter"),
+    "xml": _later("xml_writer", "XmlWriter"),
+    "tei": _later("xml_writer", "TeiWriter"),
+    "vrt": _later("vrt_writer", "VrtWriter"),
+    "csv": _later("word_table", "CsvWriter"),
+    "tsv": _later("word_table", "TsvWriter"),
+    "xlsx": _later("xlsx", "XlsxWriter"),
+    "parquet": _later("parquet", "ParquetWriter"),
 }
-OUTPUT_FORMATS = (*WRITERS, *RECORD_WRITERS)
-SUFFIXES = {name: f".{name}" for name in OUTPUT_FORMATS}
-SUFFIXES |= {"json": ".jsonl", "horizontal": ".txt", "vertical": ".txt", "text": ".txt"}
+OTHER_OUTPUT_NAMES = {"jsonl": "json"}
+OUTPUT_FORMATS = tuple(WRITERS | RECORD_WRITERS | OTHER_OUTPUT_NAMES)
+
+# What each output format's files end in, and the format that each suffix stands for.
+SUFFIXES = {name: f".{name}" for name in WRITERS | RECORD_WRITERS}
+SUFFIXES |= {"json": ".jsonl", "tei": ".xml"}
+SUFFIXES |= dict.fromkeys(("horizontal", "vertical", "text"), ".txt")
+BY_SUFFIX = {f".{name}": name for name in ("conllu", "json", *RECORD_WRITERS) if name != "text"}
+BY_SUFFIX |= {".jsonl": "json", ".ndjson": "json", ".tab": "tsv", ".xhtml": "xml", ".vert": "vrt"}
+BY_SUFFIX |= dict.fromkeys((".conll", ".conllup", ".cupt"), "conllu")
+
+
+def output_format_for(name: str) -> str:
+    if without_compression(name).lower().endswith(".tei.xml"):
+        return "tei"
+    return BY_SUFFIX.get(suffix_of(name), "conllu")

@@ -1,14 +1,25 @@
 """Sentences as a spaCy `Doc` with the very same text."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import spacy
 from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
+from spacy.vocab import Vocab, create_vocab
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
 from udpipe_swap.corpus.spacing import written_tokens
+
+
+@cache
+def _vocabulary(language: str) -> Vocab:
+    """With the language's stop words and noun chunks. `spacy.blank` would need its tokenizer."""
+    try:
+        own = spacy.util.get_lang_class(language)
+    except ImportError:
+        own = spacy.util.get_lang_class("xx")
+    return create_vocab(own.lang, own.Defaults)
 
 
 def _pieces(sentence: Sentence) -> Iterator[tuple[str, list[Word]]]:
@@ -53,6 +64,6 @@ def to_spacy(sentences: list[Sentence], vocab: Vocab | None) -> Doc:
                 heads.append(place - 1 if place > places[1] else places[1])
     names = ("lemmas", "pos", "tags", "morphs", "deps")
     lists = {name: [row[column] for row in columns] for column, name in enumerate(names)}
-    return Doc(
-        spacy.blank("xx").vocab if vocab is None else vocab, texts, spaces, heads=heads, **lists
-    )
+    if vocab is None:
+        vocab = _vocabulary(next((s.lang or s.comment("lang") for s in sentences), None) or "xx")
+    return Doc(vocab, texts, spaces, heads=heads, **lists)

@@ -1,160 +1,144 @@
-"""A table with a row a word, and its files: CSV, TSV and Parquet."""
+"""A table with a row a word, and writing it as CSV or TSV."""
 
 import csv
 import io
-import logging
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, BinaryIO
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import IO, Any, BinaryIO
 
+from udpipe_swap.corpus.fields import beside
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.corpus.tables import as_text_cell
-from udpipe_swap.errors import require_extra
-
-log = logging.getLogger(__name__)
 
 COLUMNS = (
     *("doc_id", "paragraph_id", "sentence_id", "token_id", "token", "lemma", "upos", "xpos"),
     *("feats", "head_token_id", "dep_rel", "misc", "start", "end"),
 )
 INTEGER_COLUMNS = ("paragraph_id", "token_id", "head_token_id", "start", "end")
-# The header waits for this many rows to show their fields. It is also a row group of Parquet.
+_STANDARD = frozenset(COLUMNS)
+# So many are held at once. They are also a row group of Parquet.
 _HELD_ROWS = 20_000
 
-Row = dict[str, Any]
+# Some rows, by column. None stands for no value.
+Columns = dict[str, list[Any]]
 
 
-def _fields(fields: Mapping[str, str]) -> Row:
-    return {"meta_" * (name in COLUMNS) + name: value or None for name, value in fields.items()}
-
-
-class _Rows:
-    """Counts documents and their paragraphs, as the sentences pass."""
+class WordTable:
+    """`COLUMNS`, and then the input's other fields. It counts documents and their paragraphs."""
 
     def __init__(self) -> None:
-        self.documents = self.paragraphs = self.sentences = 0
+        self.documents = self.paragraphs = self.sentences = self.size = 0
         self.doc_id = ""
+        self.held: Columns = {name: [] for name in COLUMNS}
 
     def start_document(self, name: str | None) -> None:
         self.documents += 1
         self.doc_id, self.paragraphs = name or f"doc{self.documents}", 0
 
-    def __call__(self, sentence: Sentence, offset: int = 0) -> Iterator[Row]:
+    def add(self, sentence: Sentence) -> None:
         if not self.documents or (self.paragraphs and sentence.starts("newdoc")):
             self.start_document(sentence.comment("newdoc id"))
         self.paragraphs += not self.paragraphs or sentence.starts("newpar")
         self.sentences += 1
+        size, spans = len(sentence), sentence.word_spans()
         ids = self.doc_id, self.paragraphs, sentence.sent_id or str(self.sentences)
-        fields = _fields(sentence.metadata or {})
-        for index, span in enumerate(sentence.word_spans()):
-            form, lemma, head = sentence.forms[index], sentence.lemmas[index], sentence.heads[index]
-            cells = (
-                *ids,
-                index + 1,
-                form,
-                None if lemma == BLANK != form else lemma,
-                _value(sentence.upos[index]),
-                _value(sentence.xpos[index]),
-                _value(sentence.feats[index]),
-                None if head == NO_HEAD else head,
-                _value(sentence.deprels[index]),
-                _value(sentence.misc[index]),
-                span and span[0] + offset,
-                span and span[1] + offset,
-            )
-            row = dict(zip(COLUMNS, cells, strict=True))
-            if sentence.extra:
-                row |= _fields(sentence.extra.get(str(index + 1), {}))
-            yield row | fields
+        columns: tuple[Iterable[Any], ...] = (
+            *([each] * size for each in ids),
+            range(1, size + 1),
+            *(sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats),
+            *(sentence.heads, sentence.deprels, sentence.misc),
+            [span and span[0] for span in spans],
+            [span and span[1] for span in spans],
+        )
+        for held, cells in zip(self.held.values(), columns, strict=False):
+            held.extend(cells)
+        fields = beside(_STANDARD, sentence.fields)
+        if sentence.extra:
+            taken = _STANDARD.union(fields)
+            for row, word in enumerate(sentence, self.size):
+                for name, value in beside(taken, word.fields).items():
+                    self._column(name, row).append(value or None)
+        for name, value in fields.items():
+            self._column(name, self.size).extend([value or None] * size)
+        self.size += size
+
+    def _column(self, name: str, rows: int) -> list[Any]:
+        """Filled up to so many rows."""
+        column = self.held.setdefault(name, [])
+        column += [None] * (rows - len(column))
+        return column
+
+    def take(self) -> Columns:
+        """The rows since the last call, with every column that has been seen."""
+        columns = {name: self._column(name, self.size) for name in self.held}
+        for name in ("upos", "xpos", "feats", "dep_rel", "misc"):
+            columns[name] = [None if cell == BLANK else cell for cell in columns[name]]
+        words = zip(columns["lemma"], columns["token"], strict=True)
+        columns["lemma"] = [None if lemma == BLANK != form else lemma for lemma, form in words]
+        columns["head_token_id"] = [None if h == NO_HEAD else h for h in columns["head_token_id"]]
+        self.held, self.size = {name: [] for name in columns}, 0
+        return columns
 
 
-def _value(cell: str) -> str | None:
-    return None if cell == BLANK else cell
+class TableWriter:
+    """Any row may bring a new column, so the rows wait in a temporary file for their header."""
 
-
-def word_rows(sentences: Iterable[Sentence]) -> Iterator[Row]:
-    """`COLUMNS`, and then the input's other fields. None stands for no value."""
-    rows = _Rows()
-    for sentence in sentences:
-        yield from rows(sentence)
-
-
-class _TableWriter:
     def __init__(self, file: BinaryIO, is_joined: bool = False) -> None:
-        self.file, self.rows = file, _Rows()
-        self.held: list[Row] = []
-        self.columns: list[str] = []
-        self.seen = dict.fromkeys(COLUMNS)
+        self.file, self.table, self.parts = file, WordTable(), 0
+
+    @cached_property
+    def waiting(self) -> IO[bytes]:
+        return tempfile.TemporaryFile()
 
     def write(self, record: Record, sentences: list[Sentence]) -> None:
         if record.starts_document:
             own = sentences[0].comment("newdoc id") if sentences else None
-            is_given = not isinstance(record.content, str)
-            self.rows.start_document((is_given and own) or record.id or own)
+            self.table.start_document(record.id or own)
         for sentence in sentences:
-            self.held += self.rows(sentence, record.offset)
-        if len(self.held) >= _HELD_ROWS:
-            self.flush()
+            self.table.add(sentence)
+        if self.table.size >= _HELD_ROWS:
+            pickle.dump(self.table.take(), self.waiting)
+            self.parts += 1
 
-    def flush(self) -> None:
-        names = dict.fromkeys(name for row in self.held if len(row) > len(COLUMNS) for name in row)
-        for name in names:
-            if self.columns and name not in self.seen:
-                log.warning("the field %s is left out: the first rows made no column for it", name)
-        self.seen |= names
-        if not self.columns:
-            self.columns = list(self.seen)
-            self.write_header()
-        self.write_rows()
-        self.held = []
+    def _parts(self, last: Columns) -> Iterator[Columns]:
+        if self.parts:
+            with self.waiting as waiting:
+                waiting.seek(0)
+                for _ in range(self.parts):
+                    part = pickle.load(waiting)
+                    yield {name: part.get(name) or [None] * len(part["token"]) for name in last}
+        yield last
 
     def close(self) -> None:
-        self.flush()
+        last = self.table.take()
+        self.write_table(list(last), self._parts(last))
 
-    def write_header(self) -> None:
+    def write_table(self, names: list[str], parts: Iterator[Columns]) -> None:
         raise NotImplementedError
 
-    def write_rows(self) -> None:
-        raise NotImplementedError
+
+def _as_text_cells(column: list[Any]) -> Iterable[Any]:
+    safe = {cell: as_text_cell(cell) for cell in set(column) if isinstance(cell, str)}
+    return map(safe.get, column) if safe else column
 
 
-class CsvWriter(_TableWriter):
+class CsvWriter(TableWriter):
     delimiter = ","
 
-    def _write(self, rows: Iterable[Iterable[object]]) -> None:
+    def _write(self, columns: Iterable[list[Any]]) -> None:
         text = io.StringIO()
-        csv.writer(text, delimiter=self.delimiter).writerows(
-            [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-        )
+        rows = zip(*map(_as_text_cells, columns), strict=True)
+        csv.writer(text, delimiter=self.delimiter).writerows(rows)
         self.file.write(text.getvalue().encode())
 
-    def write_header(self) -> None:
-        self._write([self.columns])
-
-    def write_rows(self) -> None:
-        self._write(map(row.get, self.columns) for row in self.held)
+    def write_table(self, names: list[str], parts: Iterator[Columns]) -> None:
+        self._write([name] for name in names)
+        for part in parts:
+            self._write(part.values())
 
 
 class TsvWriter(CsvWriter):
     delimiter = "\t"
-
-
-class ParquetWriter(_TableWriter):
-    def __init__(self, file: BinaryIO, is_joined: bool = False) -> None:
-        require_extra("tables", "pyarrow")
-        super().__init__(file)
-
-    def write_header(self) -> None:
-        import pyarrow.parquet
-
-        types = [(name, "int64" if name in INTEGER_COLUMNS else "string") for name in self.columns]
-        self.parquet = pyarrow.parquet.ParquetWriter(self.file, pyarrow.schema(types))
-
-    def write_rows(self) -> None:
-        import pyarrow
-
-        self.parquet.write_table(pyarrow.Table.from_pylist(self.held, self.parquet.schema))
-
-    def close(self) -> None:
-        self.flush()
-        self.parquet.close()

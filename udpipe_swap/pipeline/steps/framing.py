@@ -1,24 +1,40 @@
 """Saying where a piece's document begins and ends, and what is known of it."""
 
+from udpipe_swap.corpus.fields import SOURCE_FILE, as_comments, beside
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
 from udpipe_swap.pipeline.pieces import Piece
 from udpipe_swap.pipeline.steps import Analysis
 
 
-def frame(batch: list[Analysis]) -> None:
+def frame(language: str, batch: list[Analysis]) -> None:
     for piece, sentences in batch:
+        for sentence in sentences:
+            sentence.lang = language
         if sentences:
+            _add_fields(piece, sentences)
             _frame(piece, sentences)
 
 
-def _frame(piece: Piece, sentences: list[Sentence]) -> None:
-    opening = [piece.newdoc] * bool(piece.newdoc and not sentences[0].starts("newdoc"))
-    if piece.record:
-        opening += piece.record.comments() if piece.newdoc else []
+def _add_fields(piece: Piece, sentences: list[Sentence]) -> None:
+    record, source = piece.record, {SOURCE_FILE: piece.file} if piece.file else {}
+    if record:
+        metadata = beside(source, record.fields) | source if source else record.fields
+        own = as_comments(record.own_fields, are_own=True)
         for sentence in sentences:
-            sentence.metadata = piece.record.fields
-    sentences[0].comments[:0] = opening
+            sentence.metadata = metadata
+            sentence.comments += own
+        # A document without an id has its file's name for one.
+        if piece.newdoc:
+            sentences[0].comments[:0] = as_comments(metadata if record.id else record.fields)
+    elif source:
+        for sentence in sentences:
+            sentence.metadata = source | dict(sentence.metadata or {})
+
+
+def _frame(piece: Piece, sentences: list[Sentence]) -> None:
+    if piece.newdoc and not sentences[0].starts("newdoc"):
+        sentences[0].comments.insert(0, piece.newdoc)
     for sentence in sentences if piece.language else ():
         if sentence.comment("lang") is None:
             sentence.comments.append(f"# lang = {piece.language}")

@@ -1,10 +1,17 @@
 """Finding the sentences and words of raw text, and the words of given tokens."""
 
 import re
+import unicodedata
 from collections.abc import Callable
+from itertools import pairwise
 
+from udpipe_swap.corpus.characters import as_form
 from udpipe_swap.corpus.decoding import count_lines
+from udpipe_swap.corpus.lexicon import is_feats
 from udpipe_swap.corpus.limits import CUT_SENTENCE_TOKENS
+from udpipe_swap.corpus.retokenizing import Retokenizer, cuts_of
+from udpipe_swap.corpus.sentence import UPOS, Sentence, sorted_feats
+from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pieces import Piece
 from udpipe_swap.pipeline.steps import Analysis
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
@@ -34,8 +41,54 @@ def segment(segmenter: Segmenters, batch: list[Analysis]) -> None:
 
 def expand_given_tokens(segmenter: Segmenters, batch: list[Analysis]) -> None:
     """It goes before `segment`, when only given tokens are sentences."""
-    if tokenized := [s for piece, own in batch if piece.input_format != "conllu" for s in own]:
+    given = (s for piece, own in batch if piece.input_format != "conllu" for s in own)
+    if tokenized := [sentence for sentence in given if not sentence.multiwords]:
         segmenter("lines").expand_given(tokenized)
+    for sentence in tokenized:
+        if extra := sentence.extra:
+            # Each word has the columns of its token.
+            tokens = enumerate(sentence.tokens, 1)
+            sentence.extra = {str(w.id): extra.get(str(n), {}) for n, t in tokens for w in t.words}
+
+
+def retokenizer(passage: Passage, options: Options) -> Retokenizer:
+    return Retokenizer(
+        passage.text, passage.offset, options.verbatim, options.ranges, options.expand_mwt
+    )
+
+
+def keep_given_tokens(options: Options, batch: list[Analysis]) -> None:
+    """Tokens that markup gives stay. The tokenizer has found the rest, and the sentences."""
+    for piece, sentences in batch:
+        if piece.record and piece.record.tokens and isinstance(passage := piece.content, Passage):
+            cuts = cuts_of(sentences, passage.offset)
+            sentences[:] = retokenizer(passage, options)(cuts, piece.record.tokens)
+            for sentence in sentences if options.keep else ():
+                _keep_attributes(sentence)
+
+
+def _keep_attributes(sentence: Sentence) -> None:
+    """Those that are UD's. Other tags are only fields."""
+    for word in sentence:
+        fields = word.fields
+        tag, feats = (
+            fields.get("upos") or fields.get("pos"),
+            fields.get("feats") or fields.get("msd"),
+        )
+        word.lemma = as_form(fields.get("lemma", ""), verbatim=False)
+        word.upos = tag if tag in UPOS else None
+        word.feats = sorted_feats(feats) if feats and is_feats(feats) else None
+
+
+def keep_original(batch: list[Analysis]) -> None:
+    """Forms are composed, but offsets are into the text as it was given."""
+    for piece, sentences in batch:
+        passage = piece.content
+        if isinstance(passage, Passage) and not unicodedata.is_normalized("NFC", passage.text):
+            starts = [(s[0].start_char or 0) - passage.offset for s in sentences[1:]]
+            edges = pairwise([0, *starts, len(passage.text)])
+            for sentence, (start, end) in zip(sentences, edges, strict=False):
+                sentence.original = passage.text[start:end], passage.offset + start
 
 
 def _warn(piece: Piece, passage: Passage) -> None:
