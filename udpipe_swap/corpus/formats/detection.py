@@ -14,7 +14,7 @@ from udpipe_swap.errors import InputError, UsageError
 _SNIFFED_CHARACTERS, _ID_CHARACTERS, _SNIFFED_LINES = 200_000, 80, 20
 _TABLES = ("csv", "tsv", "jsonl", *BINARY_READERS)
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
-_LAID_OUT = {r"\{\\rtf1": "RTF", "%!PS": "PostScript", r"%PDF-[0-9.]+ *(?:[\r\n%]|$)": "PDF"}
+_LAID_OUT = {r"\{\\rtf1": "RTF", "%!PS": "PostScript", r"%PDF-[0-9.]+ *(?:[\r\n%]|$)": "a PDF file"}
 _XML = re.compile(r"<\?xml\s|<(?:!DOCTYPE\s+)?(?:TEI|teiCorpus)\b")
 _VRT = re.compile(r"<!-- *#vrt|^<(?:s|sentence)(?: [^>\n]*)?>\r?\n[^<\s]+\t", re.MULTILINE)
 _MARKUP = re.compile(r"<(?:!--|!doctype|[a-z][\w:.-]*(?:\s[^<>]*)?>)", re.IGNORECASE)
