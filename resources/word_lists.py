@@ -8,21 +8,23 @@ import argparse
 import csv
 import importlib
 import lzma
-import re
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import regex
 import simplemma
 from pysbd.languages import LANGUAGE_CODES
+
+from udpipe_swap.model.orthography import plain
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "udpipe_swap" / "tokenization" / "word_lists.tsv"
 # pySBD's other languages only repeat its English list.
 PYSBD = ("en", "es", "bg", "ru", "pl", "da", "fr", "de", "kk", "sk")
-CHARACTERS, OPENERS = 1_500_000, 150
-WORD = re.compile(r"(?<![^\s(“„«\"])([^\W\d_]+)(?=(\.?) (.)|([,.?!]))")
-SPELLING = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]+)*")
+CHARACTERS, OPENERS, COMMON = 1_500_000, 150, 400
+WORD = regex.compile(r"(?<![^\s(“„«\"])([\p{L}\p{M}]+)(?=(\.?) (.)|([,.?!]))")
+SPELLING = regex.compile(r"[\p{L}\p{M}]+(?:\.[\p{L}\p{M}]+)*")
 
 
 def from_libraries(language: str) -> set[str]:
@@ -35,7 +37,7 @@ def from_libraries(language: str) -> set[str]:
 
 def is_in_dictionary(word: str, language: str) -> bool:
     with suppress(ValueError):
-        return bool(re.search("[aeiouyåäöæøаеиоуыяαεηιουω]", word)) and simplemma.is_known(
+        return bool(regex.search("[aeiouyåäöæøаеиоуыяαεηιουω]", word)) and simplemma.is_known(
             word, language
         )
     return False
@@ -57,8 +59,10 @@ def word_lists(language: str, folder: Path, written: dict[str, str]) -> dict[str
     openers = [
         word
         for word, count in opening.most_common()
-        if count > 2 and word.istitle() and inside[word.lower()] > inside[word]
+        if word.istitle() and inside[word.lower()] > inside[word]
     ]
+    surest = [word for word in openers[:OPENERS] if opening[word] > 2]
+    common = [word for word in openers[len(surest) :] if inside[word.lower()] > 3 * inside[word]]
     mined = {
         word
         for word, count in going_on.items()
@@ -74,7 +78,8 @@ def word_lists(language: str, folder: Path, written: dict[str, str]) -> dict[str
         "titles": titles,
         "abbreviations": (sure | others) - words,
         "also_words": words,
-        "openers": set(openers[:OPENERS]),
+        "openers": {plain(word, language) for word in surest},
+        "common": {plain(word, language) for word in common[:COMMON]},
     }
 
 
@@ -84,7 +89,7 @@ def main() -> None:
     text = options.parse_args().text
     with (HERE / "abbreviations.tsv").open(encoding="utf-8") as file:
         written = {row["language"]: row for row in csv.DictReader(file, delimiter="\t")}
-    lines = ["language\ttitles\tabbreviations\talso_words\topeners"]
+    lines = ["language\ttitles\tabbreviations\talso_words\topeners\tcommon"]
     for language in sorted({path.parent.name for path in text.glob("*/*.txt.xz")} | {*written}):
         lists = word_lists(language, text / language, written.get(language, {}))
         if any(lists.values()):

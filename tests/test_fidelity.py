@@ -129,7 +129,7 @@ def test_numbered_items_dialogue_and_a_signature(variant):
 )
 def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome):
     labels = np.full(len(text), outcome, np.uint8)
-    guard(Scan(text), labels, "flow", Language("und"))
+    guard(Scan(text), labels, "flow", Language.of("en"))
     assert labels[place] == kept
 
 

@@ -7,12 +7,11 @@ from hypothesis import strategies as st
 from tests.support import read
 from udpipe_swap import Sentence
 from udpipe_swap.model.lemma_scripts import find_script
+from udpipe_swap.model.orthography import Orthography
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
-from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
-from udpipe_swap.tokenization.tokenizer import Division
 from udpipe_swap.training.atoms import Atoms
 
 
@@ -37,15 +36,6 @@ def test_a_script_gives_its_own_lemma(form, lemma):
     assert script is None or script.apply(form) == lemma
 
 
-def test_divisions_by_dictionary_ending_and_beginning():
-    known = {"du": ["de", "le"], "dog's": ["dog", "'s"], "wktb": ["w", "ktb"]}
-    divide = Divisions.learn([(form, Division(words)) for form, words in known.items()])
-    assert divide("Du").parts == ["De", "le"]
-    assert divide("McCoy’S").parts == ["McCoy", "’S"]
-    assert divide("wqlm").parts == ["w", "qlm"]
-    assert divide("other") is None
-
-
 def sentence_of(*tokens):
     """A token that ends in ~ has no space after it."""
     sentence = Sentence.of(
@@ -57,10 +47,10 @@ def sentence_of(*tokens):
 
 
 def test_a_token_boundary_inside_a_run_of_letters_is_learnt_as_a_division():
-    atoms = Atoms(read(sentence_of("I", "do~", "n't~", ".")))
+    atoms = Atoms(read(sentence_of("I", "do~", "n't~", ".")), Orthography.of("en"))
     assert atoms.forms == ["I", "don", "'", "t", "."]
     assert atoms.outcomes.tolist() == [1, 0, 0, 3, 2]
-    assert atoms.divisions("Don't") == Division(["Do", "n't"], is_multiword=False)
+    assert atoms.readings["don't", ("do", "n't"), False] == 1
 
 
 def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache, cached_property
 
 from udpipe_swap.model.language_facts import fact, replacements
@@ -20,10 +20,14 @@ class Orthography:
 
     The `standard` spelling is the one that a dictionary would print. The `plain` one also merges
     letters that only some writers tell apart, such as ß and ss, so it is a key and never shown.
-    It leaves the letters that are `told_apart`.
+    It leaves the letters that are `told_apart`, and `simplified` pairs further ones to merge.
     """
 
-    def __init__(self, language: str, told_apart: Container[str] = ()) -> None:
+    def __init__(
+        self, language: str, told_apart: Container[str] = (), simplified: Sequence[str] = ("", "")
+    ) -> None:
+        self.simplified = simplified
+        self._simplifying = str.maketrans(*simplified)
         self.letters = replacements("standard letters", language)
         for span in fact("optional marks", language):
             codes = range(int(span[:4], 16), int(span[-4:], 16) + 1)
@@ -44,7 +48,7 @@ class Orthography:
 
     @cached_property
     def _alike(self) -> re.Pattern[str]:
-        return re.compile(f"[{''.join(self.alike)}]")
+        return re.compile(f"[{''.join(self.alike)}]" if self.alike else "(?!)")
 
     def in_standard(self, match: re.Match[str]) -> str:
         usual = unicodedata.normalize("NFKC", match[0])
@@ -61,9 +65,10 @@ class Orthography:
         return unicodedata.normalize("NFC", respelt) if changes else composed
 
     def merged(self, standard: str) -> str:
-        if standard.isascii() or not self.alike:
+        if standard.isascii():
             return standard
-        return self._alike.sub(self._in_plain, standard)
+        merged = self._alike.sub(self._in_plain, standard)
+        return merged.translate(self._simplifying) if self._simplifying else merged
 
     def plain(self, text: str) -> str:
         return self.merged(self.standard(text))

@@ -9,43 +9,33 @@ from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, TOKEN_END, cut, make_token
 
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])"
+_LETTER = r"[^\W\d_]"
 # A stop, and either the mark that touches it or the next word.
 _STOP = MarkPattern(".", r"\.(?<![.\s]\.)(?=([,;:)?!])| [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?)|$)")
 _OPENING = "([\"“„«‘'¿¡"
 _WORD = re.compile(rf"{_LETTER}+(?:\.-?{_LETTER}+)*")
 _DOTTED = re.compile(rf"{_LETTER}{{1,2}}(?:\.-?{_LETTER}){{1,5}}")
 _NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]{1,4}")
-# After these, a single letter is a label and no initial.
-_LETTERED = (
-    r"(?i)(?:vitam[ií]n|h[eé]patit|plan|t[iy]p|[ck]lass|gr[ou]+p|app?[eê]ndi|ane?n?ex|bilag|op[tç]"
-    r"|alternativ|s[eé]ri|model|cat[eé]gor|kategor|section|bloc|gate|exhibit|grade|size|point|punkt"
-    r"|lett?e?r|bokstav|row|zon|version|витамин|групп)\w{0,3}"
-)
-# These write a full stop after an ordinal number.
-_ORDINALS = "cs da de et eu fi fo hr hsb hu is lv nb nn no pl sk sl sme sr tr"
 _SPACED = re.compile(rf"(?<![\w.]){_LETTER}\. {_LETTER}\.")
-# German gives its nouns a capital, so an ordinal is known by the word before or after it.
-_GERMAN_ORDINAL = (
-    r"(?i:\b(?:[aiz]u?m|vom|beim|zur|de[mnrs]|die|das|[sm]?einem?[nr]?|ihre[mnr]?)) \d+\. "
-    r"|\w* ?\d+\. (?:Jan|Feb|März|Apr|Mai|Ju[nl]i|Aug|Sep|Okt|Nov|Dez|Jahrh)"
-)
+# The first letters of the alphabets.
+_LABELS = "ABCDEАБВΑΒ"
 _LONGEST_WORD = 40
 
 
 def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
     """Where the words on both sides of a stop leave a doubt, the model's choice stands."""
-    text, has_ordinals = scan.text, language.code in _ORDINALS.split()
+    text, has_ordinals = scan.text, language.fact("ordinal stop")
+    has_danda = language.fact("stop for danda")
     for match in _STOP(scan):
         stop = match.start()
         before = text[max(stop - _LONGEST_WORD, 0) : stop].rpartition(" ")[2]
         word = before.lstrip(_OPENING)
         is_last = not match[1] and (not match[2] or scan.gaps[stop + 1] == PARAGRAPH_BREAK)
         following = "" if is_last else match[1] or match[2]
-        opens = following in language.openers and not match[3]
-        kind = _kind(word, language)
+        opens = language.is_opener(following) and not match[3]
         start = stop - len(word)
-        if len(word) == 1 and (half := _half_of_pair(text, start)):
+        kind = _kind(word, scan.lettered[start:stop], language)
+        if len(word) == 1 and (half := _half_of_pair(scan.lettered, start)):
             kind = half
         elif word[-1:].isdigit() and following.istitle() and not has_ordinals:
             # A small number that follows no word may begin an item of a list.
@@ -53,12 +43,15 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
         elif kind == "initial":
             kind = _kind_of_letter(scan, start, following, opens, bool(match[3]), language)
         elif kind == "number" and has_ordinals:
-            previous = _previous(scan, start)
-            phrase = f"{previous} {word}. {following}"
-            is_german = language.code == "de" and re.match(_GERMAN_ORDINAL, phrase) and not opens
-            if following[:1].islower() or is_german:
+            # Where nouns have a capital, an ordinal is known by the word before or after it.
+            is_ordinal = _previous(scan, start).lower() in language.fact("before ordinal")
+            is_ordinal |= following.startswith(language.fact("after ordinal"))
+            if following[:1].islower() or (is_ordinal and not opens):
                 labels[stop] &= GOES_ON
             continue
+        elif kind == "title or last" and _previous(scan, start)[-1:].isdigit():
+            # After a number it is a unit: Russian "г." is a year there, and elsewhere a town.
+            kind = "abbreviation"
         goes_on = following[:1].islower() or following[:1].isdigit() or bool(match[1])
         if kind == "also word":
             is_abbreviation = goes_on and (not following[0].islower() or _is_cased(scan, start))
@@ -71,20 +64,27 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
                 labels[stop - 1] = labels[stop - 1] & GOES_ON | TOKEN_END
                 labels[stop] = BOTH_ENDS
         elif kind == "other":
-            if opens:
+            if has_danda and not match[1] and "\u0900" <= word[-1:] <= "\u0963" and "." not in word:
+                cut(labels, stop)
+                labels[stop] = BOTH_ENDS
+            elif opens:
                 cut(labels, stop)
         elif kind:
             if not is_last:
                 _join(labels, start, stop, "." in word, language)
-            if goes_on or kind == "title" or (kind == "title or last" and not opens):
+            if (
+                goes_on
+                or kind == "title"
+                or (kind == "title or last" and not language.is_common(following))
+            ):
                 labels[start : stop + 1] &= GOES_ON
             elif opens:
                 labels[stop] = BOTH_ENDS
 
 
 @lru_cache(maxsize=4096)
-def _kind(word: str, language: Language) -> str:
-    if not _WORD.fullmatch(word):
+def _kind(word: str, lettered: str, language: Language) -> str:
+    if not _WORD.fullmatch(lettered):
         return "number" if word.isdigit() and len(word) < 4 else "other"
     if len(word) == 1 and word.isupper():
         return "initial"
@@ -94,7 +94,7 @@ def _kind(word: str, language: Language) -> str:
         return "title or last" if is_listed else "title"
     if lower in language.also_words or (is_listed and word.isupper() and "." not in word):
         return "also word"
-    if is_listed or _DOTTED.fullmatch(word):
+    if is_listed or _DOTTED.fullmatch(lettered):
         return "abbreviation"
     return "no vowel" if _NO_VOWEL.fullmatch(word) else "other"
 
@@ -125,8 +125,8 @@ def _kind_of_letter(
     letter, previous = scan.text[start], _previous(scan, start)
     if len(following) == 1 and following.isupper() and has_stop:
         return "title"
-    if re.fullmatch(_LETTERED, previous) or previous[-1:].isdigit():
-        return "word" if opens or not previous[-1].isdigit() else ""
+    if previous[-1:].isdigit():
+        return "word" if opens else ""
     if letter in language.titles and not previous.istitle() and following:
         return "title"
     is_numeral = letter in "IVX" and previous.isalpha()
@@ -134,13 +134,22 @@ def _kind_of_letter(
         # Some of these words also begin surnames, as in "J. De Smet".
         after = scan.text[start + len(following) + 4 :][:1] if len(following) < 4 else ""
         return "" if after.isupper() or previous[-1:] == "." else "word"
+    if letter in _LABELS and previous.isalpha():
+        # After a noun it may be a label, as in "vitamin C".
+        is_noun = len(previous) > 3 and not (
+            previous.istitle() or language.is_opener(previous.title())
+        )
+        if language.is_common(following):
+            return "word" if is_noun else ""
+        if is_noun:
+            return ""
     return "title" if following[:1].isupper() and not is_numeral else ""
 
 
 def _join(labels: Array, start: int, stop: int, is_dotted: bool, language: Language) -> None:
-    if not language.follows("stop in abbreviation"):
+    if not language.follows("abbreviation-stop"):
         labels[stop] |= TOKEN_END
-    elif is_dotted and not language.follows("stops inside abbreviation"):
+    elif is_dotted and not language.follows("inner-stops"):
         make_token(labels, stop - 1, stop + 1)
         labels[stop - 2] &= GOES_ON
     else:
@@ -162,7 +171,7 @@ def keep_listed(scan: Scan, labels: Array, entries: tuple[str, ...]) -> None:
     text, (spellings, sizes) = scan.text, _spellings(entries)
     for stop in scan.places_of("."):
         for start in (stop - size for size in sizes if size <= stop):
-            if text[start:stop] in spellings and not text[start - 1 : start].isalnum():
+            if text[start:stop] in spellings and not scan.lettered[start - 1 : start].isalnum():
                 for part in re.finditer(r"\S+", text[start : stop + 1]):
                     make_token(labels, start + part.start(), start + part.end())
                 labels[start : stop + 1] &= GOES_ON

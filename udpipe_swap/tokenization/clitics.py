@@ -1,71 +1,23 @@
-"""Clitics that their spelling gives away, on verbs and names that no treebank has."""
+"""Clitics that an apostrophe or a hyphen gives away, on verbs and names that no treebank has."""
 
 import re
+from functools import cache, cached_property
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.patterns import MarkPattern
+from udpipe_swap.model.language_facts import fact, replacements
+from udpipe_swap.tokenization.divisions import lookup_key
+from udpipe_swap.tokenization.patterns import MarkPattern, any_of
 from udpipe_swap.tokenization.scan import Scan
 from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division, cut, make_token
 
-_ENGLISH = MarkPattern("'’", r"(?i).(?:(?<=[a-z]n.)t|(?<=\w.)(?:s|re|ve|ll|d|m))(?![\w'’-])")
-_ENGLISH_WORDS = re.compile(r"(?i)(\w+?)(n['’]t|['’](?:s|re|ve|ll|d|m))")
-_FRENCH_PRONOUN = (
-    r"-(?:(?:t-)?(?:ils?|elles?|on)|je|tu|[nv]ous|ce|[mt]oi|lui|leur|les?|la|y|en)\b"
-    r"|-[mtl]['’](?=en\b|y\b)"
-)
-_FRENCH = MarkPattern("-", rf"(?i)(?<=[^\W\d])(?<!rendez)(?<!chez)(?:{_FRENCH_PRONOUN})++(?!-\w)")
-_ELISION = MarkPattern("'’", r"(?i).(?=[^\W\d])(?!est-à)")
-_ELIDED = frozenset(
-    ["c", "d", "j", "l", "m", "n", "s", "t", "ç", "qu", "jusqu", "lorsqu", "puisqu", "quoiqu"]
-)
-_PRONOUNS = r"((?:-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?|m[oa]s?|lh[oa]s?)){1,2})"
-_TENSE = r"(?:-(ei|ás|á|emos|eis|ão|ia|ias|íamos|íeis|iam))?"
-_PORTUGUESE = MarkPattern("-", rf"(?i)(?<=[^\W\d]{{2}}){_PRONOUNS}{_TENSE}(?![\w-])")
-_PORTUGUESE_WORDS = rf"(?i)([^\W\d]+(?:-[^\W\d]{{4,}})?){_PRONOUNS}{_TENSE}"
-_INFINITIVE_VOWELS = str.maketrans("áêôíÁÊÔÍ", "aeoiAEOI")
-# "em + os" goes before a plural or a number. Before anything else, "nos" is the pronoun.
-_NOS = (
-    r"os(?<=\b[Nn]os) (?!(?:quatro|cinco|sete|oito|nove|dez\w*|\w+ze|\w+nta|vinte|cem|mil|que|de"
-    r"|d[oa]"
-    r"|já|ainda|então|quase|muito|tão|bem|recém|ex)\b)[a-zà-ú]+(?<!s)(?![\w-])"
-)
-_APOSTROPHE_SUFFIX = MarkPattern("'’", r".(?<=\w.)[^\W\d]+")
-_COLON_SUFFIX = MarkPattern(":", r":(?<=\w:)[a-zäö]{1,4}\b")
-_SUFFIXES = {"tr": _APOSTROPHE_SUFFIX, "sv": _COLON_SUFFIX, "fi": _COLON_SUFFIX}
-_HOST = re.compile(r"\w{0,40}")
+_ELISION = MarkPattern("'’", r".(?=[^\W\d])")
+_APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
+_HOST, _NEAR = re.compile(r"\w{0,40}"), 20
 
 
-def _host_start(text: str, end: int) -> int:
+def _start(text: str, end: int) -> int:
     match = _HOST.match(text[max(end - 40, 0) : end][::-1])
     return end - (match.end() if match else 0)
-
-
-def settle_clitics(scan: Scan, labels: Array, language: str) -> None:
-    text = scan.text
-    if language == "en":
-        for match in _ENGLISH(scan):
-            clitic = match.start() - (match[0][1] in "tT")
-            # Older treebanks make two tokens of them, and so do their models.
-            if labels[clitic - 1] and not labels[clitic : match.end() - 1].any():
-                cut(labels, match.end())
-            elif not text[clitic - 1].isdigit():
-                _make_divisible(labels, _host_start(text, clitic), match.end())
-    elif language == "pt":
-        for match in _PORTUGUESE(scan):
-            _make_divisible(labels, _host_start(text, match.start()), match.end())
-        for match in re.finditer(_NOS, text):
-            make_token(labels, match.start() - 1, match.start() + 2)
-    elif language == "fr":
-        for match in _ELISION(scan):
-            start = _host_start(text, match.start())
-            if text[start : match.start()].lower() in _ELIDED and text[start - 1 : start] != "-":
-                make_token(labels, start, match.end())
-        for match in _FRENCH(scan):
-            for pronoun in re.finditer(_FRENCH_PRONOUN, match[0], re.IGNORECASE):
-                make_token(labels, match.start() + pronoun.start(), match.start() + pronoun.end())
-    elif language in _SUFFIXES:
-        for match in _SUFFIXES[language](scan):
-            labels[match.start() - 1 : match.end() - 1] = 0
 
 
 def _make_divisible(labels: Array, start: int, end: int) -> None:
@@ -73,13 +25,114 @@ def _make_divisible(labels: Array, start: int, end: int) -> None:
     labels[end - 1] |= TOKEN_END | DIVISIBLE
 
 
-def divide_clitics(form: str, language: str) -> Division | None:
-    if language == "en" and (match := _ENGLISH_WORDS.fullmatch(form)):
-        return Division(list(match.groups()))
-    if language == "pt" and (match := re.fullmatch(_PORTUGUESE_WORDS, form)):
-        verb, pronouns, tense = match.groups()
-        if tense and verb[-1] not in "rR":
-            # Before "lo", the infinitive lost its r: "amá-lo-ei" is "amarei" and "lo".
-            verb = verb[:-1] + verb[-1].translate(_INFINITIVE_VOWELS) + "rR"[verb.isupper()]
-        return Division([verb + (tense or ""), *pronouns.split("-")[1:]])
-    return None
+class Clitics:
+    """Each rule holds where the language has the facts for it."""
+
+    def __init__(self, language: str) -> None:
+        self.language, self.elisions = language, fact("elisions", language)
+        self.compounds = fact("fixed compounds", language)
+        self.contractions, self.pronouns, self.clitics = (
+            any_of(fact(name, language))
+            for name in ("contractions", "hyphenated pronouns", "hyphenated clitics")
+        )
+        tenses = any_of(fact("endings after clitics", language))
+        self.after_verb = rf"((?:-{self.clitics}){{1,2}})(?:-({tenses}))?"
+        self.suffix = MarkPattern(
+            "".join(fact("suffix mark", language)), r"(?::(?=[a-zäö]{1,4}\b)|[^:])(?<=\w.)[^\W\d]+"
+        )
+
+    @staticmethod
+    @cache
+    def of(language: str) -> "Clitics":
+        return Clitics(language)
+
+    def settle(self, scan: Scan, labels: Array) -> None:
+        if self.contractions:
+            self._settle_contractions(scan, labels)
+        if self.elisions:
+            self._part_elisions(scan, labels)
+        if self.pronouns:
+            self._part_pronouns(scan, labels)
+        for match in self._hyphenated(scan) if self.clitics else ():
+            _make_divisible(labels, _start(scan.lettered, match.start()), match.end())
+        for word in fact("pronoun or plural", self.language):
+            self._keep_pronoun(scan, labels, word)
+        for match in self.suffix(scan):
+            labels[match.start() - 1 : match.end() - 1] = 0
+
+    def divide(self, form: str) -> Division | None:
+        if self.contractions and (match := self._contracted.fullmatch(form)):
+            return Division(list(match.groups()))
+        if self.clitics and (match := self._verb_with_clitics.fullmatch(form)):
+            verb, clitics, tense = match.groups()
+            if tense and verb[-1] not in "rR":
+                # Before "lo", the infinitive lost its r: "amá-lo-ei" is "amarei" and "lo".
+                vowel = replacements("infinitive vowels", self.language).get(verb[-1], verb[-1])
+                verb = verb[:-1] + vowel + "rR"[verb.isupper()]
+            return Division([verb + (tense or ""), *clitics.split("-")[1:]])
+        return None
+
+    @cached_property
+    def _contracted(self) -> re.Pattern[str]:
+        return re.compile(rf"(?i)(\w+?)({self.contractions})")
+
+    @cached_property
+    def _hyphenated(self) -> MarkPattern:
+        return MarkPattern("-", rf"(?i)(?<=[^\W\d]{{2}}){self.after_verb}(?![\w-])")
+
+    @cached_property
+    def _verb_with_clitics(self) -> re.Pattern[str]:
+        return re.compile(rf"(?i)([^\W\d]+(?:-[^\W\d]{{4,}})?){self.after_verb}")
+
+    def _settle_contractions(self, scan: Scan, labels: Array) -> None:
+        text = scan.lettered
+        for mark in _APOSTROPHE(scan):
+            start, end = _start(text, mark.start()), mark.end()
+            if match := self._contracted.fullmatch(text, start, end):
+                clitic = match.start(2)
+                # Older treebanks make two tokens of them, and so do their models.
+                if labels[clitic - 1] and not labels[clitic : end - 1].any():
+                    cut(labels, end)
+                elif not text[clitic - 1].isdigit():
+                    _make_divisible(labels, start, end)
+
+    def _is_in_compound(self, text: str, place: int) -> bool:
+        """Whether it is one word, as "rendez-vous" may be, is then for the model to say."""
+        near = lookup_key(text[max(place - _NEAR, 0) : place + _NEAR])
+        if "-" not in near:
+            return False
+        place = min(place, _NEAR)
+        return any(c in near[max(place - len(c) + 1, 0) : place + len(c)] for c in self.compounds)
+
+    def _part_elisions(self, scan: Scan, labels: Array) -> None:
+        text = scan.lettered
+        for match in _ELISION(scan):
+            start = _start(text, match.start())
+            is_elided = text[start : match.start()].lower() in self.elisions
+            if (
+                is_elided
+                and text[start - 1 : start] != "-"
+                and not self._is_in_compound(text, match.start())
+            ):
+                make_token(labels, start, match.end())
+
+    @cached_property
+    def _pronouns(self) -> MarkPattern:
+        pronoun = rf"-{self.pronouns}(?:(?<=['’])(?=en\b|y\b)|(?<!['’])\b)"
+        return MarkPattern("-", rf"(?i)(?<=[^\W\d])(?:{pronoun})++(?!-\w)")
+
+    def _part_pronouns(self, scan: Scan, labels: Array) -> None:
+        for match in self._pronouns(scan):
+            if not self._is_in_compound(scan.lettered, match.start()):
+                for pronoun in re.finditer(rf"(?i)-{self.pronouns}", match[0]):
+                    make_token(labels, *(match.start() + place for place in pronoun.span()))
+
+    def _keep_pronoun(self, scan: Scan, labels: Array, word: str) -> None:
+        """Its twin, which holds a plural article, needs a plural among the next two words."""
+        verb_endings, links = (fact(name, self.language) for name in ("verb endings", "for a noun"))
+        pattern = rf"{word[1:]}(?<=(?<![\w-])(?i:{word}))(?= ([^\W\d]+)(?![\w-])(?: (\w+))?)"
+        for match in re.finditer(pattern, scan.lettered):
+            first, second = match[1], match[2] or "a"
+            may_be_plural = first in links or "s" in (first[-1], second[-1]) or second.isdigit()
+            if first.islower() and (first.endswith(verb_endings) or not may_be_plural):
+                make_token(labels, match.start() - 1, match.end())

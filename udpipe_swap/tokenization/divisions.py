@@ -1,24 +1,34 @@
-"""How tokens divide: a dictionary, and rules by ending or beginning for the tokens it lacks."""
+"""How tokens divide: as the treebank had them, as verbs with clitics, or by the best affixes."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from os.path import commonprefix
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.model.orthography import all_respelt
+from udpipe_swap.tokenization.affixes import Affixes
+from udpipe_swap.tokenization.enclitics import Enclitics
 from udpipe_swap.tokenization.tokenizer import Division
 
-_CONTEXT = 3
-_LONGEST_AFFIX = 12
+# A verdict is 0 where nothing fits, or tells between which of these the affixes' margin lies.
+_MARGINS = np.array([-np.inf, -7, -4, -2, -0.7, 0.7, 2, 4, 7])
+# Or the token is in the table; or it is a verb with clitics, unless it is a name; or surely so.
+LISTED, SURE_UNLESS_NAME, SURE, VERDICTS = range(len(_MARGINS) + 1, len(_MARGINS) + 5)
+_CACHED_DIVISIONS = 40_000
 
 
-def _key(text: str) -> str:
+def lookup_key(text: str) -> str:
     """Lower case and one apostrophe, at the same length."""
-    return "".join(letter.lower()[0] for letter in text).replace("’", "'")
+    return text.replace("İ", "i").replace("Σ", "σ").lower().replace("’", "'")
 
 
 def respell(form: str, parts: list[str]) -> list[str]:
     """The parts in the token's own letters where they join up to it, or else in its case."""
-    if _key("".join(parts)) == _key(form):
+    if (joined := "".join(parts)) == form:
+        return parts
+    if lookup_key(joined) == lookup_key(form):
         rest, pieces = form, []
         for part in parts:
             pieces.append(rest[: len(part)])
@@ -29,58 +39,71 @@ def respell(form: str, parts: list[str]) -> list[str]:
     return [parts[0][0].upper() + parts[0][1:], *parts[1:]] if form[0].isupper() else parts
 
 
-def _mirrored(parts: list[str]) -> list[str]:
-    return [part[::-1] for part in reversed(parts)]
+def verdicts_of(margins: Array) -> Array:
+    return _MARGINS.searchsorted(margins, "right")
 
 
 @dataclass
 class Divisions:
-    """Each table gives parts and whether they are a multiword token's. `starts` is mirrored.
+    """`tokens` gives parts, and whether they are a multiword token's.
 
-    A rule's first part goes after what is left of the token when its affix is taken off.
+    Affixes divide no token with a margin under `floor`, whatever the network says.
     """
 
     tokens: dict[str, Any]
-    endings: dict[str, Any]
-    starts: dict[str, Any]
+    affixes: Affixes
+    enclitics: Enclitics
+    floor: float
+    _known: dict[str, Division | None] = field(default_factory=dict)
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Divisions":
-        for table in data.values():
-            for parts, is_multiword in table.values():
-                if len(parts) < 2 or not "".join(parts) or not isinstance(is_multiword, bool):
-                    raise ValueError(f"{parts!r} is no division of a token")
-        return cls(**data)
+    @cached_property
+    def _edges(self) -> tuple[set[str], set[str]]:
+        """What a token must begin or end with for any rule to fit."""
+        endings = (*self.affixes.by_ending, *self.enclitics.sequences)
+        return {affix[0] for affix in self.affixes.by_start}, {affix[-2:] for affix in endings}
 
-    @classmethod
-    def learn(cls, examples: list[tuple[str, Division]]) -> "Divisions":
-        counts: list[dict[str, Counter[Any]]] = [defaultdict(Counter) for _ in range(3)]
-        seen = Counter(
-            (_key(form), tuple(map(_key, d.parts)), d.is_multiword) for form, d in examples
-        )
-        for (form, words, is_multiword), count in seen.items():
-            parts = list(words)
-            counts[0][form][words, is_multiword] += count
-            table = counts[1]
-            if len(parts[0]) < len(parts[-1]):
-                form, parts, table = form[::-1], _mirrored(parts), counts[2]
-            stem = len(commonprefix([form, parts[0]]))
-            for cut in range(max(stem - _CONTEXT, 1), stem + 1):
-                if 0 < len(form) - cut <= _LONGEST_AFFIX:
-                    table[form[cut:]][(parts[0][cut:], *parts[1:]), is_multiword] += 1
-        return cls(*({key: c.most_common(1)[0][0] for key, c in table.items()} for table in counts))
+    def verdicts(self, forms: list[str]) -> Array:
+        """How likely each is to be divided, by its spelling alone."""
+        keys, (heads, tails) = all_respelt(forms, lookup_key), self._edges
+        places = [
+            place
+            for place, key in enumerate(keys)
+            if key[-2:] in tails or key[-1] in tails or key[0] in heads or key in self.tokens
+        ]
+        verdicts, keys = np.zeros(len(forms), np.uint8), [keys[place] for place in places]
+        candidates, with_clitics = self.affixes.candidates(keys), self.enclitics(keys)
+        best, margins = self.affixes.best(candidates)
+        verdicts[np.array(places, int)[candidates.tokens[best]]] = verdicts_of(margins)
+        for place, key in zip(places, keys, strict=True):
+            if key in with_clitics:
+                verdicts[place] = SURE_UNLESS_NAME if forms[place].istitle() else SURE
+            elif key in self.tokens:
+                verdicts[place] = LISTED
+        return verdicts
 
-    def __or__(self, other: "Divisions") -> "Divisions":
-        return Divisions(*(table | vars(other)[name] for name, table in vars(self).items()))
+    def __call__(self, forms: list[str]) -> list[Division | None]:
+        if len(self._known) > _CACHED_DIVISIONS:
+            self._known = {}
+        if new := [form for form in forms if form not in self._known]:
+            self._known.update(zip(new, self._divide(new), strict=True))
+        return [self._known[form] for form in forms]
 
-    def __call__(self, form: str) -> Division | None:
-        key = _key(form)
-        if key in self.tokens:
-            parts, is_multiword = self.tokens[key]
-            return Division(respell(form, list(parts)), is_multiword)
-        for size in range(min(len(key) - 1, _LONGEST_AFFIX), 0, -1):
-            for table, step in ((self.endings, 1), (self.starts, -1)):
-                if rule := table.get(key[::step][-size:]):
-                    parts = [form[::step][:-size] + rule[0][0], *rule[0][1:]]
-                    return Division(respell(form, parts if step > 0 else _mirrored(parts)), rule[1])
-        return None
+    def _divide(self, forms: list[str]) -> list[Division | None]:
+        keys = all_respelt(forms, lookup_key)
+        found = {
+            key: Division(analysis.parts, self.enclitics.grammar.is_multiword)
+            for key, analysis in self.enclitics(keys).items()
+        }
+        found |= {key: Division(*self.tokens[key]) for key in keys if key in self.tokens}
+        divisions = [found.get(key) for key in keys]
+        others = [place for place, division in enumerate(divisions) if not division]
+        candidates = self.affixes.candidates([keys[place] for place in others])
+        best, margins = self.affixes.best(candidates)
+        best = best[margins >= self.floor]
+        rules = (column[best].tolist() for column in (candidates.starts, candidates.endings))
+        for token, start, ending in zip(candidates.tokens[best].tolist(), *rules, strict=True):
+            divisions[others[token]] = self.affixes.division(forms[others[token]], start, ending)
+        return [
+            division and Division(respell(form, division.parts), division.is_multiword)
+            for form, division in zip(forms, divisions, strict=True)
+        ]

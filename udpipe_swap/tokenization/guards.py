@@ -6,26 +6,15 @@ import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.abbreviations import keep_listed, settle_full_stops
-from udpipe_swap.tokenization.clitics import settle_clitics
+from udpipe_swap.tokenization.addresses import addresses, end_sentence_after
+from udpipe_swap.tokenization.clitics import Clitics
 from udpipe_swap.tokenization.languages import Language
-from udpipe_swap.tokenization.marks import settle_marks, whole_names
+from udpipe_swap.tokenization.marks import keep_numbers, settle_marks, whole_names
 from udpipe_swap.tokenization.patterns import MarkPattern
-from udpipe_swap.tokenization.scan import DIGIT, LETTER, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
+from udpipe_swap.tokenization.scan import DIGIT, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
 from udpipe_swap.tokenization.sentence_ends import settle_sentence_ends
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
-# Endings that are also common words (.de, .it, .no) need a path after them, or www before.
-_DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
-_TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
-_ADDRESS = (
-    rf"(?<![A-Za-z0-9])(?:(?i:(?:https?|ftps?|sftp|ssh|file|wss?)://|www\.|mailto:){_TAIL}+)"
-    r"|(?<![\w.+%-])(?:"
-    r"\w[\w.+%'-]{0,63}@[\w-]+(?:\.[\w-]+)+"
-    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?:[a-z]{{2,6}}/{_TAIL}+|(?:{_DOMAINS})(?![\w@-]))"
-    r")"
-)
-_OPENERS = {")": "(", "]": "[", "}": "{"}
-_TRAILING = ".,;:!?'’…*"
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
 _BULLETS = "•‣◦▪"
@@ -35,20 +24,6 @@ _END_INSIDE_QUOTES = MarkPattern(".!?", r".(?:”| ?»)(?= (.)|$)")
 _QUOTATION_MARKS = "“”„«»"
 # With a space inside, they are not part of a word, as they may be in "(s)he".
 _BRACKETS = MarkPattern("(", r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
-_TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "Rev", "Sen", "Gov", "Capt", "Sgt", "Lt")
-_MONTHS = ("Jan", "Feb", "Apr", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec")
-
-
-def _just_after(words: tuple[str, ...]) -> str:
-    return "(?:" + "|".join(rf"(?<=\b{word}\.)" for word in words) + ")"
-
-
-_ABBREVIATION = MarkPattern(
-    ".",
-    # Most full stops follow a longer word, and fail the first test.
-    r"\.(?<![a-z]{4}\.)"
-    rf"(?:{_just_after(_TITLES)}(?= [A-Z])|{_just_after(_MONTHS)}(?= [0-3]?[0-9]\b))",
-)
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12
 # Nor were the lines of a paragraph this narrow, such as a signature or an address.
@@ -70,18 +45,17 @@ def guard(
     _part_pictures(scan, labels)
     _part_enclosing_marks(scan, labels)
     _close_quotations(scan, labels)
-    for match in _ABBREVIATION(scan):
-        labels[match.start() - 1 : match.end()] = 0, TOKEN_END
     settle_marks(scan, labels, language)
-    settle_clitics(scan, labels, language.code)
+    Clitics.of(language.code).settle(scan, labels)
     settle_full_stops(scan, labels, language)
     settle_sentence_ends(scan, labels, language)
-    for start, end in whole_names(scan, language) + _addresses(scan):
+    keep_numbers(scan, labels)
+    for start, end in whole_names(scan) + addresses(scan):
         labels[start : end - 1] = 0
         labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
         if start and not scan.is_space[start - 1]:
             labels[start - 1] = TOKEN_END
-        _end_sentence_after(scan, labels, end)
+        end_sentence_after(scan, labels, end)
     if abbreviations:
         keep_listed(scan, labels, abbreviations)
     labels[scan.spaces] = 0
@@ -134,7 +108,7 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
 
 def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
     """Many treebanks have no typographic quotes, and some hardly a bracket."""
-    text = scan.text
+    text = scan.lettered
     for place in scan.places_of(_QUOTATION_MARKS):
         before, after = text[place - 1 : place], text[place + 1 : place + 2]
         if before.isalnum() and not after.isalnum():
@@ -160,45 +134,13 @@ def _part_pictures(scan: Scan, labels: Array) -> None:
 
 def _keep_graphemes(scan: Scan, labels: Array) -> None:
     """An end inside a grapheme moves to the grapheme's own end."""
-    for place in np.flatnonzero(scan.is_inside_grapheme).tolist():
-        if labels[place] and not scan.text[place].isalpha():
-            labels[place + 1] |= labels[place]
-        labels[place] = 0
-
-
-def _addresses(scan: Scan) -> list[tuple[int, int]]:
-    codes, after = scan.codes[:-1], scan.kinds[1:]
-    is_clue = (codes == ord(".")) & ((after == LETTER) | (after == DIGIT))
-    is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
-    spans = []
-    for start, end in scan.words_at(np.flatnonzero(is_clue)):
-        for match in re.compile(_ADDRESS).finditer(scan.text, start, end):
-            spans.append((match.start(), match.start() + _without_punctuation(match[0])))
-    return spans
-
-
-def _without_punctuation(address: str) -> int:
-    """The address's length, less the sentence's own closing marks."""
-    surplus = {
-        closer: address.count(closer) - address.count(opener) for closer, opener in _OPENERS.items()
-    }
-    size = len(address)
-    while address[size - 1] in _TRAILING or surplus.get(address[size - 1], 0) > 0:
-        if address[size - 1] in surplus:
-            surplus[address[size - 1]] -= 1
-        size -= 1
-    return size
-
-
-_AFTER_ADDRESS = re.compile(r"""[)\]}>"”’']{0,3}([.!?,;:]?)(?= (.)|$)""")
-
-
-def _end_sentence_after(scan: Scan, labels: Array, end: int) -> None:
-    """A model that was lost inside an address cannot be trusted on the marks just after it."""
-    if (match := _AFTER_ADDRESS.match(scan.text, end)) and match[0]:
-        labels[end - 1 : match.end()] = TOKEN_END
-        if match[1] and match[1] in ".!?" and not (match[2] or "").islower():
-            labels[match.end() - 1] = BOTH_ENDS
+    inside = scan.is_inside_grapheme
+    for place in np.flatnonzero(inside & (labels > 0)).tolist():
+        last = place
+        while inside[last] and not scan.text[last].isalpha():
+            last += 1
+        labels[last] |= labels[place]
+    labels[inside] = 0
 
 
 def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
@@ -210,7 +152,7 @@ def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
     widest = np.zeros(paragraphs[-1] + 1, int)
     np.maximum.at(widest, paragraphs, widths)
     for line in np.flatnonzero(~is_paragraph).tolist():
-        place, text = edges[line + 1], scan.text
+        place, text = edges[line + 1], scan.lettered
         is_item = _LIST_ITEM.match(text, place + 1)
         if is_item and (text[place - 1] in ":." or _LIST_ITEM.match(text, edges[line] + 1)):
             chosen[line] = True

@@ -1,20 +1,14 @@
-"""What the rules know of a language: its word lists, and where its treebanks go their own way."""
+"""What the rules know of a language: its word lists, and its facts."""
 
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from udpipe_swap.model.language_facts import fact
+from udpipe_swap.model.orthography import plain
+
 _WORD_LISTS = Path(__file__).with_name("word_lists.tsv")
 _SAME_LISTS = {"no": "nb"}
-# The languages in which a rule is left to the model, because a treebank of theirs does otherwise.
-_EXEMPT = {
-    "stop in abbreviation": "cs sk pl lt uk hsb hy hyw xcl la id mt cy",
-    "stops inside abbreviation": "ru be bg de orv",
-    "percent sign": "af ca el es fa ga he hr hu is ja nl ro sr vi zh",
-    "single quotes": "br cy ga gd gv mt tl",
-    "bracket": "cs ga orv",
-    "en dash": "fi hu ka",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +21,31 @@ class Language:
     abbreviations: frozenset[str] = frozenset()
     # Abbreviations that are spelt as ordinary words are.
     also_words: frozenset[str] = frozenset()
-    # Common words that have a capital only at the start of a sentence.
+    # Common words that have a capital only at the start of a sentence, in plain spelling.
     openers: frozenset[str] = frozenset()
+    # Further ones that seldom have a capital elsewhere, though some are surnames too.
+    common: frozenset[str] = frozenset()
 
     @staticmethod
     @cache
     def of(code: str) -> "Language":
-        start = _SAME_LISTS.get(code, code) + "\t"
-        with _WORD_LISTS.open(encoding="utf-8") as rows:
-            row = next((row for row in rows if row.startswith(start)), "")
-        return Language(code, *(frozenset(cell.split()) for cell in row.split("\t")[1:]))
+        start = f"{_SAME_LISTS.get(code, code)}\t".encode()
+        with _WORD_LISTS.open("rb") as rows:
+            row = next((row.decode() for row in rows if row.startswith(start)), "\t")
+        titles, *others = (frozenset(cell.split()) for cell in row.split("\t")[1:])
+        return Language(code, titles.union(fact("titles", code)), *others)
+
+    def fact(self, name: str) -> tuple[str, ...]:
+        return fact(name, self.code)
 
     def follows(self, rule: str) -> bool:
-        return self.code not in _EXEMPT.get(rule, "").split()
+        """A rule is left to the model where a treebank of the language does otherwise."""
+        return rule not in fact("left to the model", self.code)
+
+    def is_opener(self, word: str) -> bool:
+        return word in self.openers or (
+            not word.isascii() and plain(word, self.code) in self.openers
+        )
+
+    def is_common(self, word: str) -> bool:
+        return self.is_opener(word) or plain(word, self.code) in self.common

@@ -7,15 +7,15 @@ import numpy as np
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.patterns import MarkPattern
-from udpipe_swap.tokenization.scan import PICTURE, Scan
+from udpipe_swap.tokenization.scan import DIGIT, PICTURE, Scan
 from udpipe_swap.tokenization.tokenizer import GOES_ON, cut, make_token
 
 _ALONE = {
     "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
-    "stop after sign": MarkPattern(".", r"\.(?<=[%‰°€$£+#)\]\"”»™®].)(?= |$)"),
+    "stop-after-sign": MarkPattern(".", r"\.(?<=[%‰°€$£+#)\]\"”»™®].)(?= |$)"),
     "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d])"),
-    "en dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
-    "percent sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
+    "en-dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
+    "percent-sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
     "currency": MarkPattern("$€£¥", r".(?:(?<![^ (].)(?=\d)|(?<=\d.)(?!\w))"),
     "quote": MarkPattern('"', r"\"(?:(?<![^ (]\")(?=\w)|(?<=[\w.,!?%]\")(?![\w\"-]))"),
     "ellipsis": MarkPattern("…", r"…(?<=\w…)(?![.…])"),
@@ -25,7 +25,7 @@ _ALONE = {
 }
 _SINGLE_QUOTES = MarkPattern("'‘", r".(?<![^ (].)\w(?:[^'‘’]|\w['’]\w){0,200}?[\w.,!?](['’])(?!\w)")
 
-_NAME = r"(?:(?![\u0e00-\u0eff\u3040-\u9fff])[\w\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"
+_NAME = r"(?:(?![\u0e00-\u0eff\u3040-\u9fff])\w)"
 _TAG = MarkPattern("#@", rf".(?<![\w#@&/].)(?=\d*[^\W\d]){_NAME}+(?:\.[a-z_]\w*(?<!\.s))*+(?![@#])")
 _EMOTICON = MarkPattern(":;<", r".(?<![^ ].)(?:(?<!<)['-]?(?:\)+|\(+|[DPp/])|(?<=<)3)(?= |$)")
 _EXTENSIONS = (
@@ -51,13 +51,28 @@ _FOOTNOTE = MarkPattern(
 )
 
 
+_NUMBER_MARKS = ".,٫٬．，"
+_DIGIT_GROUPS = re.compile(rf"(?:[{_NUMBER_MARKS}]\d+)+")
+# After its first digits: decimals, thousands or lakhs with any decimals, or a version or address.
+_NUMBER = r"[^，]\d+|(?:.\d\d)*(?:.\d{3})+(?:[^，]\d+)?|(?:\.\d+)+"
+
+
+def keep_numbers(scan: Scan, labels: Array) -> None:
+    """No sentence ends between digits, and no token does unless they may be a list."""
+    is_digit, end = scan.kinds == DIGIT, 0
+    for place in (np.flatnonzero(is_digit[:-2] & ~is_digit[1:-1] & is_digit[2:]) + 1).tolist():
+        if place >= end and (groups := _DIGIT_GROUPS.match(scan.text, place)):
+            end = groups.end()
+            labels[place - 1 : end - 1] &= 0 if re.fullmatch(_NUMBER, groups[0]) else GOES_ON
+
+
 def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
-    text = scan.text
+    text = scan.lettered
     for rule, pattern in _ALONE.items():
         if language.follows(rule):
             for match in pattern(scan):
                 make_token(labels, *match.span())
-    for match in _SINGLE_QUOTES(scan) if language.follows("single quotes") else ():
+    for match in _SINGLE_QUOTES(scan) if language.follows("single-quotes") else ():
         if scan.in_one_paragraph(*match.span()):
             cut(labels, match.start() + 1, *match.span(1))
     for match in _FOOTNOTE(scan):
@@ -69,7 +84,7 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
             make_token(labels, start, end)
         if text[start - 1] in ".,;:" and text[start - 2 : start - 1].isalnum():
             cut(labels, start - 1)
-    if (scan.kinds == PICTURE).any() and language.follows("emoji"):
+    if (scan.kinds == PICTURE).any():
         starts, ends = scan.atoms()
         for end in ends[scan.kinds[starts] == PICTURE].tolist():
             cut(labels, end)
@@ -77,12 +92,12 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
         make_token(labels, *match.span())
 
 
-def whole_names(scan: Scan, language: Language) -> list[tuple[int, int]]:
+def whole_names(scan: Scan) -> list[tuple[int, int]]:
     """Where the hashtags, handles, file names and paths are."""
-    text = scan.text
-    spans = [match.span() for match in _TAG(scan) if language.follows("hashtag")]
+    text = scan.lettered
+    spans = [match.span() for match in _TAG(scan)]
     clues = [match.start() for clue in (_FILE_CLUE, _PATH_CLUE) for match in clue(scan)]
-    for start, end in scan.words_at(np.array(clues, int)) if language.follows("file name") else ():
+    for start, end in scan.words_at(np.array(clues, int)):
         for match in re.compile(_FILE).finditer(text, start, end):
             has_folder = (
                 _HAS_FOLDER.match(match[0]) and text[match.start() - 1 : match.start()] in ' ("“'

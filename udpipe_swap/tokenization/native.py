@@ -13,11 +13,12 @@ from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs, windows_
 from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.kernels.numbering import slices
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.orthography import Orthography
-from udpipe_swap.model.spelling import Speller, TypeCache
-from udpipe_swap.tokenization.divisions import Divisions
-from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
-from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
+from udpipe_swap.model.orthography import all_respelt
+from udpipe_swap.model.spelling import Speller, Table, TypeCache
+from udpipe_swap.tokenization.divisions import SURE, SURE_UNLESS_NAME, VERDICTS
+from udpipe_swap.tokenization.known_words import KnownWords
+from udpipe_swap.tokenization.scan import LETTER, LINE_BREAK, PARAGRAPH_BREAK, Scan
+from udpipe_swap.tokenization.tokenizer import DIVIDED_OUTCOMES, OUTCOMES, WHOLE_OUTCOMES, Division
 
 EVIDENCE_KINDS, LAYERS = 7, 2
 _WINDOW, _MARGIN = 256, 14
@@ -61,20 +62,25 @@ class NativeTokenizer:
     def __init__(
         self,
         layers: Layers,
-        divisions: Divisions,
+        words: KnownWords,
         transformer: AtomVectors | None = None,
         treebank: int = 0,
     ) -> None:
-        self.divisions, self.transformer, self.treebank = divisions, transformer, treebank
+        self.words, self.transformer, self.treebank = words, transformer, treebank
         if transformer:
             self.projection = layers.linear("projection")
-        self.types = TypeCache(Speller(layers), Orthography("", Orthography.of("").alike))
+        self.types = TypeCache(Speller(layers), words.orthography)
+        self.type_verdicts = np.zeros(0, np.uint8)
+        self.matches = Table(layers, "matches", None) if "matches.keys" in layers.tensors else None
         self.pairs = features.KeyIndex(layers.checked("pairs.keys", np.uint32, None))
         evidence = layers.checked("pairs.evidence", np.uint8, len(self.pairs.keys))
         if evidence.max(initial=0) >= EVIDENCE_KINDS:
             raise ValueError("the tensor pairs.evidence holds an unknown class")
         self.pair_evidence = np.concatenate([[0, 0], evidence])
         contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
+        verdicts = layers.floats("verdicts", VERDICTS, contexts.shape[1])
+        self.heeds_verdicts = verdicts.any()
+        contexts = (verdicts[:, None] + contexts).reshape(-1, contexts.shape[1])
         if "treebank_vectors" in layers.tensors:
             own = layers.floats("treebank_vectors", None, None)[treebank]
             contexts = np.hstack([contexts, np.tile(own, (len(contexts), 1))])
@@ -92,11 +98,12 @@ class NativeTokenizer:
     def scores(self, scan: Scan) -> tuple[Array, Array]:
         """Each atom's last character, and its score for each of OUTCOMES."""
         starts, ends = scan.atoms()
-        self.types.make_room(len(starts))
-        types = self.types.number_slices(scan.text, starts, ends)
+        types, verdicts = self._types(scan, starts, ends)
+        keys = self.types.keys[types]
         gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
-        pairs = self.pairs.rows(pair_keys(self.types.keys[types], gaps > 0, self.treebank))
+        pairs = self.pairs.rows(pair_keys(keys, gaps > 0, self.treebank))
         contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
+        contexts += 2 * EVIDENCE_KINDS * verdicts
 
         edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
         start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
@@ -105,8 +112,12 @@ class NativeTokenizer:
             self.types.vectors.take(types[rows], axis=0),
             self.contexts.take(contexts[rows], axis=0),
         ]
+        if self.matches:
+            inputs.append(
+                self.matches.pooled(self.words.match_keys(keys, edges)).take(rows, axis=0)
+            )
         if self.transformer:
-            forms = slices(scan.text, starts, ends)
+            forms = all_respelt(slices(scan.text, starts, ends), self.words.orthography.merged)
             vectors = atom_vectors(self.transformer, forms, gaps > 0, edges)
             weight, bias = self.projection
             inputs.append(activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias))[rows])
@@ -116,7 +127,25 @@ class NativeTokenizer:
         read = rows_of_runs(offsets[:-1] + first - start, last - first)
         following = read + (gaps < PARAGRAPH_BREAK)
         hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
-        return ends - 1, self.output.scores(hidden)
+        scores = self.output.scores(hidden)
+        # Inside a sentence, a capital shows a name.
+        is_inside = np.append(False, (scan.kinds[starts] == LETTER) & (gaps < LINE_BREAK))[:-1]
+        sure = np.flatnonzero((verdicts == SURE) | (verdicts == SURE_UNLESS_NAME) & ~is_inside)
+        whole, divided = scores[sure, WHOLE_OUTCOMES], scores[sure, DIVIDED_OUTCOMES]
+        scores[sure, DIVIDED_OUTCOMES] = np.logaddexp(whole, divided)
+        scores[sure, WHOLE_OUTCOMES] = -np.inf
+        return ends - 1, scores
+
+    def _types(self, scan: Scan, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Each atom's type, and the verdict on dividing it."""
+        self.types.make_room(len(starts))
+        known = len(self.types.forms)
+        types = self.types.number_slices(scan.text, starts, ends)
+        if not self.heeds_verdicts:
+            return types, np.zeros_like(types)
+        new = self.words.divisions.verdicts(self.types.forms[known:])
+        self.type_verdicts = np.append(self.type_verdicts[:known], new)
+        return types, self.type_verdicts.take(types).astype(np.intp)
 
     def divide(self, forms: list[str]) -> list[Division | None]:
-        return [self.divisions(form) for form in forms]
+        return self.words.divisions(forms)

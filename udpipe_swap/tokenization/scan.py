@@ -12,14 +12,16 @@ from udpipe_swap.kernels.arrays import Array, distinct, runs_of_rows
 
 # The kinds of character. Letters and digits form runs; the others stand alone.
 _UNSEEN, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = range(7)
-# A flag on the kinds that may share a grapheme with a neighbour.
-_CLUSTERS = 8
+# Flags on a kind: only Unicode's rules say which graphemes it is in; it is a combining mark.
+_CLUSTERS, _COMBINES = 8, 16
+# A letter of no case.
+_FOR_COMBINING = np.uint32(ord("ǀ"))
 # What a gap holds.
 SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
-_UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
-_WRAP = f"(?s)[\r\n](?<=[{_UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{_UNSPACED}“”])"
+UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
+_WRAP = f"(?s)[\r\n](?<=[{UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{UNSPACED}“”])"
 _PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
@@ -40,11 +42,12 @@ def _kind(character: str, verbatim: bool) -> int:
         kind = PICTURE
     elif regex.match(f"[{unspaced}]", character):
         kind = SINGLE
-    return (
-        kind
-        if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character)
-        else kind | _CLUSTERS
-    )
+    if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character):
+        return kind | (_COMBINES | _CLUSTERS) * (category[0] == "M")
+    if category[0] in "LM" and regex.match(r"[\p{GCB=Extend}\p{GCB=SpacingMark}]", character):
+        # A virama also joins the letter after it.
+        return kind | _COMBINES | _CLUSTERS * (unicodedata.combining(character) == 9)
+    return kind | _CLUSTERS
 
 
 @cache
@@ -96,7 +99,7 @@ class Scan:
         is_gap = kinds == GAP
         is_kept = ~is_gap
         is_kept[1:] |= ~is_gap[:-1]
-        wraps = _wraps(seen) if unwraps and codes.max(initial=0) >= ord(_UNSPACED[0]) else []
+        wraps = _wraps(seen) if unwraps and codes.max(initial=0) >= ord(UNSPACED[0]) else []
         is_kept[wraps] = False
         origin = np.flatnonzero(is_kept)
         self.wraps = origin.searchsorted(wraps)
@@ -105,8 +108,8 @@ class Scan:
         self.is_space = self.kinds == GAP
         self.codes = np.where(self.is_space, np.uint32(ord(" ")), codes.take(origin))
         self.text = self.codes.tobytes().decode("utf-32-le")
-        self.is_inside_grapheme = self._graphemes()
-        self.kinds &= _CLUSTERS - 1
+        self._flags = self.kinds
+        self.kinds = self.kinds & _CLUSTERS - 1
         self.gaps = self._gaps(codes)
 
     def _gaps(self, codes: Array) -> Array:
@@ -123,11 +126,22 @@ class Scan:
             gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
         return np.asarray(gaps)
 
-    def _graphemes(self) -> Array:
+    @cached_property
+    def lettered(self) -> str:
+        """`text` with a letter for each combining mark, which `\\w` and `isalpha` would stop at."""
+        if self._flags.max(initial=0) < _COMBINES:
+            return self.text
+        codes = np.where(self._flags >= _COMBINES, _FOR_COMBINING, self.codes)
+        return codes.tobytes().decode("utf-32-le")
+
+    @cached_property
+    def is_inside_grapheme(self) -> Array:
         """Whether the next character belongs to the same grapheme."""
         inside = np.zeros(len(self.text), bool)
-        marks = np.flatnonzero(self.kinds >= _CLUSTERS)
-        if len(marks):
+        if self._flags.max(initial=0) < _CLUSTERS:
+            return inside
+        inside[:-1] = (self._flags[1:] & _COMBINES + _CLUSTERS == _COMBINES) & ~self.is_space[:-1]
+        if len(marks := np.flatnonzero(self._flags & _CLUSTERS)):
             import regex
 
             for start, end in self.words_at(marks):

@@ -19,9 +19,11 @@ from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
 from udpipe_swap.kernels.arrays import Array, as_objects, runs_of_rows
 from udpipe_swap.kernels.numbering import shared_slices, slices
-from udpipe_swap.tokenization.clitics import divide_clitics
+from udpipe_swap.model.orthography import Orthography, all_respelt
+from udpipe_swap.tokenization.clitics import Clitics
 from udpipe_swap.tokenization.guards import guard
 from udpipe_swap.tokenization.languages import Language
+from udpipe_swap.tokenization.respelling import as_written, composed, in_standard_spelling
 from udpipe_swap.tokenization.scan import LINE_BREAK, PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import (
     DIVISIBLE,
@@ -63,6 +65,18 @@ class Segmenter:
     abbreviations: tuple[str, ...] = ()
 
     def labels(self, scan: Scan) -> Array:
+        """Those that the text would get in standard spelling."""
+        text, places = in_standard_spelling(scan.text, self.language.code, self.verbatim)
+        if places is None:
+            return self._labels(scan)
+        standard = Scan(text, verbatim=True)
+        standard.gaps[standard.spaces] = scan.gaps[scan.spaces]
+        found, labels = self._labels(standard), np.zeros(len(scan.text), np.uint8)
+        lasts = np.flatnonzero(found)
+        labels[places[lasts + 1] - 1] = found[lasts]
+        return labels
+
+    def _labels(self, scan: Scan) -> Array:
         seen = scan
         if self.lines != "flow":
             # A line that stands alone is tokenized alone, as a paragraph is.
@@ -108,7 +122,9 @@ class Segmenter:
         for home, (passage, part) in enumerate(zip(passages, parts, strict=True)):
             if passage.offset or part != passage.text:
                 own = slice(*first_tokens[home : home + 2])
-                ranges[own] = passage.offset + _in_original(ranges[own], passage.text, part)
+                if part != passage.text:
+                    ranges[own] = composed(passage.text)[1].take(ranges[own], mode="clip")
+                ranges[own] += passage.offset
         if self.ranges:
             pairs = zip(misc, ranges.tolist(), strict=True)
             misc = [with_misc(old, "TokenRange", f"{start}:{end}") for old, (start, end) in pairs]
@@ -147,19 +163,25 @@ class Segmenter:
 
     def _divisions(self, forms: list[str]) -> list[Division | None]:
         """Only those that can be written: no blank or made-up word, and no space in the token."""
-        distinct = [
-            f for f in dict.fromkeys(forms) if len(f) <= _LONGEST_DIVISIBLE and " " not in f
-        ]
+        language = self.language.code
+        read = all_respelt(forms, Orthography.of(language).standard)
+        distinct = [f for f in dict.fromkeys(read) if len(f) <= _LONGEST_DIVISIBLE and " " not in f]
         found = {
             form: division
             for form, division in zip(distinct, self.tokenizer.divide(distinct), strict=True)
             if division and len(division.parts) > 1 and all(map(_is_word, division.parts))
         }
+        clitics = Clitics.of(language)
         for form in distinct:
-            if division := divide_clitics(form, self.language.code):
+            if division := clitics.divide(form):
                 # The treebank still says whether they are words of one token.
                 found[form] = division._replace(is_multiword=found.get(form, division).is_multiword)
-        return [found.get(form) for form in forms]
+        divisions = [found.get(form) for form in read]
+        for place, form in enumerate(forms if read is not forms else ()):
+            if form != read[place] and (division := divisions[place]):
+                parts = as_written(division.parts, form, language)
+                divisions[place] = division._replace(parts=parts)
+        return divisions
 
     def _divide(self, scan: Scan, labels: Array) -> dict[int, list[str]]:
         """Flag the tokens that come out of others; return multiword tokens' words by their end."""
@@ -243,16 +265,3 @@ def _spacing(scan: Scan, starts: Array, ends: Array, floors: Array, ceilings: Ar
             if written != scan.text[starts[token] : ends[token]]:
                 misc[token] = with_misc(misc[token], "SpacesInToken", escape_gap(written))
     return misc
-
-
-def _in_original(spans: Array, original: str, normalised: str) -> Array:
-    if normalised == original:
-        return spans
-    import regex
-
-    # Normalising never reaches across graphemes, so their edges carry over.
-    places = []
-    for grapheme in regex.finditer(r"\X", original):
-        size = len(unicodedata.normalize("NFC", grapheme[0]))
-        places += [min(grapheme.start() + step, grapheme.end()) for step in range(size)]
-    return np.array([*places, len(original)]).take(spans, mode="clip")

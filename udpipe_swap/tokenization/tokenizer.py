@@ -15,6 +15,7 @@ GOES_ON = ~np.uint8(SENTENCE_END)
 OUTCOMES = np.array(
     [0, TOKEN_END, BOTH_ENDS, TOKEN_END | DIVISIBLE, BOTH_ENDS | DIVISIBLE], np.uint8
 )
+WHOLE_OUTCOMES, DIVIDED_OUTCOMES = slice(1, 3), slice(3, 5)
 
 
 class Division(NamedTuple):

@@ -1,74 +1,181 @@
 """The native tokenizer's training examples."""
 
+import unicodedata
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from udpipe_swap.corpus.characters import visible
-from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.corpus.spacing import paragraphs, space_after
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.spacing import NO_SPACE, paragraphs, with_attached_punctuation
 from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
 from udpipe_swap.kernels.numbering import slices
+from udpipe_swap.model.orthography import Orthography, all_respelt
 from udpipe_swap.tokenization import native
-from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.divisions import lookup_key
 from udpipe_swap.tokenization.scan import Scan
-from udpipe_swap.tokenization.tokenizer import Division
+from udpipe_swap.training.words.affixes import Reading
 
 JOINED, _TOKEN, _SENTENCE, _DIVIDED = 0, 1, 2, 2
-_PASSAGE_ATOMS = 50
+# Of an atom inside a line of plain text, it is only known that no sentence ends with it.
+GOES_ON = -1
+# What is counted for one fold's sentences comes from the others'.
+FOLDS = 10
+_PASSAGE_ATOMS, _PASSAGE_SENTENCES, _UNSTOPPED_SHARE = 50, 2.5, 0.2
+_UNMARKED_END = 3.0
+_OTHER_STOPS, _WIDE_STOPS = ("।", "۔", "։"), ("。", "！", "？")
+_STOPS = (".", "!", "?", *_OTHER_STOPS, *_WIDE_STOPS)
+
+
+class _Token(NamedTuple):
+    form: str
+    has_space: bool
+    words: list[str]
+    upos: str
+
+
+def _tokens(sentence: Sentence, orthography: Orthography) -> list[_Token]:
+    """In standard spelling."""
+    words = all_respelt(sentence.forms, orthography.standard)
+    return [
+        _Token(
+            orthography.standard(form) if last > first else words[first - 1],
+            NO_SPACE not in misc.split("|"),
+            words[first - 1 : last],
+            sentence.upos[first - 1],
+        )
+        for form, misc, first, last in sentence.surface()
+    ]
+
+
+def _as_typed(sentence: Sentence, orthography: Orthography, number: int) -> list[_Token]:
+    """Some of the sentences end as people's do, where a treebank's all end in one way."""
+    tokens = _tokens(sentence, orthography)
+    if (
+        number % 2
+        and len(tokens) > 1
+        and tokens[-2].has_space
+        and tokens[-1].form in (".", *_OTHER_STOPS)
+    ):
+        tokens = _tokens(with_attached_punctuation(sentence), orthography)
+        tokens[-2] = tokens[-2]._replace(has_space=False)
+    last = tokens[-1]
+    if last.form in _OTHER_STOPS and number % 5 == 0:
+        tokens[-1] = last._replace(form=".", words=["."])
+    elif last.form in _WIDE_STOPS:
+        tokens[-1] = last._replace(has_space=number % 3 == 0)
+    elif not _has_stop(last.form) and number % 8:
+        # Thai ends a sentence with a space alone, which its treebank leaves out.
+        tokens[-1] = last._replace(has_space=True)
+    return tokens
+
+
+def lacks_stops(sentences: list[Sentence]) -> bool:
+    """Whether no mark ends most sentences, as in Thai and Gothic."""
+    return 2 * sum(_has_stop(sentence.forms[-1]) for sentence in sentences) < len(sentences)
+
+
+def _has_stop(last_form: str) -> bool:
+    return unicodedata.category(last_form[-1])[0] == "P"
 
 
 class Atoms:
-    """A treebank's atoms, each with the outcome that follows it."""
+    """A treebank's atoms, each with the outcome that follows it. `silver` is model-labelled.
 
-    def __init__(self, sentences: list[Sentence]) -> None:
+    `readings` counts the gold's tokens. There and in `is_first`, a repeated sentence counts once.
+    """
+
+    def __init__(
+        self,
+        gold: list[Sentence],
+        orthography: Orthography,
+        silver: Sequence[Sentence] = (),
+        lines: Sequence[str] = (),
+    ) -> None:
+        self.orthography = orthography
         self.forms: list[str] = []
-        self.examples: list[tuple[str, Division]] = []
-        self._rows: list[tuple[int, bool]] = []
         self.upos: list[str] = []
-        sizes, ends_paragraph = [], []
-        for paragraph in paragraphs(s for s in sentences if visible(s.text)):
-            for sentence in paragraph:
-                sizes.append(self._add(sentence, sentence is paragraph[-1]))
-                ends_paragraph.append(sentence is paragraph[-1])
-        self.offsets, self.ends_paragraph = offsets_of(sizes), np.array(ends_paragraph)
+        self.readings = Counter[Reading]()
+        self._rows: list[tuple[int, bool]] = []
+        # For each sentence: its atoms, whether it ends a paragraph, its fold, whether it is new.
+        sentences: list[tuple[int, bool, int, bool]] = []
+        seen = set[str]()
+        for part in gold, silver:
+            for paragraph in paragraphs(s for s in part if visible(s.text)):
+                for sentence in paragraph:
+                    is_last, before = sentence is paragraph[-1], len(self.forms)
+                    readings = self._add(_as_typed(sentence, orthography, len(sentences)), is_last)
+                    text = orthography.plain(sentence.text)
+                    if text not in seen and part is gold:
+                        self.readings.update(readings)
+                    fold = crc32(text.encode()) % FOLDS
+                    sentences.append((len(self.forms) - before, is_last, fold, text not in seen))
+                    seen.add(text)
+        for line in lines:
+            sentences.append((self._add_line(orthography.standard(line)), False, 0, False))
+        sentences[-1] = (sentences[-1][0], True, *sentences[-1][2:])
+        sizes, ends_paragraph, folds, is_first = np.array(sentences).T
+        self.offsets, self.ends_paragraph = offsets_of(sizes), ends_paragraph > 0
+        self.folds, self.is_first = np.repeat(folds, sizes), np.repeat(is_first > 0, sizes)
         # Where nearly every sentence is a paragraph, there would be no boundary to learn.
         self.is_break = self.ends_paragraph & (self.ends_paragraph.mean() < 0.8)
         self.is_break[-1] = True
         self.outcomes, self.has_space = np.array(self._rows).T
-        self.divisions = Divisions.learn(self.examples)
+        self.is_divided = self.outcomes > _SENTENCE
+        self.importance = np.ones(len(self.forms), np.float32)
+        if lacks_stops(gold):
+            # Few such ends are likelier than not, so errors of equal weight would lose them.
+            self.importance[self.offsets[1:] - 1] = _UNMARKED_END
+        self.plain_forms = all_respelt(self.forms, orthography.merged)
 
-    def _add(self, sentence: Sentence, is_last: bool) -> int:
-        scan = Scan(sentence.text)
+    def _add(self, tokens: list[_Token], is_last: bool) -> list[Reading]:
+        scan = Scan("".join(token.form + " " * token.has_space for token in tokens))
         starts, ends = scan.atoms()
         atom_ending_at = {end: atom for atom, end in enumerate(ends.tolist())}
-        outcomes, tags = [JOINED] * len(ends), [sentence.upos[-1]] * len(ends)
-        origin = scan.origin.tolist()
+        outcomes, tags = [JOINED] * len(ends), [tokens[-1].upos] * len(ends)
+        origin, keys, offsets = scan.origin.tolist(), lookup_key(scan.text), starts.tolist()
         place = first_atom = 0
         pending: list[str] = []
-        for form, _, first, last in sentence.surface():
-            place += len(form)
-            end = bisect_left(origin, place)
-            place += scan.source[place : place + 1] == " "
-            pending += sentence.forms[first - 1 : last] if last > first else [form]
+        readings = []
+        for form, has_space, words, upos in tokens:
+            end = bisect_left(origin, place + len(form))
+            place += len(form) + has_space
+            pending += words
             # A token that ends inside an atom, as "do" in "don't", is divided off afterwards.
             if (atom := atom_ending_at.get(end, -1)) >= first_atom:
                 outcomes[atom] = _TOKEN + _DIVIDED * (len(pending) > 1)
-                tags[first_atom : atom + 1] = [sentence.upos[first - 1]] * (atom + 1 - first_atom)
-                if len(pending) > 1:
-                    whole = scan.text[starts[first_atom] : end]
-                    self.examples.append((whole, Division(pending, last > first)))
+                tags[first_atom : atom + 1] = [upos] * (atom + 1 - first_atom)
+                whole = keys[offsets[first_atom] : end]
+                parts = tuple(map(lookup_key, pending)) if len(pending) > 1 else (whole,)
+                readings.append((whole, parts, len(words) > 1))
                 first_atom, pending = atom + 1, []
-        outcomes[-1] = max(outcomes[-1], _TOKEN) + _SENTENCE - _TOKEN
-        has_space = [*scan.is_space[ends[:-1]].tolist(), is_last or bool(space_after(sentence))]
+        ends_with_space = is_last or tokens[-1].has_space
+        # No reader could find an end between two letters.
+        if ends_with_space or _has_stop(tokens[-1].form):
+            outcomes[-1] = max(outcomes[-1], _TOKEN) + _SENTENCE - _TOKEN
         self.forms += slices(scan.text, starts, ends)
-        self._rows += zip(outcomes, has_space, strict=True)
+        self._rows += zip(
+            outcomes, [*scan.is_space[ends[:-1]].tolist(), ends_with_space], strict=True
+        )
         self.upos += tags
+        return readings
+
+    def _add_line(self, line: str) -> int:
+        scan = Scan(line)
+        starts, ends = scan.atoms()
+        self.forms += slices(scan.text, starts, ends)
+        self._rows += [(GOES_ON, space) for space in scan.is_space[ends[:-1]].tolist()]
+        self._rows.append((_SENTENCE, True))
+        self.upos += [BLANK] * len(ends)
         return len(ends)
 
     def vectors(self, transformer: native.AtomVectors) -> Array:
         edges = np.append(0, self.offsets[1:][self.is_break])
-        return native.atom_vectors(transformer, self.forms, self.has_space, edges)
+        return native.atom_vectors(transformer, self.plain_forms, self.has_space, edges)
 
     def passages(self, random: np.random.Generator) -> list[Array]:
         """The sentences in short runs. Half the time a sentence gets a new successor."""
@@ -78,11 +185,24 @@ class Atoms:
         moved = followers[random.random(len(followers)) < 0.5]
         order[moved] = random.permutation(moved)
         passages, first, atoms = [], 0, 0
-        goal = random.uniform(0.3, 1.7, count) * _PASSAGE_ATOMS
+        goal = random.uniform(0.3, 1.7, count) * max(
+            _PASSAGE_ATOMS, _PASSAGE_SENTENCES * sizes.mean()
+        )
         for place, sentence in enumerate(order):
             atoms += sizes[sentence]
             if self.is_break[sentence] or atoms >= goal[first] or place == count - 1:
                 chosen = order[first : place + 1]
-                passages.append(rows_of_runs(self.offsets[chosen], sizes[chosen]))
+                rows = rows_of_runs(self.offsets[chosen], sizes[chosen])
+                has_stop = (
+                    len(rows) > 1 and self.forms[rows[-1]] in _STOPS and self.outcomes[rows[-2]]
+                )
+                passages.append(
+                    rows[:-1] if has_stop and random.random() < _UNSTOPPED_SHARE else rows
+                )
                 first, atoms = place + 1, 0
         return passages
+
+
+def at_passage_end(outcomes: Array) -> Array:
+    """A passage's last token ends a sentence, even without its stop."""
+    return np.where(outcomes > _SENTENCE, _SENTENCE + _DIVIDED, _SENTENCE)

@@ -1,28 +1,122 @@
 """Our own tokenizers in a pack."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from udpipe_swap.kernels.arrays import Array, Tensors
 from udpipe_swap.model.annotator import Annotator
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.orthography import Orthography
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files, loading, save_files
 from udpipe_swap.packs.parts.weights import Bits
-from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.affixes import Affixes, Rule
+from udpipe_swap.tokenization.divisions import VERDICTS, Divisions
+from udpipe_swap.tokenization.enclitics import Enclitics, Grammar
+from udpipe_swap.tokenization.known_words import KnownWords
 from udpipe_swap.tokenization.native import NativeTokenizer
 from udpipe_swap.tokenization.scan import Scan
+from udpipe_swap.tokenization.word_list import EMPTY, WordList
 
 if TYPE_CHECKING:
     from udpipe_swap.backends.transformer.encoder import Transformer
 
+Description = dict[str, Any]
+
 
 def save_tokenizer(
-    folder: Path, divisions: dict[str, Divisions], tensors: Tensors, bits: Bits
+    folder: Path, treebanks: dict[str, KnownWords], tensors: Tensors, bits: Bits
 ) -> None:
-    """`divisions` has an entry for each treebank that the network tells apart, in its order."""
-    description = {"treebanks": list(divisions), "divisions": list(map(vars, divisions.values()))}
+    """`treebanks` has an entry for each that the network tells apart, in its order."""
+    entries, tensors = [], dict(tensors)
+    for number, words in enumerate(treebanks.values()):
+        divisions = words.divisions
+        affixes, enclitics = divisions.affixes, divisions.enclitics
+        entries.append(
+            {
+                "merges_letters": bool(words.orthography.alike),
+                "simplified": words.orthography.simplified,
+                "tokens": divisions.tokens,
+                "floor": divisions.floor,
+                "starts": affixes.starts[1:],
+                "endings": affixes.endings[1:],
+                "enclitics": enclitics.grammar,
+            }
+        )
+        lists = {
+            "own": words.own,
+            "common": words.common,
+            "hosts": affixes.words,
+            "stems": enclitics.stems,
+            "look_alikes": enclitics.look_alikes,
+        }
+        tensors |= {f"words.{number}.{name}": own.stored for name, own in lists.items() if own}
+        tensors[f"words.{number}.weights"] = affixes.weights
+    description = {"treebanks": list(treebanks), "words": entries, "reads_all_layers": False}
     save_files(folder, "tokenizer", description, tensors, bits)
+
+
+def _known_words(entry: Description, layers: Layers, number: int, language: str) -> KnownWords:
+    def listed(kind: str) -> WordList:
+        name = f"words.{number}.{kind}"
+        return (
+            WordList(layers.checked(name, np.uint8, 3, None)) if name in layers.tensors else EMPTY
+        )
+
+    starts, endings = (list(map(Rule._make, entry[side])) for side in ("starts", "endings"))
+    for parts, is_multiword in (*entry["tokens"].values(), *(r[1:3] for r in starts + endings)):
+        if len(parts) < 2 or not "".join(parts) or not isinstance(is_multiword, bool):
+            raise ValueError(f"{parts!r} is no division of a token")
+    weights = layers.floats(f"words.{number}.weights", None)
+    told_apart = () if entry["merges_letters"] else Orthography.of(language).alike
+    return KnownWords(
+        Orthography(language, told_apart, entry["simplified"]),
+        Divisions(
+            entry["tokens"],
+            Affixes(starts, endings, weights, listed("hosts")),
+            Enclitics(Grammar(*entry["enclitics"]), listed("stems"), listed("look_alikes")),
+            float(entry["floor"]),
+        ),
+        listed("own"),
+        listed("common"),
+    )
+
+
+def migrated_tokenizer(description: Description, tensors: Tensors) -> tuple[Description, Tensors]:
+    """A part of format 1 or 2 in today's shape, dividing tokens as it did."""
+    if "words" in description:
+        return description, tensors
+
+    def entry(tables: Description) -> Description:
+        # The longest affix won, an ending before a start, and never both. Starts were mirrored.
+        endings = [[a, *rule, len(a) - 100] for a, rule in tables["endings"].items()]
+        starts = [
+            [a[::-1], [part[::-1] for part in parts[::-1]], is_multiword, len(a) - 100.5]
+            for a, (parts, is_multiword) in tables["starts"].items()
+        ]
+        return {
+            "merges_letters": False,
+            "simplified": ["", ""],
+            "tokens": tables["tokens"],
+            "floor": -1000,
+            "starts": starts,
+            "endings": endings,
+            "enclitics": Grammar(),
+        }
+
+    # Format 1 has one treebank, and its transformer reads atoms as the parser's reads words.
+    is_first = "treebanks" not in description
+    tables = [description] if is_first else description["divisions"]
+    tensors = tensors | {f"words.{n}.weights": np.zeros(1) for n in range(len(tables))}
+    tensors["verdicts"] = np.zeros((VERDICTS, tensors["contexts"].shape[1]))
+    names = description.get("treebanks", [])
+    return {
+        "treebanks": names,
+        "words": [*map(entry, tables)],
+        "reads_all_layers": is_first,
+    }, tensors
 
 
 def load_native_tokenizer(pack: Pack, layers: type[Layers] = Layers) -> NativeTokenizer:
@@ -34,13 +128,16 @@ def load_xlmr_tokenizer(pack: Pack, annotator: Annotator) -> NativeTokenizer:
     return _load(pack, "xlmr-tokenizer", Layers, annotator)
 
 
-def stored_native_tokenizer(pack: Pack) -> tuple[Divisions, Tensors]:
-    divisions = load_native_tokenizer(pack).divisions
-    return divisions, load_files(pack.files("native-tokenizer"), "tokenizer")[1]
+def stored_native_tokenizer(pack: Pack) -> tuple[KnownWords, Tensors]:
+    return load_native_tokenizer(pack).words, _read(pack, "native-tokenizer")[1]
+
+
+def _read(pack: Pack, part: str) -> tuple[Description, Tensors]:
+    return migrated_tokenizer(*load_files(pack.files(part), "tokenizer"))
 
 
 def _load(
-    pack: Pack, part: str, layers: type[Layers], annotator: Annotator | None
+    pack: Pack, part: str, layers_of: type[Layers], annotator: Annotator | None
 ) -> NativeTokenizer:
     def in_all_layers(stretches: list[list[str]]) -> Array:
         assert annotator is not None
@@ -49,16 +146,14 @@ def _load(
 
     transformer = cast("Transformer", annotator and annotator.transformer)
     with loading(pack, part):
-        description, tensors = load_files(pack.files(part), "tokenizer")
-        if "treebanks" in description:
-            names, read = description["treebanks"], transformer and transformer.text_vectors
-            treebank = names.index(pack.treebank) if pack.treebank in names else 0
-            description = description["divisions"][treebank]
-        else:
-            # In format 1 it reads atoms as the parser reads words.
-            treebank, read = 0, transformer and in_all_layers
-        divisions = Divisions.from_json(description)
-        tokenizer = NativeTokenizer(layers(tensors), divisions, read, treebank)
+        description, tensors = _read(pack, part)
+        names, layers = description["treebanks"], layers_of(tensors)
+        treebank = names.index(pack.treebank) if pack.treebank in names else 0
+        words = _known_words(description["words"][treebank], layers, treebank, pack.language)
+        read = transformer and (
+            in_all_layers if description["reads_all_layers"] else transformer.text_vectors
+        )
+        tokenizer = NativeTokenizer(layers, words, read, treebank)
         # Its layers declare no widths, so a trial shows whether they fit each other.
         tokenizer.label(Scan("A trial."))
         return tokenizer

@@ -7,33 +7,39 @@ import numpy as np
 import torch
 
 from udpipe_swap.backends.transformer.encoder import Transformer
+from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.orthography import Orthography
 from udpipe_swap.model.vocabulary import ANY_TREEBANK
-from udpipe_swap.packs.pack import MANIFEST, Pack
+from udpipe_swap.packs.pack import MANIFEST, Pack, language_of
 from udpipe_swap.packs.parts.parser import load_transformer
 from udpipe_swap.packs.parts.tokenizer import save_tokenizer, stored_native_tokenizer
-from udpipe_swap.tokenization.divisions import Divisions
+from udpipe_swap.tokenization.known_words import KnownWords
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.native import AtomVectors, NativeTokenizer
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Tokenizer
-from udpipe_swap.training.atoms import Atoms
+from udpipe_swap.tokenization.word_list import EMPTY
+from udpipe_swap.training.atoms import Atoms, lacks_stops
 from udpipe_swap.training.data import spaced, thinned
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.loop import CHECKPOINT, Run, fit, shuffled_batches
 from udpipe_swap.training.networks.tokenizer import TokenizerNetwork
 from udpipe_swap.training.settings import Schedule
 from udpipe_swap.training.silver import read_silver_sentences
+from udpipe_swap.training.words.known import Clues, no_divisions, orthography_of
+from udpipe_swap.training.words.sources import WordSources
 
 # A transformer's vectors are kept in memory, so a treebank gives at most about so many words.
 _WORDS_WITH_VECTORS, _WORDS_AMONG_MANY = 120_000, 12_000
 # With those vectors it needs this share of the training.
 _SHARE_WITH_VECTORS = 0.4
-_REPORT_WORDS = 10_000
+_LONGEST_LINE, _LINES_FOR_GOLD = 150, 1.5
+_REPORT_WORDS, _LISTED_AMONG_MANY = 10_000, 40_000
 
 
 def score_tokenizer(tokenizer: Tokenizer, language: str, gold: list[Sentence]) -> dict[str, float]:
@@ -43,18 +49,56 @@ def score_tokenizer(tokenizer: Tokenizer, language: str, gold: list[Sentence]) -
     return {name: scores[name].f1 for name in ("Words", "Sentences")}
 
 
-def _examples(job: Job, most_words: float = np.inf) -> dict[str, Atoms]:
+def _examples(
+    job: Job, most_words: float = np.inf, known: KnownWords | None = None
+) -> dict[str, Clues]:
     if job.data.is_multilingual:
-        treebanks = job.data.treebanks.items()
-        return {name: Atoms(thinned(spaced([part]), _WORDS_AMONG_MANY)) for name, part in treebanks}
-    sentences = thinned(job.data.spaced_sentences(), most_words)
+        return {name: _among_many(job, name) for name in job.data.treebanks}
+    gold, silver = thinned(job.data.spaced_sentences(), most_words), []
     if job.teacher and (words := job.recipe.distillation.tokenizer_words):
-        sentences += thinned(read_silver_sentences(job.silver_folder), min(words, most_words))
-    return {job.data.name: Atoms(sentences)}
+        silver = thinned(read_silver_sentences(job.silver_folder), min(words, most_words))
+    atoms = Atoms(
+        gold,
+        known.orthography if known else orthography_of(job.language),
+        silver,
+        _unstopped_lines(job, gold),
+    )
+    return {
+        job.data.name: Clues(atoms, WordSources(job.language, job.lexicon, job.text_lines), known)
+    }
+
+
+def _unstopped_lines(job: Job, gold: list[Sentence]) -> list[str]:
+    """Where no mark ends a sentence, as in Thai, lines of text show far more ends than gold."""
+    if not lacks_stops(gold):
+        return []
+    lines = [
+        line
+        for line in map(visible, job.text_lines())
+        if 0 < len(line) <= _LONGEST_LINE and line[-1] not in ".!?"
+    ]
+    lines = [lines[n] for n in np.random.default_rng(job.recipe.seed).permutation(len(lines))]
+    most = _LINES_FOR_GOLD * sum(len(sentence.text) for sentence in gold)
+    return lines[: np.cumsum([*map(len, lines)]).searchsorted(most)]
+
+
+def _among_many(job: Job, treebank: str) -> Clues:
+    language = language_of(treebank)
+    sentences = thinned(spaced([job.data.treebanks[treebank]]), _WORDS_AMONG_MANY)
+    sources = WordSources(
+        language, replace(job.lexicon, language=language), tuple, _LISTED_AMONG_MANY
+    )
+    return Clues(Atoms(sentences, orthography_of(language)), sources)
 
 
 def train_native_tokenizer(job: Job, folder: Path, scratch: Path) -> None:
-    _train(job, _examples(job), job.recipe.native_tokenizer, None, folder, scratch)
+    known = None
+    start: Tensors = {}
+    pack = Pack.open(job.init) if job.init and not job.data.is_multilingual else None
+    if pack and pack.has("native-tokenizer") and not pack.is_multilingual:
+        known, start = stored_native_tokenizer(pack)
+    examples = _examples(job, known=known)
+    _train(job, examples, job.recipe.native_tokenizer, None, start, folder, scratch)
 
 
 def train_xlmr_tokenizer(job: Job, folder: Path, scratch: Path) -> None:
@@ -65,29 +109,24 @@ def train_xlmr_tokenizer(job: Job, folder: Path, scratch: Path) -> None:
         transformer = Transformer(settings.base_model, settings.layers, settings.fixed_layers, 0, 1)
     schedule = replace(schedule, words=round(schedule.words * _SHARE_WITH_VECTORS))
     read = transformer.for_parsing(job.device).text_vectors
-    _train(job, _examples(job, _WORDS_WITH_VECTORS), schedule, read, folder, scratch)
+    _train(job, _examples(job, _WORDS_WITH_VECTORS), schedule, read, {}, folder, scratch)
 
 
 def _train(
     job: Job,
-    treebanks: dict[str, Atoms],
+    treebanks: dict[str, Clues],
     schedule: Schedule,
     transformer: AtomVectors | None,
+    start: Tensors,
     folder: Path,
     scratch: Path,
 ) -> None:
-    seed, parts = job.recipe.seed, list(treebanks.values())
+    seed, parts = job.recipe.seed, [clues.atoms for clues in treebanks.values()]
+    words = {name: clues.words for name, clues in treebanks.items()}
     vectors = np.vstack([atoms.vectors(transformer) for atoms in parts]) if transformer else None
-    start: Tensors = {}
-    pack = Pack.open(job.init) if job.init and not transformer and len(parts) == 1 else None
-    if pack and pack.has("native-tokenizer") and not pack.is_multilingual:
-        known, start = stored_native_tokenizer(pack)
-        parts[0].divisions = known | parts[0].divisions
     torch.manual_seed(seed)
-    network, starts = (
-        TokenizerNetwork(parts, vectors, start),
-        offsets_of(len(a.forms) for a in parts),
-    )
+    network = TokenizerNetwork(list(treebanks.values()), vectors, start)
+    starts = offsets_of(len(atoms.forms) for atoms in parts)
 
     def batches(epoch: int, random: np.random.Generator, progress: float) -> list[list[Array]]:
         passages = [
@@ -100,13 +139,13 @@ def _train(
 
     def report() -> str:
         layers, first = Layers(network.export()), int(network.is_multilingual)
-        tokenizer = NativeTokenizer(layers, parts[0].divisions, transformer, first)
+        tokenizer = NativeTokenizer(layers, words[job.data.name], transformer, first)
         scores = score_tokenizer(tokenizer, job.language, thinned(job.data.dev, _REPORT_WORDS))
         return ", ".join(f"{name} {f1:.2f}" for name, f1 in scores.items())
 
     epochs = schedule.epochs_for(starts[-1])
     run = Run("native tokenizer", schedule, epochs, seed, job.device, scratch / CHECKPOINT, report)
     fit(network, network.loss, batches, replace(run, reports=1) if transformer else run)
-    divisions = {ANY_TREEBANK: Divisions({}, {}, {})} if network.is_multilingual else {}
-    divisions |= {name: atoms.divisions for name, atoms in treebanks.items()}
-    save_tokenizer(folder, divisions, network.export(), job.recipe.storage.bits)
+    if network.is_multilingual:
+        words = {ANY_TREEBANK: KnownWords(Orthography.of(""), no_divisions(), EMPTY, EMPTY)} | words
+    save_tokenizer(folder, words, network.export(), job.recipe.storage.bits)

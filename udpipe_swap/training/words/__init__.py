@@ -1,0 +1,1 @@
+"""What the native tokenizer learns of a treebank's words, beside its network."""
