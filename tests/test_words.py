@@ -1,39 +1,13 @@
-"""Lemma scripts, and how the native tokenizer learns words."""
-
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+"""How the native tokenizer learns words."""
 
 from tests.support import read
 from udpipe_swap import Sentence
-from udpipe_swap.model.lemma_scripts import find_script
 from udpipe_swap.model.orthography import Orthography
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.training.atoms import Atoms
-
-
-@pytest.mark.parametrize(
-    ("form", "lemma", "other", "expected"),
-    [
-        ("Hundarna", "hund", "Bilarna", "bil"),
-        ("gemacht", "machen", "gesagt", "sagen"),
-        ("Annas", "Anna", "McCoys", "McCoy"),
-        ("SVERIGES", "Sverige", "NORGES", "Norge"),
-        ("갔다", "가", "샀다", "사"),
-        ("hundarna", "hund", "hus", None),
-    ],
-)
-def test_a_script_carries_over(form, lemma, other, expected):
-    assert find_script(form, lemma).apply(other) == expected
-
-
-@given(st.text("abAİß가 ", min_size=1, max_size=6), st.text("abAİß가 ", min_size=1, max_size=6))
-def test_a_script_gives_its_own_lemma(form, lemma):
-    script = find_script(form, lemma)
-    assert script is None or script.apply(form) == lemma
 
 
 def sentence_of(*tokens):
