@@ -115,10 +115,11 @@ def test_random_tables_give_back_each_row_id_and_field(program):
         '\ufeffid\ttext\tstars\r\nr1\t"Hon läser, och\nhan sover."\t5\r\nr 2\t=Boken är bra.\t4',
         '{"id": "r1", "text": "Hon läser, och\\nhan sover.", "stars": 5}\n\n'
         '{"id": "r 2", "text": "=Boken är bra.", "stars": 4}',
+        'id, text, stars\nr1, "Hon läser, och\nhan sover.", 5\nr 2, =Boken är bra., 4\n',
         workbook(a=[["Text"], [], *csv.reader(io.StringIO(REVIEWS))]),
         pandas.read_csv(io.StringIO(REVIEWS)).to_parquet(),
     ],
-    ids=["titled", "tsv", "jsonl", "xlsx", "parquet"],
+    ids=["titled", "tsv", "jsonl", "typed", "xlsx", "parquet"],
 )
 def test_a_table_gives_the_same_however_it_was_saved(tmp_path, saved):
     clean = convert(tmp_path, REVIEWS, "a.csv", **NAMED)

@@ -3,14 +3,13 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from typing import IO
 
 from udpipe_swap.corpus.characters import as_form, find_surrogate
 from udpipe_swap.corpus.decoding import LINE_END, decode
 from udpipe_swap.corpus.formats.detection import binary_format, check_reading, choose_format
-from udpipe_swap.corpus.formats.records import Reading, Record
+from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.formats.registry import BINARY_READERS, RAW_FORMATS, READERS, RECORD_READERS
 from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.corpus.sentence import Sentence
@@ -67,17 +66,19 @@ class Input:
     has_ids: bool = False
     warnings: dict[str, int] = field(default_factory=dict)
 
-    def warn(self, line: int, message: str) -> None:
-        self.warnings.setdefault(message, line)
+    def __post_init__(self) -> None:
+        # Not a method, whose cycle would keep each file's reader until the collector came.
+        warnings = self.warnings
 
-    @cached_property
-    def reading(self) -> Reading:
-        return replace(self.analyser.options.reading, warn=self.warn)
+        def warn(line: int, message: str) -> None:
+            warnings.setdefault(message, line)
+
+        self.reading = replace(self.analyser.options.reading, warn=warn)
 
     def unique_id(self, given: str, line: int) -> str:
         self.ids, self.has_ids = self.ids or SeenIds(), True
         if (unique := self.ids.unique(given)) != given:
-            self.warn(line, _REPEATED_ID)
+            self.reading.warn(line, _REPEATED_ID)
         return unique
 
     def language_of(self, sample: str, line: int = 1) -> str:

@@ -27,7 +27,7 @@ Line = tuple[int, str]
 
 
 def _quoted_rows(
-    lines: Iterable[Line], source: str, delimiter: str, strict: bool = True
+    lines: Iterable[Line], source: str, delimiter: str, strict: bool = True, is_spaced: bool = False
 ) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     numbers: list[int] = []
@@ -38,7 +38,9 @@ def _quoted_rows(
             yield text
 
     try:
-        for cells in csv.reader(texts(), delimiter=delimiter, strict=strict):
+        for cells in csv.reader(
+            texts(), delimiter=delimiter, strict=strict, skipinitialspace=is_spaced
+        ):
             yield numbers[0], cells
             numbers.clear()
     except csv.Error as error:
@@ -108,7 +110,9 @@ def read_rows(
     elif quoted is False:
         rows = _plain_rows(lines, delimiter)
     else:
-        rows = _quoted_rows(lines, source, delimiter)
+        # As it is typed by hand, with a space after each delimiter.
+        is_spaced = len(header[1]) > 1 and all(cell[:1] == " " for cell in header[1][1:])
+        rows = _quoted_rows(lines, source, delimiter, is_spaced=is_spaced)
     return name_cells(header, rows, source, wanted, reading.warn)
 
 
