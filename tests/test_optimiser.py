@@ -2,19 +2,22 @@ import pytest
 import torch
 from torch import nn
 
-from udpipe_swap.training.layers.muon import orthogonalised
+from udpipe_swap.training.layers.muon import Muon
 from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 
 
-@pytest.mark.parametrize("shape", [(3, 16, 48), (1, 48, 16)])
+@pytest.mark.parametrize("shape", [(16, 48), (48, 16)])
 def test_muon_evens_out_directions_and_keeps_them(shape):
     torch.manual_seed(0)
     left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-    uneven = left * torch.logspace(0, -1.3, 16) @ right
-    sizes = left.mT @ orthogonalised(uneven).float() @ right.mT
-    assert ((sizes.diagonal(0, 1, 2) - 1).abs() < 0.35).all()
-    assert (sizes * (1 - torch.eye(16))).abs().max() < 0.1
-    assert not orthogonalised(torch.zeros(shape)).any()
+    weight = nn.Parameter(torch.zeros(shape))
+    muon = Muon([weight], {"lr": 1, "weight_decay": 0})
+    for _ in range(40):
+        weight.grad = -left * torch.logspace(0, -1, 16) @ right
+        muon.step()
+    sizes = left.T @ weight.detach() @ right.T
+    assert sizes.diagonal().min() > 0.7 * sizes.diagonal().max() > 0
+    assert (sizes * (1 - torch.eye(16))).abs().max() < 0.01 * sizes.max()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """torch's LSTM, linear layer and dropout, rearranged to run several times quicker on a CPU."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -11,7 +12,7 @@ from torch.nn.utils.rnn import PackedSequence
 from udpipe_swap.kernels import recurrence
 from udpipe_swap.kernels.arrays import Array
 
-_ROW_STEP = 32
+_ROW_STEP, _FEWEST_MASKS = 32, 1 << 19
 _SMALLEST_HALVED_WEIGHT = 8192
 
 
@@ -74,15 +75,18 @@ class QuickLinear(nn.Linear):
         return quick_linear(input, self.weight, self.bias)
 
 
+@cache
+def _masks(rate: float, size: int, device: torch.device) -> Tensor:
+    kept = torch.from_numpy(np.random.default_rng(0).random(size, np.float32) >= rate)
+    return kept.to(device, torch.float32) / (1 - rate)
+
+
 def keep_mask(shape: tuple[int, ...], rate: float, like: Tensor) -> Tensor:
-    """A dropout mask, scaled. One draw gives eight bytes, where torch's own gives one bit."""
-    size = int(np.prod(shape))
-    draws = torch.empty(size // 8 + 1, dtype=torch.int64, device=like.device).random_(
-        -(2**63), None
-    )
-    threshold = round(rate * 256)
-    kept = draws.view(torch.uint8)[:size].view(shape) >= threshold
-    return kept.to(like) * (256 / (256 - threshold))
+    """A dropout mask, scaled. It is a random stretch of a longer one, which is drawn only once."""
+    size = math.prod(shape)
+    masks = _masks(rate, max(2 << size.bit_length(), _FEWEST_MASKS), like.device)
+    start = int(torch.randint(len(masks) - size, ()))
+    return masks[start : start + size].view(shape).to(like)
 
 
 class QuickDropout(nn.Dropout):
@@ -90,6 +94,12 @@ class QuickDropout(nn.Dropout):
         if not self.training or not self.p or input.is_cuda:
             return super().forward(input)
         return input * keep_mask(tuple(input.shape), self.p, input)
+
+
+def _in_panels(weight: Tensor) -> Array:
+    """Sixteen columns at a time, which the cache then holds however wide the rows are."""
+    panels = weight.unflatten(1, (-1, 16)).transpose(0, 1)
+    return np.ascontiguousarray(panels.numpy()).reshape(weight.shape)
 
 
 class _Recurrence(torch.autograd.Function):
@@ -100,7 +110,8 @@ class _Recurrence(torch.autograd.Function):
         context: Any, inputs: Tensor, weights: Tensor, start: Tensor, widths: Array
     ) -> tuple[Tensor, Tensor]:
         sides, units = len(weights), weights.shape[2]
-        gates = inputs.clone().view(len(inputs), sides, -1)
+        # Nothing else reads them, so the gates may take their place.
+        gates = inputs.detach().view(len(inputs), sides, -1)
         states, last = torch.empty(len(gates), sides, units), start.clone()
         earlier = (
             torch.empty(sides, 2, len(gates), units) if any(context.needs_input_grad) else None
@@ -109,7 +120,7 @@ class _Recurrence(torch.autograd.Function):
             recurrence.run(
                 side,
                 widths,
-                weights[side].T.contiguous().numpy(),
+                _in_panels(weights[side].T),
                 gates.numpy(),
                 states.numpy(),
                 None if earlier is None else earlier[side].numpy(),
@@ -127,7 +138,7 @@ class _Recurrence(torch.autograd.Function):
             recurrence.run(
                 side,
                 widths,
-                weight.numpy(),
+                _in_panels(weight),
                 gates.numpy(),
                 by_states.numpy(),
                 earlier[side].numpy(),
@@ -136,8 +147,7 @@ class _Recurrence(torch.autograd.Function):
                 gradient=True,
             )
         by_weights = [
-            _weight_gradient(gates[:, side].contiguous(), earlier[side, 0])
-            for side in range(len(weights))
+            _weight_gradient(gates[:, side], earlier[side, 0]) for side in range(len(weights))
         ]
         return gates.flatten(1), torch.stack(by_weights), by_start, None
 
@@ -184,6 +194,19 @@ def quicken(model: nn.Module, linear: bool = False) -> None:
         model.set_submodule(name, quick.train(layer.training))
 
 
+class _Reordering(torch.autograd.Function):
+    """torch's own would add each row of the gradient to zeros, in case it came twice."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, order: Array, reverse: Array) -> Tensor:
+        context.reverse = reverse
+        return rows.index_select(0, sent_to(rows, order))
+
+    @staticmethod
+    def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor, None, None]:
+        return by_outputs[0].index_select(0, sent_to(by_outputs[0], context.reverse)), None, None
+
+
 class Packing:
     """The order in which an LSTM reads sequences that follow each other, each from its offset."""
 
@@ -196,7 +219,17 @@ class Packing:
         self.rows = (offsets[order] + steps)[real]
         self.homes = self.rows.argsort()
 
+    def pack(self, rows: Tensor) -> Tensor:
+        reordered: Tensor = _Reordering.apply(rows, self.rows, self.homes)
+        return reordered
+
+    def unpack(self, packed: Tensor) -> Tensor:
+        reordered: Tensor = _Reordering.apply(packed, self.homes, self.rows)
+        return reordered
+
+    def through(self, lstm: nn.Module, packed: Tensor) -> Tensor:
+        states: Tensor = lstm(PackedSequence(packed, self.widths))[0].data
+        return states
+
     def run(self, lstm: nn.Module, rows: Tensor) -> Tensor:
-        packed = PackedSequence(rows.index_select(0, sent_to(rows, self.rows)), self.widths)
-        states: Tensor = lstm(packed)[0].data
-        return states.index_select(0, sent_to(rows, self.homes))
+        return self.unpack(self.through(lstm, self.pack(rows)))

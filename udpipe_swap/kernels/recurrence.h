@@ -7,7 +7,7 @@ typedef struct {
     int steps, units, backward;
     const int64_t *widths, *starts;
     ptrdiff_t gate_stride, state_stride;
-    const float *weight; /* (units, 4 * units) forwards; its transpose for the gradient */
+    const float *weight; /* (units, 4 * units) forwards, its transpose for the gradient; in panels */
     float *gates;        /* the input's share of each gate; then their values; then their gradients */
     float *states;       /* the outputs, or their gradients */
     float *earlier_states, *earlier_cells; /* (rows, units) */
@@ -24,6 +24,9 @@ typedef void (*Product)(const float *, ptrdiff_t, const float *, float *, ptrdif
 #define PORTABLE_LANES 1
 #endif
 
+/* The weights lie a panel of so many columns after another. */
+#define PANEL 16
+
 /* c += a b, in tiles of `height` rows by `span` vectors, and then what is left, narrower. */
 #define PRODUCT_TILES(height, span, lanes) \
     for (; column + (span) * (lanes) <= columns; column += (span) * (lanes)) \
@@ -31,11 +34,13 @@ typedef void (*Product)(const float *, ptrdiff_t, const float *, float *, ptrdif
             vector sums[height][span] = {0}; \
             const float *left[height]; \
             for (int r = 0; r < height; r++) left[r] = a + smaller(first + r, rows - 1) * a_stride; \
-            for (ptrdiff_t k = 0; k < depth; k++) { \
-                const vector *right = (const vector *)(b + k * columns + column); \
+            const float *right[span]; \
+            for (int v = 0, at = column; v < span; v++, at += lanes) \
+                right[v] = b + (ptrdiff_t)(at - at % PANEL) * depth + at % PANEL; \
+            for (ptrdiff_t k = 0; k < depth; k++) \
                 for (int r = 0; r < height; r++) \
-                    for (int v = 0; v < span; v++) sums[r][v] += left[r][k] * right[v]; \
-            } \
+                    for (int v = 0; v < span; v++) \
+                        sums[r][v] += left[r][k] * *(const vector *)(right[v] + k * PANEL); \
             for (int r = 0; r < height; r++) \
                 if (first + r < rows) \
                     for (int v = 0; v < span; v++) \

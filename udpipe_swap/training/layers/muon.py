@@ -1,6 +1,7 @@
-"""Muon (Jordan et al., 2024): momentum whose directions are orthogonalised, for hidden weights.
+"""Muon (Jordan et al., 2024): momentum whose directions are evened out, for hidden weights.
 
-torch's own treats each matrix whole, always in bfloat16, and on a CPU costs more than it gains.
+Orthogonalising each step anew would take a fifth of a CPU's time. The momentum's directions change
+slowly, so one matrix that whitens them serves for many steps, as in Shampoo (Gupta et al., 2018).
 """
 
 from typing import Any
@@ -8,27 +9,32 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from udpipe_swap.backends.quick_torch import has_bfloat16
-
-# A polynomial that takes every singular value towards 1, and how often it is applied.
-_LINEAR, _CUBIC, _QUINTIC, _ROUNDS = 3.4445, -4.775, 2.0315, 3
 _MOMENTUM = 0.9
-# The cost grows with the square of this. It is one gate of the default LSTM.
+# The cost grows with this. It is one gate of the large network's LSTM.
 _BLOCK_ROWS = 128
+# The Gram matrix is a running mean, with a new term every so many steps.
+_GRAM_STEPS, _GRAM_MEMORY, _WHITENING_STEPS = 4, 0.7, 32
+# A direction is taken to have at least this share of the mean variance.
+_DAMPING = 0.03
+# The root mean square of a step, so that it is about as large as AdamW's at the same rate.
+_STEP_SIZE = 0.17
 
 
-def orthogonalised(blocks: Tensor) -> Tensor:
-    """(blocks, rows, columns), each made nearly orthogonal."""
-    if blocks.shape[1] > blocks.shape[2]:
-        return orthogonalised(blocks.mT).mT
-    blocks = blocks / blocks.norm(dim=(1, 2), keepdim=True).clamp(min=1e-12)
-    if has_bfloat16(blocks.device.type):
-        blocks = blocks.bfloat16()
-    for _ in range(_ROUNDS):
+def _whitened(blocks: Tensor, state: dict[str, Any]) -> Tensor:
+    """(blocks, rows, columns), with no more rows than columns."""
+    step = state["steps"] = state.get("steps", 0) + 1
+    # At first the directions change fast.
+    is_early = step < _WHITENING_STEPS and step.bit_count() == 1
+    if is_early or step % _GRAM_STEPS == 0:
         gram = blocks @ blocks.mT
-        factor = torch.baddbmm(gram, gram, gram, beta=_CUBIC, alpha=_QUINTIC)
-        blocks = torch.baddbmm(blocks, factor, blocks, beta=_LINEAR)
-    return blocks
+        gram /= gram.diagonal(0, 1, 2).mean(1).clamp(min=1e-30)[:, None, None]
+        state["gram"] = state.get("gram", gram).lerp_(gram, 1 - _GRAM_MEMORY)
+    if is_early or step % _WHITENING_STEPS == 0:
+        variances, directions = torch.linalg.eigh(state["gram"])
+        gains = (variances.clamp(min=0) + _DAMPING).rsqrt()
+        state["whitening"] = (directions * gains[:, None]) @ directions.mT
+    whitened: Tensor = state["whitening"] @ blocks
+    return whitened
 
 
 class Muon(torch.optim.Optimizer):
@@ -40,13 +46,14 @@ class Muon(torch.optim.Optimizer):
         for weight in group["params"]:
             if weight.grad is None:
                 continue
-            if not self.state[weight]:
-                self.state[weight]["momentum"] = torch.zeros_like(weight)
-            momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
+            if not (state := self.state[weight]):
+                state["momentum"] = torch.zeros_like(weight)
+            momentum = state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
             rows, columns = weight.shape
             rows = rows if rows % _BLOCK_ROWS else _BLOCK_ROWS
-            ahead = weight.grad.lerp(momentum, _MOMENTUM).view(-1, rows, columns)
-            # So that a step is about as large as AdamW's at the same rate.
-            size = 0.2 * max(rows, columns) ** 0.5
+            ahead = weight.grad.lerp_(momentum, _MOMENTUM).view(-1, rows, columns)
+            update = _whitened(ahead.mT, state).mT if rows > columns else _whitened(ahead, state)
+            norms = torch.linalg.vector_norm(update, dim=(1, 2), keepdim=True).clamp(min=1e-12)
+            size = group["lr"] * _STEP_SIZE * (rows * columns) ** 0.5
             weight.mul_(1 - group["lr"] * group["weight_decay"])
-            weight.add_(orthogonalised(ahead).reshape(weight.shape), alpha=-group["lr"] * size)
+            weight.view_as(ahead).addcdiv_(update, norms, value=-size)
