@@ -47,7 +47,9 @@ def find_files(data: Path, code: str) -> tuple[list[Sentence], Path]:
 def trained(folder: Path, train: list[Sentence], recipe: Recipe) -> Annotator:
     if not (folder / "pack" / MANIFEST).exists():
         # Nothing is chosen on the sentences that are scored.
-        training = ParserTraining(Job(TrainingData({"own": train}, train[:50], []), recipe, folder))
+        training = ParserTraining.of(
+            Job(TrainingData({"own": train}, train[:50], []), recipe, folder)
+        )
         # The papers' parsers are not held to UD's guidelines.
         parser = replace(training.run(folder / "checkpoint"), guidelines={})
         save_parser(folder / "parser", parser, None, recipe.storage.bits)

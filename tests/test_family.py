@@ -40,7 +40,7 @@ CROSSING = conllu("found 0 root", "best 3 amod", "example 1 obj", "ever 2 advmod
 
 def trained(toy_folder, tmp_path, *settings):
     recipe = build_recipe(*settings)
-    parser = ParserTraining(Job(load_data([toy_folder], None), recipe, tmp_path)).run(
+    parser = ParserTraining.of(Job(load_data([toy_folder], None), recipe, tmp_path)).run(
         tmp_path / "c"
     )
     description = json.loads(json.dumps(parser.to_json()))

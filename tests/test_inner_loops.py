@@ -10,10 +10,8 @@ from udpipe_swap.kernels import int8
 from udpipe_swap.kernels.arrays import offsets_of
 from udpipe_swap.kernels.head_chances import head_chances
 from udpipe_swap.kernels.numbering import Numbering, fingerprints, shared_slices, slice_fingerprints
-from udpipe_swap.model.dictionary import Dictionary
 from udpipe_swap.model.heads.roles import Role, choose_relations
-from udpipe_swap.model.lemma_scripts import find_script
-from udpipe_swap.model.lookups import ranked_lemmas
+from udpipe_swap.model.lemmas.scripts import ranked_lemmas
 from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import Scan
 
@@ -46,17 +44,8 @@ def test_numbers_stay_as_the_table_grows():
         assert np.array_equal(numbering(keys)[0], np.arange(len(keys)))
 
 
-@given(st.dictionaries(WORDS, WORDS), WORDS)
-def test_a_dictionary_finds_its_forms_and_no_others(lemmas, other):
-    dictionary = Dictionary.of(lemmas, dict.fromkeys(lemmas, "Neut"), ["NOUN"])
-    for form in [*lemmas, other, "NOUN"]:
-        assert dictionary.lemma(form) == lemmas.get(form)
-        assert dictionary.gender(form) == "Neut" * (form in lemmas)
-
-
 def test_lemmas_come_by_score_from_the_scripts_that_fit():
-    pairs = [("bilar", "bil"), ("huset", "hus"), ("gata", "gata"), ("pojkar", "pojke")]
-    scripts = [find_script(*pair) for pair in pairs]
+    scripts = [[1, "", "", *ends] for ends in [("ar", ""), ("et", ""), ("", ""), ("ar", "e")]]
     scores = np.float32([[0, 0, 0, 0], [1, 5, 1, 2]])
     found = ranked_lemmas(scripts, "Stolar", scores, 1, 8)
     assert list(found.items()) == [("stole", 2), ("stol", 1), ("stolar", 1)]

@@ -3,7 +3,6 @@
 import lzma
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from tests import toy
@@ -14,8 +13,8 @@ from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
-from udpipe_swap.training.silver import Teacher
-from udpipe_swap.training.vocabulary import give_commonest_xpos
+from udpipe_swap.training.parser.vocabulary import give_commonest_xpos
+from udpipe_swap.training.silver import label
 
 pytestmark = pytest.mark.xdist_group("many")
 TEXT = "The dog arrived."
@@ -63,14 +62,15 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
 
 
-def test_going_on_from_it_gives_xpos_but_teaches_none(multi, train_toy, tmp_path):
+def test_going_on_from_it_gives_xpos_but_teaches_none_nor_lemmas(multi, train_toy, tmp_path):
     train_toy(tmp_path / "own", "--init", multi.folder, "--lang", "en", "--epochs", 1)
     (sentence,) = Pipeline(model=tmp_path / "own")(TEXT)
     assert sentence.xpos == ["DT", "NN", "VBD", "."]
-    teacher = Teacher(load_annotator(Pack.open(tmp_path / "own"), "xlmr", "cpu"))
-    teacher.label([sentence.unannotated()])
-    silver = teacher.silver([], np.arange(1))
-    assert {*silver.sentences[0].xpos, *(xpos for _, xpos, _ in silver.tags)} == {"_"}
+    teacher = load_annotator(Pack.open(tmp_path / "own"), "xlmr", "cpu")
+    silver = label(teacher, [sentence.unannotated()], 100)
+    (taught,) = silver.sentences
+    assert {*taught.xpos, *taught.lemmas, *(xpos for _, xpos, _ in silver.tags)} == {"_"}
+    assert sentence.lemmas == ["the", "dog", "arrive", "."]
 
 
 @pytest.mark.parametrize(("usual", "stray"), [("NN", "NNP"), ("_", "NN"), ("NN", "_")])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from udpipe_swap.corpus.sentence import column_of
 from udpipe_swap.kernels.arrays import log_softmax
 from udpipe_swap.kernels.int8 import ZERO
 from udpipe_swap.model.annotator import Request
@@ -30,13 +31,12 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
     data = load_languages([toy_folder]) if "many" in name else load_data([toy_folder], None)
     own = {"parser": {"epochs": 3}, "transformer": {"base_model": str(tiny_encoder)}}
     recipe = build_recipe(read_config(toy_folder / "recipe.toml"), DESIGNS[name], own)
-    training = ParserTraining(Job(data, recipe, tmp_path))
+    training = ParserTraining.of(Job(data, recipe, tmp_path))
     stored = training.run(tmp_path / "checkpoint")
     annotator, batch = (
         stored.annotator(training.transformer),
-        training.examples.select(np.arange(8)),
+        training.trees.examples.select(np.arange(8)),
     )
-    batch.signals = batch.treebanks
     with torch.no_grad():
         encoded, scores = training.network(batch, np.random.default_rng(0))
     compiled = annotator.encode(batch.sentences, read_tags=False)
@@ -59,15 +59,7 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
         ArcRows(annotator.arcs, compiled.states[:size])[:], scores["arcs"][:size, : size + 1]
     )
 
-    # The decoder and the lemma head have learnt these sentences in torch.
-    annotator.vocabulary.lemmas = {"no word\tX": "at all"}
+    # The decoder has learnt these sentences in torch.
     parsed = [sentence.unannotated() for sentence in batch.sentences]
     annotator.annotate(parsed, Request())
-    for column, floor in ("lemmas", 0.8), ("heads", 0.6 if "no LSTM" in name else 0.9):
-        pairs = zip(parsed, batch.sentences, strict=True)
-        hits = [
-            a == b
-            for s, t in pairs
-            for a, b in zip(getattr(s, column), getattr(t, column), strict=True)
-        ]
-        assert np.mean(hits) > floor
+    assert np.mean(column_of(parsed, "heads") == batch.heads) > (0.6 if "no LSTM" in name else 0.9)

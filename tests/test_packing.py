@@ -1,11 +1,136 @@
-"""What the builder of the released packs starts from, and what it keeps out of their text."""
+"""The builder of the released packs, on a toy data folder and a toy repository."""
+
+import lzma
+import shutil
+import zipfile
 
 import pytest
 
-from resources.packing.released import unpack_teacher
-from resources.packing.table import Work
-from resources.packing.texts import _fingerprints
-from udpipe_swap.packs.pack import MANIFEST, Pack
+from resources.packing import mending, tables
+from resources.packing.__main__ import main
+from resources.packing.job import PackJob
+from resources.packing.scoring import crossing_arcs
+from resources.packing.site import Site
+from resources.packing.texts import marks_of
+from resources.packing.training import published_step
+from tests import toy
+from tests.support import FORMAT_2_PACK, REPOSITORY, conllu, read
+from udpipe_swap import Pipeline
+from udpipe_swap.packs import publishing
+from udpipe_swap.packs.pack import Pack
+
+ROWS = """pack	treebanks	text	start	teacher	licence	recipes
+teacher	en_toy				commercial	toy
+toy	en_toy	text/en		teacher	commercial	toy
+broken	en_toy				commercial	broken
+"""
+RECIPE = f"""encoder = "char"
+{toy.SMALL_NETWORK}
+[parser]
+epochs = 4
+[native_tokenizer]
+epochs = 6
+[lemmatizer]
+lemmas = 100
+"""
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(lzma.compress(text.encode()) if path.suffix == ".xz" else text.encode())
+
+
+@pytest.fixture
+def site(tmp_path):
+    data, repository = tmp_path / "data", tmp_path / "repository"
+    folder = data / "ud-2.16" / "UD_English-Toy"
+    for seed, (split, size) in enumerate({"train": 80, "dev": 10, "test": 10}.items()):
+        text = toy.treebank(size, seed)
+        write(
+            folder / f"en_toy-ud-{split}.conllu",
+            text.replace("\tobj\t", "\tdobj\t") if size > 10 else text,
+        )
+    write(folder / "README.md", "License: LGPL-LR\nContributors: Templates\n")
+    write(
+        data / "text/manifest.tsv",
+        "file\tgenre\tlicence\tcredit\nen/tales.txt.xz\ttales\tCC0\tTemplates\n",
+    )
+    write(data / "text/en/tales.txt.xz", "\n".join(s.text for s in read(toy.treebank(60, 2))))
+    write(repository / "resources/languages.tsv", ROWS)
+    write(repository / "resources/recipes/toy.toml", RECIPE)
+    write(repository / "resources/recipes/broken.toml", "system = 'none'")
+    shutil.copy(REPOSITORY / "resources/recipes/packing.toml", repository / "resources/recipes")
+    write(repository / "README.md", "<!-- headline -->\n<!-- end -->\n")
+    write(repository / "docs/packs.md", "<!-- table -->\nstale\n<!-- end -->\n")
+    write(
+        repository / "resources/results/languages.tsv",
+        "pack\ttreebank\tLAS\tgold_words\twhole\nteacher\ten_toy\t1\t1\tno\n",
+    )
+    publishing.publish(Pack.open(FORMAT_2_PACK), "teacher", repository / "resources/models")
+    return Site(data, tmp_path / "work", repository)
+
+
+def command(site, *options):
+    main([*map(str, (site.data, site.work, "--repository", site.repository, *options))])
+
+
+def to_do(site):
+    return [name for name, _ in PackJob(site, "toy").to_do(set())]
+
+
+def test_a_pack_is_built_and_published_and_a_change_redoes_just_what_it_touches(
+    site, capsys, caplog
+):
+    assert to_do(site)[:4] == ["gold of en_toy", "published teacher", "text of toy", "training toy"]
+    assert not site.work.exists()
+    with pytest.raises(SystemExit, match="failed: broken"):
+        command(site, "--packs", "broken", "toy")
+    assert "on test; published" in capsys.readouterr().out
+    with zipfile.ZipFile(site.models / "toy.zip") as archive:
+        assert {member.compress_type for member in archive.infolist()} == {zipfile.ZIP_DEFLATED}
+        assert b"github.com/UniversalDependencies/UD_English-Toy" in archive.read("LICENSE")
+    (sentence,) = Pipeline(model=site.models / "toy.zip")("The dog liked the old boats.")
+    assert (sentence.deprels[5], sentence.lemmas[5]) == ("obj", "boat")
+    scores = Pack.open(site.work / "finished/toy").manifest["scores"]
+    las = scores["test, from raw text (en_toy)"]["fast"]["LAS"]
+    assert all(
+        f"{las:.2f}" in p.read_text()
+        for p in (site.repository / "docs/packs.md", site.resources / "results/languages.tsv")
+    )
+    held_out = {s.text for s in read(toy.treebank(10, 2))}
+    assert held_out.isdisjoint(
+        lzma.decompress((site.work / "text/toy/fiction.txt.xz").read_bytes()).decode().splitlines()
+    )
+    assert PackJob(site, "toy").run(publishes=True).endswith("published already")
+    assert to_do(site) == []
+
+    write(
+        site.resources / "recipes/toy.toml",
+        RECIPE.replace("epochs = 4", "epochs = 1\nlearning_rate = 0\nhidden_learning_rate = 0"),
+    )
+    assert to_do(site) == [
+        "training toy",
+        "scoring trained toy on en_toy test",
+        "card of toy",
+        "scoring trained toy on en_toy dev",
+    ]
+    published, labelled = (
+        (site.models / "toy.zip").read_bytes(),
+        [*site.work.glob("labelled/*/*/*")],
+    )
+    times = [path.stat().st_mtime_ns for path in labelled]
+    with caplog.at_level("INFO", "udpipe_swap"):
+        assert PackJob(site, "toy").run(publishes=True).endswith("not published")
+    assert "native-tokenizer: up to date" in caplog.text and "lemmatizer: up to date" in caplog.text
+    assert times and times == [path.stat().st_mtime_ns for path in labelled]
+    assert (site.models / "toy.zip").read_bytes() == published
+
+
+def test_the_docs_say_what_the_table_of_results_does(tmp_path):
+    site = Site(tmp_path, tmp_path)
+    for page, text in tables.docs(site).items():
+        assert "<!-- end -->" in text and text == page.read_text("utf-8")
+    assert published_step(site, "sv") and not published_step(site, "xx")
 
 
 @pytest.mark.parametrize(
@@ -13,14 +138,28 @@ from udpipe_swap.packs.pack import MANIFEST, Pack
     [("Jam venit Julius!", True), ("IAM VENIT IVLIVS", True), ("Iam uenit Marcus.", False)],
 )
 def test_a_held_out_sentence_is_known_in_another_spelling(line, is_held_out):
-    held_out = set(_fingerprints("Iam uenit Iulius."))
-    assert bool(held_out.intersection(_fingerprints(line))) == is_held_out
+    held_out = set(marks_of("Iam uenit Iulius.", "la"))
+    assert bool(held_out.intersection(marks_of(line, "la"))) == is_held_out
 
 
-def test_a_published_teacher_is_unpacked_but_replaces_no_trained_one(tmp_path):
-    work = Work(tmp_path)
-    work.trained("multi-nc").mkdir(parents=True)
-    for name in ("multi", "multi-nc"):
-        unpack_teacher(work, name)
-    assert Pack.open(work.trained("multi")).is_multilingual
-    assert not (work.trained("multi-nc") / MANIFEST).exists()
+def test_gold_is_brought_to_todays_labels_and_rules():
+    rows = [
+        "a 4 nsubj NOUN",
+        "b 4 nsubjpass NOUN",
+        "c 2 obl:odd NOUN",
+        "d 0 root VERB",
+        "e 4 advmod NOUN",
+    ]
+    sentences = read(conllu(*rows) + conllu("a 0 root X", "b 1 unheard X"))
+    sentences[0].feats[3] = "Odd=Yes|Tense=Past"
+    (mended,) = mending.with_allowed_labels(sentences, "en", {"nsubjpass": "nsubj:pass"})
+    mending.mend([mended], "en", [])
+    assert mended.deprels == ["nsubj:outer", "nsubj:pass", "nmod", "root", "obl"]
+    assert mended.feats[3] == "Tense=Past"
+
+
+def test_only_crossing_arcs_count_towards_their_precision_and_recall():
+    gold = read(conllu("a 3 x", "b 4 x", "c 0 root", "d 3 x") * 2)
+    parsed = read(gold[0].to_conllu() + conllu("a 3 x", "b 3 x", "c 0 root", "d 3 x"))
+    score = crossing_arcs(gold, parsed)
+    assert (score.precision, score.recall) == (100, 50)

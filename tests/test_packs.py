@@ -53,7 +53,7 @@ def test_a_cut_off_or_missing_file_is_named(pack, name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "newer .* upgrade"),
+        ({"format_version": 4}, "newer .* upgrade"),
         ({"parts": []}, "not a pack's manifest"),
         ({"parts": {"char-parser": {"files": {"../outside": ""}}}}, "not a pack's manifest"),
         ({"parts": {}}, "has no char-parser: add it with"),

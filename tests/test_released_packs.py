@@ -1,6 +1,6 @@
 """The packs in resources/models, as a user first meets them. The analyses are model-labelled."""
 
-import re
+import json
 import zipfile
 
 import pytest
@@ -8,7 +8,6 @@ import pytest
 from tests.support import REPOSITORY, assert_valid
 from udpipe_swap import Pipeline
 from udpipe_swap.corpus.tables import read_table
-from udpipe_swap.packs import catalogue
 from udpipe_swap.packs.index import own_index
 
 MODELS = REPOSITORY / "resources" / "models"
@@ -65,12 +64,12 @@ def test_every_small_pack_opens_with_its_card_and_licence(name):
         assert own_index()[name].licence in archive.read("LICENSE").decode()
 
 
-def test_the_manual_and_the_table_give_each_pack_its_own_score_and_licence():
-    page = (REPOSITORY / "docs" / "packs.md").read_text("utf-8")
-    rows = dict(re.findall(r"^\| \[`([\w-]+)`\]\S+ (.*)$", page, re.MULTILINE))
-    assert rows.keys() == {*own_index(), *(path.name for path in catalogue.BUNDLED.iterdir())}
+def test_the_table_of_results_has_the_score_that_each_pack_claims():
     table = read_table(REPOSITORY / "resources/results/languages.tsv", ["pack"])
-    scores = {(row["pack"], row["treebank"]): row["LAS"] for _, row in table}
-    for name, entry in own_index().items():
-        assert entry.licence in rows[name] and (not entry.las or f"{entry.las:.2f}" in rows[name])
-        assert scores.get((name, entry.treebank), "") in rows[name]
+    scores = {(row["pack"], row["treebank"]): float(row["LAS"]) for _, row in table}
+    small = [entry for entry in own_index().values() if (entry.name, entry.treebank) in scores]
+    assert len(small) >= 48
+    for entry in small:
+        with zipfile.ZipFile(MODELS / entry.file) as archive:
+            own, *_ = json.loads(archive.read("manifest.json"))["scores"].values()
+        assert [*own.values()][-1]["LAS"] == scores[entry.name, entry.treebank]

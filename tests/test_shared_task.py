@@ -161,7 +161,7 @@ def test_a_worker_killed_in_the_middle_of_a_job_loses_nothing(cluster, toy_folde
         "--encoder",
         "char",
         "--stages",
-        "parser,segmenter",
+        "parser,native-tokenizer",
     ]
     with subprocess.Popen(
         [*COMMAND, "run-all", ud, out, "--scheduler", address, *options]

@@ -1,14 +1,12 @@
-import lzma
 import shutil
 import subprocess
 import time
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests import toy
-from tests.support import COMMAND, FORMAT_1_PACK, assert_valid, conllu, read, run, succeed
+from tests.support import COMMAND, assert_valid, conllu, read, run, succeed
 from udpipe_swap import InputError, Pipeline, Sentence, UsageError
 from udpipe_swap.corpus.sentence import Multiword
 from udpipe_swap.kernels import features
@@ -17,12 +15,9 @@ from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
 from udpipe_swap.training.job import Job
-from udpipe_swap.training.records import records_of
-from udpipe_swap.training.runner import Runner
+from udpipe_swap.training.parser.vectors import read_vectors
 from udpipe_swap.training.settings import build_recipe, read_config
 from udpipe_swap.training.stages.parser import ParserTraining
-from udpipe_swap.training.trainer import Order, as_begun, train
-from udpipe_swap.training.vectors import read_vectors
 
 CROSSING = "The dog arrived of the cats."
 
@@ -41,8 +36,8 @@ def test_a_trained_pack_describes_itself_and_has_learnt(toy_pack):
         manifest[key]
         for key in ("format_version", "language", "treebank", "licence", "credit", "seed")
     ]
-    assert about == [2, "en", "en_toy", "CC0 1.0", "UD_English-Toy: Templates", 1]
-    assert len(manifest["parts"]) == 6 and manifest["stanza_version"]
+    assert about == [3, "en", "en_toy", "CC0 1.0", "UD_English-Toy: Templates", 1]
+    assert len(manifest["parts"]) == 5 and manifest["stanza_version"]
     for variant in ("tags", "char", "fast"):
         assert min(dev_scores(toy_pack)[variant][name] for name in ("LAS", "UPOS", "Lemmas")) > 90
     assert [path.name for path in toy_pack.parent.iterdir()] == ["toy"]
@@ -78,7 +73,7 @@ def test_a_killed_run_goes_on_and_ends_exactly_as_an_unbroken_one(
 
 
 @pytest.mark.parametrize("encoder", ["char", "xlmr"])
-def test_the_parser_goes_on_from_its_last_epoch(
+def test_the_parser_goes_on_from_its_last_step(
     encoder, tiny_encoder, toy_folder, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
@@ -90,7 +85,7 @@ def test_the_parser_goes_on_from_its_last_epoch(
     data, steps = load_data([toy_folder], None), []
 
     def train(name, watch):
-        training = ParserTraining(Job(data, recipe, tmp_path))
+        training = ParserTraining.of(Job(data, recipe, tmp_path))
         loss = training.network.loss
         training.network.loss = lambda *given: watch(given[2]) or loss(*given)
         return training.run(tmp_path / name).tensors
@@ -101,15 +96,15 @@ def test_the_parser_goes_on_from_its_last_epoch(
     with pytest.raises(AssertionError, match="crashed"):
         train("broken", crash_late)
     resumed, unbroken = train("broken", steps.append), train("unbroken", lambda _: None)
-    assert 0.5 < steps[0] < 0.6
+    assert 0.6 <= steps[0] < 0.65
     assert all(np.array_equal(resumed[name], unbroken[name]) for name in unbroken)
 
 
 def test_one_stage_is_retrained_and_all_else_is_kept(toy_pack, train_toy, tmp_path):
     pack = shutil.copytree(toy_pack, tmp_path / "pack")
     (pack / "notes.txt").write_text("mine")
-    assert train_toy(pack).stderr.count("up to date") == 6
-    train_toy(pack, "--stages", "segmenter", "--seed", 2)
+    assert train_toy(pack).stderr.count("up to date") == 5
+    train_toy(pack, "--stages", "native-tokenizer", "--seed", 2)
     assert [name for name, files in sums(pack).items() if files != sums(toy_pack)[name]] == [
         "native-tokenizer"
     ]
@@ -155,7 +150,7 @@ def test_a_pack_follows_its_first_treebank_and_takes_word_vectors(train_toy, tmp
         "The dog liked the old boat .", input_format="horizontal"
     )
     assert sentence.deprels[5] == "obj"
-    parser = load_parser(Pack.open(tmp_path / "pack"), "char")
+    parser, _ = load_parser(Pack.open(tmp_path / "pack"), "char")
     assert parser.design.vocabulary.treebanks == ["en_own", "en_other"]
     assert features.spell(["unheard"])[0][0] in parser.tensors["speller.words.keys"]
 
@@ -173,7 +168,7 @@ def test_a_student_learns_from_its_teacher_what_its_gold_lacks(xlmr_pack, train_
         "--unlabelled",
         tmp_path / "text",
         "--stages",
-        "parser,tagger,segmenter",
+        "parser,tagger,native-tokenizer",
     )
     train_toy(tmp_path / "pack", *options, treebank=tmp_path / "gold.conllu")
     for encoder in ("char", "tags"):
@@ -255,37 +250,20 @@ def test_broken_vectors_are_named(text, tmp_path):
         read_vectors(tmp_path / "words.vec")
 
 
-def test_a_checkpoint_of_the_first_release_is_resumed(toy_folder, tmp_path, caplog):
-    saved = FORMAT_1_PACK.with_name("checkpoint-format-1.pt.xz")
-    (tmp_path / "checkpoint").write_bytes(lzma.decompress(saved.read_bytes()))
-    recipe = build_recipe(
-        read_config(toy_folder / "recipe.toml"), {"size": "large", "parser": {"epochs": 4}}
-    )
-    with caplog.at_level("INFO", "udpipe_swap"):
-        job = Job(load_data([toy_folder], None), recipe, tmp_path)
-        ParserTraining(job).run(tmp_path / "checkpoint")
-    assert "going on after epoch 3" in caplog.text and "LAS 100.00" in caplog.text
+def test_labels_that_ud_lacks_are_named_once_with_their_first_lines(tmp_path, caplog):
+    sentence = conllu("a 2 dobj Noun", "b 0 root VERB", "c 2 obl:tmod NOUN")
+    (tmp_path / "own.conllu").write_text(conllu("fine 0 root ADJ") + sentence * 20)
+    load_data([tmp_path / "own.conllu"], None)
+    named = caplog.text.partition(":\n")[2].replace(f"{tmp_path}/", "").splitlines()
+    assert named == ["own.conllu:3: UPOS Noun", "own.conllu:3: DEPREL dobj"]
 
 
-def test_the_first_releases_fingerprints_still_hold(toy_folder, tmp_path):
-    """Or its run folders would be trained all over again."""
-    settings = [read_config(toy_folder / "recipe.toml"), {"size": "large"}]
-    order = Order([toy_folder], tmp_path, settings=settings)
-    assert records_of(order.job())["char-parser"]["fingerprint"].startswith("27d4d65d6912a4b4")
-
-
-def test_a_run_or_a_pack_with_the_large_network_is_not_begun_again(toy_folder, tmp_path, caplog):
-    settings = [{"encoder": "char", "parser": {"epochs": 1}}]
-    order = Order([toy_folder], tmp_path / "pack", settings=settings, stages=["parser"])
-    assert order.recipe().network.units == 96
-    large = replace(order, settings=[{"size": "large"}, *settings]).job()
-    Runner(large, {"char-parser": records_of(large)["char-parser"]["fingerprint"]}).run(
-        ["char-parser"], 1, 1
-    )
-    with caplog.at_level("INFO", "udpipe_swap"):
-        pack = train(order)
-    assert "char-parser: already trained" in caplog.text
-    assert load_parser(pack, "char").design.shape.units == 128
-    again = replace(order, stages=[])
-    assert as_begun(again, again.job()).recipe.network.units == 128
-    assert as_begun(order, order.job()).recipe.network.units == 96
+def test_a_run_ends_early_once_dev_is_level_and_its_rates_still_fall_to_nothing():
+    rising, level = loop.Course(end=20), loop.Course(end=20)
+    for course, scores in (rising, [70, 75, 74, 78, 77, 79]), (level, [70, 80, 81, 80, 81, 79]):
+        for score in scores:
+            course.epoch += 1
+            course.note(score, patience=2)
+    assert (rising.end, level.end) == (20, 8)
+    assert rising.progress() == level.progress() == 0.3
+    assert level.progress(2) == pytest.approx(1)

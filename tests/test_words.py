@@ -33,7 +33,7 @@ def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_pat
     )
     others = sentence_of("Học sinh", "đi", "Hà Nội~", ".") + sentence_of("I", "can~", "not~", ".")
     (tmp_path / "mixed.conllu").write_text((chinese * 2 + others) * 60, "utf-8")
-    train_toy(tmp_path / "pack", "--stages", "segmenter", treebank=tmp_path / "mixed.conllu")
+    train_toy(tmp_path / "pack", "--stages", "native-tokenizer", treebank=tmp_path / "mixed.conllu")
     segment = Segmenter(load_native_tokenizer(Pack.open(tmp_path / "pack")), Language("und"))
     found = segment(Passage("猫喜欢北京。我们喜欢猫。\n\nHọc sinh đi Hà\t Nội. I cannot."))
     assert [sentence.forms for sentence in found] == [

@@ -73,6 +73,7 @@ def treebank(sentences, seed=0):
 
 
 SMALL_NETWORK = """
+lexicon = false
 [network]
 word_width = 16
 piece_width = 16
@@ -82,7 +83,6 @@ feature_width = 16
 layers = 2
 units = 32
 tag_hidden = 32
-lemma_hidden = 32
 move_hidden = 32
 relation_hidden = 32
 arc_width = 16
@@ -93,16 +93,14 @@ RECIPE = (
 [parser]
 epochs = 12
 learning_rate = 0.01
-[segmenter]
+[native_tokenizer]
 epochs = 8
 [stanza]
 tokenizer_steps = 300
 tagger_steps = 250
-lemmatizer_words = 30000
 tokenizer_flags = "--hidden_dim 16 --emb_dim 16 --lr0 0.02 --max_seqlen 100"
 mwt_flags = "--hidden_dim 16 --emb_dim 8 --num_epoch 3"
 tagger_flags = '''--hidden_dim 16 --char_hidden_dim 16 --char_emb_dim 8 --transformed_dim 8
   --word_emb_dim 16 --deep_biaff_hidden_dim 16 --composite_deep_biaff_hidden_dim 8 --lr 0.02'''
-lemmatizer_flags = "--hidden_dim 16 --emb_dim 8 --pos_dim 8"
 """
 )

@@ -1,110 +1,92 @@
-"""Builds the released packs: `python -m resources.packing DATA WORK`.
-
-Run it again after a stop, and it goes on from where it was.
-"""
+"""Builds the released packs. Run it again after a stop, and it goes on from where it was."""
 
 import argparse
-import tomllib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from itertools import chain
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from resources.packing import gold, scoring, texts
-from resources.packing.finishing import finish
-from resources.packing.release import release
-from resources.packing.released import unpack_released, unpack_teacher
-from resources.packing.table import TEACHERS, Work, read_rows
-from udpipe_swap.system.children import Children
+from resources.packing.job import PackJob, run_apart
+from resources.packing.site import REPOSITORY, Site
+from udpipe_swap.errors import UdpipeSwapError
 from udpipe_swap.system.cluster import connect
 from udpipe_swap.system.process import usable_cores
 
-STEPS = ("gold", "text", "label", "tokenizer", "parser", "finish", "score", "publish")
-Run = Callable[[Iterable[Callable[[], Any]]], list[Any]]
 
-
-def read_arguments() -> argparse.Namespace:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="with ud-2.16, ud-more, text and unlabelled")
-    options.add_argument("work", type=Path, help="where the steps keep their results")
-    options.add_argument("--packs", nargs="+", help="languages, multi or multi-nc; by default all")
-    options.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
+def read_arguments(arguments: list[str] | None) -> argparse.Namespace:
+    options = argparse.ArgumentParser("python -m resources.packing", description=__doc__)
+    options.add_argument("data", type=Path, help="with ud-2.16, ud-more, ud-train and text")
+    options.add_argument("work", type=Path, help="where the steps keep their results and logs")
+    options.add_argument("--packs", nargs="+", help="rows of languages.tsv; by default all")
+    options.add_argument("--dry-run", action="store_true", help="only say what would be done")
+    options.add_argument("--no-publish", action="store_true", help="leave the packs in WORK")
+    options.add_argument("--repository", type=Path, default=REPOSITORY, help="another checkout")
+    options.add_argument("--exclude", type=Path, help="more sentences to keep out of the text")
     options.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     options.add_argument("--workers", type=int, default=usable_cores())
     options.add_argument("--scheduler", help="a Dask scheduler whose workers see the same folders")
-    options.add_argument("--set", nargs="+", default=[], help="settings, such as parser.minutes=5")
-    options.add_argument("--published", type=Path, help="a table of the peers' published scores")
-    options.add_argument("--exclude", type=Path, help="sentences to keep out of the text")
-    return options.parse_args()
+    return options.parse_args(arguments)
 
 
-@contextmanager
-def running(scheduler: str | None, workers: int) -> Iterator[Run]:
-    """A failed task fails the step, once the others are done."""
-    children = Children()
-    with connect(scheduler) if scheduler else children.pool(workers) as executor:
-
-        def run(tasks: Iterable[Callable[[], Any]]) -> list[Any]:
-            futures = [executor.submit(task) for task in tasks]
-            for error in filter(None, [future.exception() for future in futures]):
-                print(f"{error!r}{error.__cause__ or ''}", flush=True)
-            return [future.result() for future in futures]
-
-        yield run
+def waves(site: Site, names: list[str]) -> Iterator[list[str]]:
+    """The packs for many languages go first, one by one, since the others start from them."""
+    many = [name for name in site.rows if name in names and not site.rows[name].treebanks]
+    yield from ([name] for name in many)
+    yield [name for name in names if name not in many]
 
 
-def train(arguments: argparse.Namespace, names: list[str], run: Run) -> None:
-    from resources.packing.teaching import Lesson, tune_teacher
-
-    work, settings = Work(arguments.work.absolute()), tomllib.loads("\n".join(arguments.set))
-    lessons = [Lesson(work, name, arguments.device, settings) for name in names]
-    if "label" in arguments.steps:
-        rows = [row for name, row in read_rows().items() if name in names]
-        run(partial(tune_teacher, work, row, arguments.device) for row in rows)
-        run(partial(lesson.train, "silver") for lesson in lessons if not lesson.is_teacher)
-    run(
-        partial(lesson.train, part)
-        for step in ("parser", "tokenizer")
-        for lesson in lessons
-        for part in lesson.parts
-        if step in arguments.steps and part.endswith(step)
-    )
-    if {"parser", "tokenizer"} <= set(arguments.steps) or "finish" in arguments.steps:
-        for lesson in lessons:
-            lesson.assemble()
+def show_plan(site: Site, names: list[str]) -> None:
+    stale, total = set[Path](), 0.0
+    for name in (name for wave in waves(site, names) for name in wave):
+        for step, minutes in PackJob(site, name).to_do(stale):
+            print(f"{step}: about {minutes:.0f} min" if minutes >= 1 else step)
+            total += minutes
+    print(f"about {total:.0f} minutes of one core in all" if stale else "nothing to do")
 
 
-def main() -> None:
-    arguments, rows = read_arguments(), read_rows()
-    data, work, steps = arguments.data.absolute(), Work(arguments.work.absolute()), arguments.steps
-    names = arguments.packs or [*TEACHERS.values(), *rows]
-    students = [name for name in names if name in rows]
-    with running(arguments.scheduler, arguments.workers) as run:
-        if "gold" in steps and not (work.folder / "gold.json").exists():
-            folders = gold.treebank_folders(data)
-            found = run(partial(gold.split_treebank, work, *each) for each in folders)
-            gold.list_treebanks(work, data, list(chain(*found)))
-        unpack_released(work)
-        for teacher in {*TEACHERS.values()} - {*names}:
-            unpack_teacher(work, teacher)
-        if "text" in steps:
-            excluded = (
-                arguments.exclude.read_text("utf-8").splitlines() if arguments.exclude else []
+def build(site: Site, names: list[str], options: argparse.Namespace) -> list[str]:
+    """The packs that failed."""
+    failed = []
+    with (
+        connect(options.scheduler)
+        if options.scheduler
+        else ThreadPoolExecutor(options.workers) as pool
+    ):
+        for wave in filter(None, waves(site, names)):
+            own = replace(
+                site, threads=1 if options.scheduler else max(options.workers // len(wave), 1)
             )
-            run(partial(texts.gather_text, work, data, rows[name], excluded) for name in students)
-        for group in (*([name] for name in names if name not in rows), students):
-            train(arguments, group, run)
-        if "finish" in steps:
-            run(partial(finish, work, name) for name in names)
-        if "score" in steps:
-            published = scoring.published_las(arguments.published) if arguments.published else {}
-            pairs = [(name, c) for name in names for c in scoring.scored_on(work, name, published)]
-            run(partial(scoring.score, work, *pair) for pair in pairs)
-            scoring.write_table(work, published)
-    for name in names if "publish" in steps else ():
-        release(work, name)
+            jobs = {
+                name: pool.submit(run_apart, own, name, not options.no_publish) for name in wave
+            }
+            for name, job in jobs.items():
+                try:
+                    print(f"{name}: {job.result()}", flush=True)
+                except (UdpipeSwapError, OSError) as error:
+                    print(f"{name}: {error}; see {site.work / 'logs' / name}.log", file=sys.stderr)
+                    failed.append(name)
+            if failed:
+                break
+    return failed
+
+
+def main(arguments: list[str] | None = None) -> None:
+    options = read_arguments(arguments)
+    data, work, repository = (
+        p.absolute() for p in (options.data, options.work, options.repository)
+    )
+    site = Site(
+        data, work, repository, options.exclude and options.exclude.absolute(), options.device
+    )
+    try:
+        names = [site.row(name).pack for name in options.packs or site.rows]
+        if options.dry_run:
+            show_plan(site, names)
+        elif failed := build(site, names, options):
+            sys.exit(f"failed: {', '.join(failed)}")
+    except UdpipeSwapError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Any
 
 from udpipe_swap.cli.arguments import also_takes
 from udpipe_swap.cli.train import training_order
-from udpipe_swap.errors import UdpipeSwapError, UsageError
+from udpipe_swap.errors import UdpipeSwapError, UsageError, require_full
 
 
 @also_takes(training_order)
@@ -34,6 +34,7 @@ def run_all(
     """
     if workers == 0 or (workers and scheduler):
         raise UsageError("give --workers of at least 1, or --scheduler, but not both")
+    require_full("run-all")
     from udpipe_swap.shared_task.run import run_release
 
     if quiet:

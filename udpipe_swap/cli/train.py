@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from udpipe_swap.cli.arguments import also_takes
-from udpipe_swap.errors import UsageError
+from udpipe_swap.errors import UsageError, require_full
 
 if TYPE_CHECKING:
-    from udpipe_swap.training.trainer import Order
+    from udpipe_swap.training.order import Order
 
 
 def _path(name: str | None) -> Path | None:
@@ -37,6 +37,7 @@ def training_order(
     init: str | None = None,
     teacher: str | None = None,
     unlabelled: tuple[str, ...] = (),
+    labelled: str | None = None,
     base_model: str | None = None,
     adapters: bool = False,
     vectors: str | None = None,
@@ -47,7 +48,7 @@ def training_order(
 
     Args:
         encoder: tags (the default) trains all that tags and char need; char leaves out Stanza's
-            tagger and lemmatizer; xlmr trains a transformer.
+            tagger; xlmr trains a transformer.
         system: arc-hybrid-swap (the default), arc-hybrid, arc-standard, arc-standard-swap,
             arc-eager or arc-swift; or the graph-based biaffine or graph-mlp.
         oracle: static, dynamic or static-dynamic, where the system has it; static-s or static-r for
@@ -58,7 +59,7 @@ def training_order(
         epochs: Passes of the parser over the treebank. By default it depends on the size.
         seed: The same seed gives the same pack on the same machine.
         stages: Train only these, between commas, and keep the others. The stages are
-            stanza-tokenizer, mwt, tagger and lemmatizer (Stanza's), native-tokenizer and parser.
+            stanza-tokenizer, mwt and tagger (Stanza's), native-tokenizer, parser and lemmatizer.
         config: A TOML file of further settings.
         lang: The language's code. By default from the file's name. With mul, one pack learns all
             the treebanks' languages.
@@ -67,6 +68,7 @@ def training_order(
         init: A pack whose parser to go on training. Its other parts are kept.
         teacher: A pack that labels the --unlabelled text for this one to learn from.
         unlabelled: Plain text, where a line break ends a sentence, or CoNLL-U. May be repeated.
+        labelled: A folder that keeps the teacher's labels, so that other runs need not wait.
         base_model: For xlmr, a Hugging Face encoder's name or folder, in place of XLM-R base.
         adapters: For xlmr, train small adapters, and leave the base model out of the pack.
         vectors: Pretrained word vectors, in word2vec's or fastText's text format.
@@ -75,8 +77,8 @@ def training_order(
     """
     if 0 in (epochs, threads):
         raise UsageError("--epochs and --threads must be at least 1")
+    from udpipe_swap.training.order import Order
     from udpipe_swap.training.settings import read_config
-    from udpipe_swap.training.trainer import Order
 
     if base_model and Path(base_model).is_dir():
         base_model = str(_path(base_model))
@@ -101,6 +103,7 @@ def training_order(
         teacher=_path(teacher),
         unlabelled=[Path(name).absolute() for name in unlabelled],
         vectors=_path(vectors),
+        labelled=_path(labelled),
     )
 
 
@@ -121,6 +124,7 @@ def train(
     """
     if not treebanks:
         raise UsageError("give a treebank's folder or CoNLL-U files to train on")
+    require_full("train")
     order = training_order(**options)
     from udpipe_swap.training import trainer
 

@@ -22,16 +22,15 @@ from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
 from udpipe_swap.model.constraints.repair import PARSER_VOTE
 from udpipe_swap.model.design import Design
-from udpipe_swap.model.dictionary import Dictionary
 from udpipe_swap.model.encoders import ENCODERS
 from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.heads import DECODERS, LABELLERS, TAGGERS
 from udpipe_swap.model.heads.arcs import ArcRows, ArcScorer
-from udpipe_swap.model.heads.lemmas import Lemmatizer
 from udpipe_swap.model.heads.moves import TransitionDecoder
 from udpipe_swap.model.heads.relations import Tree
 from udpipe_swap.model.heads.tags import VOTES
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.lemmas.lemmatizer import CachedLemmas, Lemmatizer
 from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.spanning import complete_tree
 
@@ -63,13 +62,13 @@ class Annotator:
         design: Design,
         transformer: ContextModel | None = None,
         guidelines: Guidelines | None = None,
-        dictionary: Dictionary | None = None,
+        lemmatizer: Lemmatizer | None = None,
     ) -> None:
         self.design, self.transformer = design, transformer
         self.vocabulary, self.system = design.vocabulary, design.system
         self.encoder = ENCODERS[design.encoder](layers, design, transformer)
         self.tagger = TAGGERS[design.tagger](layers, design)
-        self.lemmatizer = Lemmatizer(layers, design, self.encoder.types, dictionary)
+        self.lemmatizer = CachedLemmas(lemmatizer, design.vocabulary.tags)
         self.arcs = ArcScorer(layers, design)
         self.decoder = DECODERS[design.system](layers, design)
         self.labeller = LABELLERS[design.labeller](layers, design)
@@ -93,8 +92,7 @@ class Annotator:
             self.fill_in(group, batch, tree, request)
 
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
-        if self.encoder.types.make_room(sum([len(s.forms) for s in sentences])):
-            self.lemmatizer.forget()
+        self.encoder.types.make_room(sum([len(s.forms) for s in sentences]))
         return self.encoder(sentences, read_tags)
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
@@ -138,7 +136,7 @@ class Annotator:
         if self.enforcer or not request.read_tags:
             scores = self._tag_scores(sentences, batch, request)
             tags = scores.argmax(axis=1).astype(np.int32)
-            lemmas = self.lemmatizer(batch, tags, mends_tags=not request.keep)
+            lemmas = self.lemmatizer(batch.forms, tags, mends_tags=not request.keep)
             # A mended tag brings another lemma, which the rules may refuse in its turn.
             for _ in range(2):
                 if self.enforcer is None:
@@ -147,7 +145,7 @@ class Annotator:
                 self.enforcer(sentences, batch.offsets, tree, (tags, scores), lemmas, given)
                 if (tags == before).all():
                     break
-                lemmas = self.lemmatizer(batch, tags)
+                lemmas = self.lemmatizer(batch.forms, tags)
             if self.enforcer:
                 self.enforcer.blank_continuations(tree, lemmas)
             if not request.read_tags:

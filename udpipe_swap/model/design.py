@@ -20,7 +20,7 @@ class Design:
     beam: int = 1
     # The number of the treebank whose annotation it follows.
     treebank: int = 0
-    # Whose spelling and grammar it heeds. Format 1 names none.
+    # Whose spelling and grammar it heeds, if any's.
     language: str = ""
     # One that learnt from no trees gives only tags and lemmas.
     has_trees: bool = True

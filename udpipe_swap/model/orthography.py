@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, cached_property
 
 from udpipe_swap.model.language_facts import fact, replacements
@@ -126,16 +126,12 @@ def is_emoji(form: str) -> bool:
 class Truecaser:
     """Spells a sentence that is all in capitals as the treebank would have."""
 
-    def __init__(self, lemmas: Mapping[str, str], language: str) -> None:
-        self.lemmas, self.language = lemmas, language
+    def __init__(self, capitalised: list[str], language: str) -> None:
+        self.capitalised, self.language = capitalised, language
 
     @cached_property
     def usual(self) -> dict[str, str]:
-        """Each known form that always has a capital, as its lemma does, by its lower case."""
-        forms = {key.partition("\t")[0]: lemma for key, lemma in self.lemmas.items()}
-        capitalised = (form for form, lemma in forms.items() if not lemma.islower())
-        by_lower = {lower(form, self.language): form for form in capitalised}
-        return {small: form for small, form in by_lower.items() if small not in forms}
+        return {lower(form, self.language): form for form in self.capitalised}
 
     def __call__(self, forms: list[str]) -> list[str]:
         if forms[0] != forms[0].upper() or not is_shouted(forms):
@@ -144,6 +140,13 @@ class Truecaser:
         first = next(place for place, form in enumerate(forms) if form.lower() != form.upper())
         forms[first] = upper(forms[first][0], self.language) + forms[first][1:]
         return forms
+
+
+def always_capitalised(words: Iterable[tuple[str, str]], language: str) -> list[str]:
+    """Of forms with their lemmas, those that have a capital in both, and never lack it."""
+    lemmas = dict(words)
+    forms = (form for form, lemma in lemmas.items() if not lemma.islower())
+    return [form for form in forms if lower(form, language) not in lemmas]
 
 
 def is_shouted(forms: list[str]) -> bool:

@@ -11,8 +11,6 @@ SPELLINGS = ("words", "pieces", "characters")
 CHARACTER_ENCODERS = ("convolution", "lstm")
 # With no LSTM, the labeller is told each arc's direction and length in this many columns.
 DISTANCE_WIDTH = 16
-# The lemma head reads a word's first two characters and its last six.
-EDGE_CHARACTERS = 8
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Shape:
     # The width of the vector that a word's characters give.
     filters: int = 64
     character_encoder: str = "convolution"
-    # Which of SPELLINGS the LSTM reads. The tag and lemma heads read all.
+    # Which of SPELLINGS the LSTM reads. The tagger reads all.
     inputs: str = "words pieces characters"
     # A transformer's output is projected to this width; 0 where there is none.
     context_width: int = 0
@@ -35,7 +33,6 @@ class Shape:
     layers_over_tags: int = 1
     units: int = 128
     tag_hidden: int = 160
-    lemma_hidden: int = 192
     # The first so many of s2, s1, s0, b0, b1, b2 and twelve dependents. Without b1, a word that
     # was swapped back looks just as it did before it was shifted.
     slots: int = 5
@@ -66,11 +63,6 @@ class Shape:
                 raise UsageError(
                     f"network.{name} must be a positive multiple of {step}, not {width}"
                 )
-
-    @property
-    def lemma_input_width(self) -> int:
-        edges = EDGE_CHARACTERS * self.character_width
-        return self.piece_width + self.filters + edges + self.feature_width
 
     @property
     def arc_input_width(self) -> int:

@@ -8,12 +8,11 @@ import numpy as np
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.annotator import Annotator
 from udpipe_swap.model.constraints.guidelines import Guidelines
-from udpipe_swap.model.design import Design, labeller_for
-from udpipe_swap.model.dictionary import Dictionary
+from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
 from udpipe_swap.model.method import Method
-from udpipe_swap.model.renamed import with_current_names
 from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.vocabulary import Vocabulary
 
@@ -28,7 +27,6 @@ class StoredParser:
     tensors: Tensors
     # By treebank.
     guidelines: dict[str, Guidelines] = field(default_factory=dict)
-    dictionary: Dictionary | None = None
 
     def to_json(self) -> dict[str, Any]:
         design = self.design
@@ -36,20 +34,13 @@ class StoredParser:
 
     @classmethod
     def from_json(cls, data: dict[str, Any], tensors: Tensors) -> "StoredParser":
-        shape = Shape(**with_current_names(data["shape"]))
-        vocabulary = Vocabulary.from_json(with_current_names(data["vocabulary"]))
-        # Format 1 does not name these.
-        implied: dict[str, Any] = {
-            "encoder": "xlmr" if shape.context_width else "char",
-            "labeller": labeller_for(data["system"]),
-        }
-        implied |= data | {"shape": shape, "vocabulary": vocabulary}
-        design = Design(**implied)
+        shape, vocabulary = Shape(**data["shape"]), Vocabulary.from_json(data["vocabulary"])
+        design = replace(Design(**data), shape=shape, vocabulary=vocabulary)
         shape.check(design.encoder)
         Method(design.system, beam=design.beam).completed()
         if design.treebank not in range(len(vocabulary.treebanks)):
             raise ValueError(f"it has no treebank number {design.treebank}")
-        return cls(design, with_current_names(tensors))
+        return cls(design, tensors)
 
     def following(self, treebank: int) -> "StoredParser":
         """A parser for one of the treebanks, which gives only the labels that this one uses."""
@@ -60,8 +51,6 @@ class StoredParser:
             tensors[bias] = tensors[bias].astype(np.float32) + self.tensors[name][treebank]
         if vocabulary.inventories:
             inventory = vocabulary.inventories[vocabulary.treebanks[treebank]]
-            for name in ("lemma_output.weight", "lemma_output.bias"):
-                tensors[name] = tensors[name][inventory.scripts]
             is_foreign = [":" in n and n not in inventory.relations for n in vocabulary.relations]
             bias = "relation_output.bias"
             if bias in tensors:
@@ -77,8 +66,11 @@ class StoredParser:
         return replace(own, tensors=own.tensors | {n: b.clip(_RARELY) for n, b in biases.items()})
 
     def annotator(
-        self, transformer: ContextModel | None = None, layers: type[Layers] = Layers
+        self,
+        transformer: ContextModel | None = None,
+        lemmatizer: Lemmatizer | None = None,
+        layers: type[Layers] = Layers,
     ) -> Annotator:
         own = self.following(self.design.treebank)
         guidelines = self.guidelines.get(own.design.vocabulary.treebanks[own.design.treebank])
-        return Annotator(layers(own.tensors), own.design, transformer, guidelines, self.dictionary)
+        return Annotator(layers(own.tensors), own.design, transformer, guidelines, lemmatizer)

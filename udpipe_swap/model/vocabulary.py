@@ -1,13 +1,14 @@
-"""What a parser can output: tags, relations, lemma scripts and the lemmas that it has seen."""
+"""What a parser can output: tags and relations."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.model.lemma_scripts import Script
 from udpipe_swap.trees.lifting import LIFT_MARK
 
 ROOT = "root"
@@ -17,8 +18,17 @@ ANY_TREEBANK = "any"
 Tag = tuple[str, str, str]
 
 
+_sorted_feats = lru_cache(1 << 16)(sorted_feats)
+
+
+def check_labels(labels: Iterable[str]) -> None:
+    """Joining fails for whatever is not text."""
+    if "\t" in (joined := "".join(labels)) or "\n" in joined:
+        raise ValueError("a label holds a tab or a line break")
+
+
 def tags_of(sentence: Sentence) -> list[Tag]:
-    return list(zip(sentence.upos, sentence.xpos, map(sorted_feats, sentence.feats), strict=True))
+    return list(zip(sentence.upos, sentence.xpos, map(_sorted_feats, sentence.feats), strict=True))
 
 
 def features_of(upos: str, feats: str) -> list[str]:
@@ -27,12 +37,11 @@ def features_of(upos: str, feats: str) -> list[str]:
 
 
 class Inventory(NamedTuple):
-    """One treebank's share of a vocabulary for many languages. Tags and scripts go by number."""
+    """One treebank's share of a vocabulary for many languages. Tags go by number."""
 
     tags: list[int]
     relations: list[str]
-    scripts: list[int]
-    lemmas: dict[str, str]
+    capitalised: list[str]
 
 
 @dataclass
@@ -43,9 +52,8 @@ class Vocabulary:
     tags: list[Tag] = field(default_factory=list)
     features: list[str] = field(default_factory=list)
     relations: list[str] = field(default_factory=list)
-    scripts: list[Script] = field(default_factory=list)
-    # By "form<tab>UPOS", and by "form<tab>UPOS<tab>FEATS" where that gives another lemma.
-    lemmas: dict[str, str] = field(default_factory=dict)
+    # The forms that always have a capital, as their lemmas do.
+    capitalised: list[str] = field(default_factory=list)
     # By treebank, in a vocabulary for many languages.
     inventories: dict[str, Inventory] = field(default_factory=dict)
 
@@ -53,22 +61,16 @@ class Vocabulary:
     def from_json(cls, data: dict[str, Any]) -> "Vocabulary":
         own = cls(**data)
         own.tags = [(upos, xpos, feats) for upos, xpos, feats in own.tags]
-        own.scripts = [Script(*script) for script in own.scripts]
         own.inventories = {name: Inventory(*lists) for name, lists in own.inventories.items()}
-        # Joining fails for whatever is not text.
-        "".join(text for script in own.scripts for text in script[1:])
         relations = (name.replace(LIFT_MARK, "", 1) for name in own.relations)
-        labels = "".join([*relations, *map("".join, own.tags), *own.lemmas.values()])
-        if "\t" in labels or "\n" in labels:
-            raise ValueError("a label holds a tab or a line break")
+        check_labels([*relations, *map("".join, own.tags), *own.capitalised])
         return own
 
     def narrowed(self, inventory: Inventory) -> "Vocabulary":
         return replace(
             self,
             tags=[self.tags[number] for number in inventory.tags],
-            scripts=[self.scripts[number] for number in inventory.scripts],
-            lemmas=inventory.lemmas,
+            capitalised=inventory.capitalised,
             inventories={},
         )
 

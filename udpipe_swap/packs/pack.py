@@ -8,7 +8,7 @@ from typing import Any
 
 from udpipe_swap.errors import MissingPartError, PackError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 # The language of a pack for many.
 MULTILINGUAL = "mul"
@@ -19,7 +19,8 @@ STAGE_OF_PART = {
     "stanza-tokenizer": "stanza-tokenizer",
     "stanza-mwt": "mwt",
     "stanza-tagger": "tagger",
-    "stanza-lemmatizer": "lemmatizer",
+    "lemmatizer": "lemmatizer",
+    "enhancement": "parser",
     "char-parser": "parser",
     "xlmr-parser": "parser",
     "xlmr-tokenizer": "native-tokenizer",
@@ -91,10 +92,6 @@ class Pack:
         return cls(folder, manifest)
 
     @property
-    def format_version(self) -> int:
-        return int(self.manifest["format_version"])
-
-    @property
     def is_multilingual(self) -> bool:
         return bool(self.manifest.get("languages"))
 
@@ -136,18 +133,20 @@ class Pack:
                 f"`udpipe-swap train TREEBANK --output PACK {flags}`"
             )
 
-    def files(self, part: str) -> dict[str, Path]:
+    def files(self, part: str, subfolder: str = "") -> dict[str, Path]:
         """A part's files by their names within it, each checked against its sum."""
         self.require(part)
-        files = {}
+        files, home = {}, f"{part}/{subfolder}/" if subfolder else f"{part}/"
         for name, checksum in self.manifest["parts"][part]["files"].items():
+            if subfolder and not name.startswith(home):
+                continue
             path = self.folder / name
             if not path.is_file():
                 raise _damaged(path, "it is missing")
             if sha256_of(path) != checksum:
                 refuse_lfs_pointer(path)
                 raise _damaged(path, "it is cut off or changed, by its SHA-256 checksum")
-            files[name.removeprefix(f"{part}/")] = path
+            files[name.removeprefix(home)] = path
         return files
 
 

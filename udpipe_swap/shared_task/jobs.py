@@ -21,10 +21,11 @@ from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.shared_task.release import PRETRAINED, Plan
-from udpipe_swap.system.children import Children
+from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
+from udpipe_swap.training.order import Order
 from udpipe_swap.training.scores import DEV_SCORES, VARIANTS
-from udpipe_swap.training.trainer import Order, train
+from udpipe_swap.training.trainer import train
 from udpipe_swap.trees.validity import tree_faults
 
 log = logging.getLogger(__name__)
@@ -56,14 +57,11 @@ class RunFolder:
 
 
 def _apart(name: str, function: Callable[[], None], log_file: Path) -> str:
-    """Why it failed, or nothing. Its own process keeps a crash from harming the Dask worker."""
-    log_file.parent.mkdir(parents=True, exist_ok=True)
-    with log_file.open("ab", buffering=0) as messages:
-        try:
-            Children().call(name, function, log=messages)
-        except (UdpipeSwapError, OSError) as error:
-            messages.write(f"{error}\n".encode(errors="replace"))
-            return str(error)
+    """Why it failed, or nothing."""
+    try:
+        call_logged(name, function, log_file)
+    except (UdpipeSwapError, OSError) as error:
+        return str(error)
     return ""
 
 

@@ -15,7 +15,7 @@ from udpipe_swap.shared_task.release import PRETRAINED, TreebankFiles, find_sour
 from udpipe_swap.shared_task.report import write_report
 from udpipe_swap.system.cluster import connect
 from udpipe_swap.system.process import usable_cores
-from udpipe_swap.training.trainer import Order
+from udpipe_swap.training.order import Order
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,17 @@ from typing import Any
 _CODES = {"nb": "no", "nn": "no"}
 
 
+def validator_code(language: str) -> str:
+    return _CODES.get(language, language)
+
+
 @cache
 def validator_list(file: str, key: str, language: str) -> dict[str, Any]:
     """Empty for a language that it does not know. Importing the validator would slow the start."""
     package = find_spec("udtools")
     assert package and package.origin
     lists = json.loads((Path(package.origin).with_name("data") / f"{file}.json").read_bytes())
-    return dict(lists[key].get(_CODES.get(language, language), {}))
+    return dict(lists[key].get(validator_code(language), {}))
 
 
 @cache

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import IO, TypeVar
 
 from udpipe_swap.errors import UdpipeSwapError
@@ -63,6 +64,17 @@ class Children:
 
     def stop(self) -> None:
         self._hold.close()
+
+
+def call_logged(name: str, function: Callable[[], Result], log: Path, threads: int = 1) -> Result:
+    """Its messages and its error are added to `log`. A crash harms no other process."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("ab", buffering=0) as messages:
+        try:
+            return Children().call(name, function, threads, messages)
+        except (UdpipeSwapError, OSError) as error:
+            messages.write(f"{error}\n".encode(errors="replace"))
+            raise
 
 
 def _start(lifeline: Connection, log_level: int, log_file: str | None) -> None:

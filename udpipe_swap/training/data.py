@@ -13,6 +13,7 @@ from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE, with_attached_punctuation
 from udpipe_swap.errors import InputError
 from udpipe_swap.evaluation.faults import require_trees
+from udpipe_swap.training.labels import name_unknown_labels
 
 log = logging.getLogger(__name__)
 
@@ -129,6 +130,7 @@ def read_trees(paths: list[Path]) -> list[list[Sentence]]:
                 raise InputError(f"{path}: it has neither tags nor heads to learn from")
             log.warning("%s has no trees, so it teaches only tokens, tags and lemmas", path)
     require_trees({p: own for p, own in files.items() if any(map(has_tree, own))}, labelled=True)
+    name_unknown_labels(files)
     return [files[path] for path in paths]
 
 

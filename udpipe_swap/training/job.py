@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from udpipe_swap.corpus.decoding import read_blocks, split_lines
+from udpipe_swap.packs.pack import Pack
 from udpipe_swap.training.data import TrainingData
 from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.settings import Recipe
@@ -23,7 +24,21 @@ class Job:
     unlabelled: tuple[Path, ...] = ()
     vectors: Path | None = None
     language: str = "und"
+    # The one that the pack says it follows.
+    treebank: str = ""
+    # Where the teacher's labels are kept for other runs.
+    labelled: Path | None = None
     lexicon: ReferenceLexicon = field(default_factory=ReferenceLexicon)
+
+    @property
+    def start(self) -> Pack | None:
+        """The pack of `init`."""
+        return self.in_own_language(Pack.open(self.init)) if self.init else None
+
+    def in_own_language(self, pack: Pack) -> Pack:
+        """A pack for many languages follows the same treebank, if it knows it."""
+        is_known = self.data.name in pack.manifest.get("treebanks", ())
+        return pack.for_language(self.data.name if is_known else self.language)
 
     def text_lines(self) -> Iterator[str]:
         """Those of the unlabelled files."""

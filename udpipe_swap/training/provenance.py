@@ -10,7 +10,7 @@ from udpipe_swap.packs.pack import MULTILINGUAL, Pack, language_of
 from udpipe_swap.training.data import OWN_TREEBANK, TrainingData, treebank_of
 
 UNKNOWN, UNDETERMINED = "unknown", "und"
-_UD_HOME = "https://github.com/UniversalDependencies/"
+UD_HOME = "https://github.com/UniversalDependencies/"
 _FIELD = re.compile(r"^(License|Contributors):[ \t]*(\S.*?)\s*$", re.MULTILINE)
 
 
@@ -23,7 +23,7 @@ def source_of(folder: Path) -> Credit:
     source = {"kind": "treebank", "name": folder.name, "licence": licence, "credit": credit}
     # The GPL and LGPL-LR ask that the source be at hand.
     is_copyleft = "GPL" in licence and folder.name.startswith("UD_")
-    return source | ({"address": _UD_HOME + folder.name} if is_copyleft else {})
+    return source | ({"address": UD_HOME + folder.name} if is_copyleft else {})
 
 
 def credited(sources: Iterable[Credit]) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from udpipe_swap.errors import UsageError, require_choice
 from udpipe_swap.model.method import DEFAULT_SYSTEM, Method
-from udpipe_swap.model.renamed import with_current_names
 from udpipe_swap.model.shape import Shape
 from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.pipeline.options import ENCODERS
@@ -35,8 +34,8 @@ class Schedule:
     hidden_learning_rate: float = 0.025
     table_learning_rate: float = 0.035
     weight_decay: float = 0.1
-    # The rates fall fast enough to end within this time. 0 sets no limit, and is repeatable.
-    minutes: float = 0.0
+    # The parser ends early, after so many more epochs, once so many have gained nothing on dev.
+    patience: int = 0
 
     def rates(self, pretrained: float) -> Rates:
         own = self.learning_rate, self.hidden_learning_rate, self.table_learning_rate
@@ -55,7 +54,7 @@ class TransformerSettings:
     adapters: bool = False
     adapter_rank: int = 24
     adapter_learning_rate: float = 7e-4
-    # From the second epoch on, the layers above also pass so often over its last vectors.
+    # The layers above it learn about so many more times from each of its vectors.
     replays: int = 4
     # It reads each sentence once, and only the layers above it learn, many times as fast.
     frozen: bool = False
@@ -67,6 +66,8 @@ class TransformerSettings:
 class Distillation:
     # Each epoch adds this many teacher-labelled words for each gold word.
     ratio: float = 4.0
+    # If given, it adds this many in all, however much gold there is.
+    epoch_words: int = 0
     max_words: int = 2_000_000
     soft_targets: bool = True
     teacher_vectors: bool = True
@@ -83,11 +84,16 @@ class Storage:
     table_bits: float = 8.0
     words: int = 30_000
     pieces: int = 40_000
-    scripts: int = 2000
 
     @property
     def bits(self) -> Bits:
         return Bits(self.matrix_bits, self.table_bits)
+
+
+@dataclass(frozen=True)
+class LemmatizerSettings:
+    # It lists so many of the lexicon's lemmas, the commonest first, at about 4 bytes each.
+    lemmas: int = 90_000
 
 
 @dataclass(frozen=True)
@@ -96,11 +102,11 @@ class StanzaSettings:
 
     tokenizer_steps: int = 500
     tagger_steps: int = 1000
-    lemmatizer_words: int = 70_000
     tokenizer_flags: str = ""
     mwt_flags: str = ""
     tagger_flags: str = ""
-    lemmatizer_flags: str = ""
+    # Whether the weights are rounded to few values, which compress to a third.
+    rounded: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,6 +129,7 @@ class Recipe:
     losses: Losses = field(default_factory=Losses)
     parser: Schedule = field(default_factory=Schedule)
     native_tokenizer: Schedule = Schedule(words=700_000, batch_words=1000)
+    lemmatizer: LemmatizerSettings = field(default_factory=LemmatizerSettings)
     transformer: TransformerSettings = field(default_factory=TransformerSettings)
     distillation: Distillation = field(default_factory=Distillation)
     storage: Storage = field(default_factory=Storage)
@@ -146,7 +153,6 @@ _FOR_SMALL = {
         "feature_width": 16,
         "units": 96,
         "tag_hidden": 128,
-        "lemma_hidden": 128,
         "move_hidden": 96,
         "arc_width": 64,
     },
@@ -231,7 +237,7 @@ def updated(settings: Settings, changes: dict[str, Any], prefix: str = "") -> Se
     assert is_dataclass(settings) and not isinstance(settings, type)
     names = [entry.name for entry in fields(settings)]
     values = {}
-    for name, value in with_current_names(changes).items():
+    for name, value in changes.items():
         if name not in names:
             raise UsageError(f"unknown setting {prefix}{name}: choose from {', '.join(names)}")
         old = getattr(settings, name)

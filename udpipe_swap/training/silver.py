@@ -1,26 +1,30 @@
 """Text labelled by a teacher model, with the teacher's doubts as soft targets."""
 
 import json
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from udpipe_swap.backends.transformer.encoder import Transformer
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.kernels.arrays import Array, Tensors, log_softmax, offsets_of, rows_of_runs
+from udpipe_swap.kernels.arrays import (
+    Array,
+    Tensors,
+    batches_by_length,
+    log_softmax,
+    offsets_of,
+    rows_of_runs,
+)
 from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.arcs import REACH
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.system.files import write_atomically
-from udpipe_swap.training.examples import Batch, Targets, tag_numbers
+from udpipe_swap.training.parser.examples import Batch, Targets, tag_numbers
 
-SOFT_CHOICES = 3
-_WORDS_WITH_VECTORS = 36_000
+SOFT_CHOICES, LAST_FILE = 3, "silver.json"
 
 
 @dataclass
@@ -31,8 +35,21 @@ class Silver:
     soft: Tensors
     tags: list[list[str]]
     relations: list[str]
-    words: list[str]
-    word_vectors: Array
+    # Some words, and the teacher's vectors of them.
+    words: list[str] = field(default_factory=list)
+    word_vectors: Array = field(default_factory=lambda: np.zeros((0, 1), np.float16))
+
+    @classmethod
+    def joined(cls, parts: list["Silver"]) -> "Silver":
+        """All are by one teacher."""
+        soft = {name: np.vstack([part.soft[name] for part in parts]) for name in parts[0].soft}
+        return replace(parts[0], sentences=[s for part in parts for s in part.sentences], soft=soft)
+
+    def select(self, chosen: Array) -> "Silver":
+        offsets = offsets_of(map(len, self.sentences))
+        rows = rows_of_runs(offsets[chosen], np.diff(offsets)[chosen])
+        soft = {name: table[rows] for name, table in self.soft.items()}
+        return replace(self, sentences=[self.sentences[place] for place in chosen], soft=soft)
 
     def soften(self, examples: Batch, vocabulary: Vocabulary) -> None:
         """Replace the hard targets of the last words of `examples`, which are these sentences'."""
@@ -53,17 +70,16 @@ class Silver:
             targets.classes[own] = classes.clip(0)
 
     def save(self, folder: Path) -> None:
+        """A folder that has the last file is whole."""
         write_atomically(folder / "silver.conllu", "".join(s.to_conllu() for s in self.sentences))
         tensors = self.soft | {"word_vectors": np.ascontiguousarray(self.word_vectors)}
         write_atomically(folder / "silver.safetensors", save(tensors))
-        write_atomically(
-            folder / "silver.json", json.dumps([self.tags, self.relations, self.words])
-        )
+        write_atomically(folder / LAST_FILE, json.dumps([self.tags, self.relations, self.words]))
 
     @classmethod
     def load(cls, folder: Path) -> "Silver":
         soft = load_file(folder / "silver.safetensors")
-        tags, relations, words = json.loads((folder / "silver.json").read_bytes())
+        tags, relations, words = json.loads((folder / LAST_FILE).read_bytes())
         sentences = read_silver_sentences(folder)
         return cls(sentences, soft, tags, relations, words, soft.pop("word_vectors"))
 
@@ -91,57 +107,29 @@ def _likeliest_heads(batch: Encoded, chances: Array) -> tuple[Array, Array]:
     return (ids[:, None] + columns - REACH) * is_word, shares
 
 
-class Teacher:
-    """Labels batches of sentences, and remembers what it thought of each word."""
+def _label_batch(teacher: Annotator, sentences: list[Sentence]) -> Silver:
+    batch = teacher.encode(sentences, read_tags=False)
+    tree = teacher.parse(batch)
+    teacher.fill_in(sentences, batch, tree, Request())
+    relations, shares = _likeliest(tree.relation_scores)
+    choices = {
+        "tags": _likeliest(teacher.tagger.scores(batch)),
+        "relations": (relations, shares * (tree.heads > 0)[:, None]),
+        "arcs": _likeliest_heads(batch, tree.chances),
+    }
+    soft = {f"{name}.classes": own[0].astype(np.int32) for name, own in choices.items()}
+    soft |= {f"{name}.shares": own[1].astype(np.float16) for name, own in choices.items()}
+    # A factored tagger's XPOS only follows from the features. A student learns better from gold.
+    gives_xpos = teacher.design.tagger != "factored"
+    for sentence in sentences:
+        # Its lemmas of new words are guesses, which the student must not take for facts.
+        sentence.lemmas = [BLANK] * len(sentence)
+        sentence.xpos = sentence.xpos if gives_xpos else [BLANK] * len(sentence)
+    tags = [[upos, xpos if gives_xpos else BLANK, f] for upos, xpos, f in teacher.vocabulary.tags]
+    return Silver(sentences, soft, tags, teacher.vocabulary.relations)
 
-    def __init__(self, annotator: Annotator) -> None:
-        self.annotator = annotator
-        self.sentences: list[Sentence] = []
-        self.soft: dict[str, list[Array]] = {}
 
-    def label(self, sentences: list[Sentence]) -> None:
-        annotator = self.annotator
-        batch = annotator.encode(sentences, read_tags=False)
-        tree = annotator.parse(batch)
-        annotator.fill_in(sentences, batch, tree, Request())
-        self.sentences += sentences
-        relations, shares = _likeliest(tree.relation_scores)
-        choices = {
-            "tags": _likeliest(annotator.tagger.scores(batch)),
-            "relations": (relations, shares * (tree.heads > 0)[:, None]),
-            "arcs": _likeliest_heads(batch, tree.chances),
-        }
-        for name, (classes, shares) in choices.items():
-            self.soft.setdefault(f"{name}.classes", []).append(classes.astype(np.int32))
-            self.soft.setdefault(f"{name}.shares", []).append(shares.astype(np.float16))
-
-    def silver(self, gold: list[Sentence], order: Array) -> Silver:
-        """`order` is each labelled sentence's place in the text."""
-        words: list[str] = []
-        vectors = np.zeros((0, 1), np.float16)
-        transformer = self.annotator.transformer
-        if isinstance(transformer, Transformer):
-            # The gold words first, however rare: they are the nearest to the pack's own domain.
-            counts = Counter(form.lower() for sentence in self.sentences for form in sentence.forms)
-            own = [form.lower() for sentence in gold for form in sentence.forms]
-            words = list(dict.fromkeys(own + [word for word, _ in counts.most_common()]))
-            words = words[:_WORDS_WITH_VECTORS]
-            vectors = transformer.static_vectors(words).astype(np.float16)
-        offsets, order = offsets_of(map(len, self.sentences)), order.argsort()
-        rows = rows_of_runs(offsets[order], np.diff(offsets)[order])
-        soft = {name: np.vstack(parts)[rows] for name, parts in self.soft.items()}
-        vocabulary = self.annotator.vocabulary
-        tags = [list(tag) for tag in vocabulary.tags]
-        if self.annotator.design.tagger == "factored":
-            # Its XPOS only follows from the features. The student learns a better one from gold.
-            tags = [[upos, BLANK, feats] for upos, _, feats in tags]
-            for sentence in self.sentences:
-                sentence.xpos = [BLANK] * len(sentence)
-        return Silver(
-            [self.sentences[place] for place in order],
-            soft,
-            tags,
-            vocabulary.relations,
-            words,
-            vectors,
-        )
+def label(teacher: Annotator, sentences: list[Sentence], batch_words: int) -> Silver:
+    batches = list(batches_by_length(np.array([len(s) for s in sentences]), batch_words))
+    parts = [_label_batch(teacher, [sentences[place] for place in own]) for own in batches]
+    return Silver.joined(parts).select(np.concatenate(batches).argsort())

@@ -1,6 +1,5 @@
 """Running Stanza's own trainers, at sizes that suit a CPU. Each needs a process of its own."""
 
-import gzip
 import json
 import logging
 import re
@@ -16,7 +15,7 @@ from unittest.mock import patch
 import torch
 
 from udpipe_swap.backends.quick_torch import quicken
-from udpipe_swap.backends.stanza.frontend import LANGUAGE, LONGEST_WORD
+from udpipe_swap.backends.stanza.frontend import LANGUAGE
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence, misc_value
 from udpipe_swap.corpus.spacing import paragraphs
@@ -35,13 +34,10 @@ _TAGGER = (
     "--dropout 0.15 --word_dropout 0.1 --augment_nopunct 0.1 --lr 0.005 --no_second_optim "
     "--fix_eval_interval"
 )
-_LEMMAS_A_STEP = 100
-_LEMMATIZER = (
-    "--hidden_dim 96 --emb_dim 32 --pos_dim 32 --dropout 0.2 --emb_dropout 0.1 --pos_dropout 0.1 "
-    f"--lr 0.005 --skip_blank_lemmas --batch_size {_LEMMAS_A_STEP}"
-)
 # Stanza scores all of dev at each checkpoint, so it gets only so much of it.
-_DEV_SENTENCES, _DEV_LEMMAS = 300, 1500
+_DEV_SENTENCES = 300
+# Rounded weights go in steps of about this share of their standard deviation.
+_ROUNDING = 1 / 6
 # With these flags, the user has chosen an optimiser, or a run of a length that we do not know.
 _OWN_COURSE = re.compile(r"--(optim|steps|max_steps|num_epoch|batch_size)")
 
@@ -55,7 +51,7 @@ class ScheduledOptimiser(Protocol):
 
 @dataclass
 class StanzaJob:
-    """`amount` is in steps, or for the lemmatizer in words. Files go into `folder`.
+    """`amount` is in steps. Files go into `folder`.
 
     `optimiser` makes one for a model and its learning rate, in place of Stanza's Adam, which keeps
     one rate throughout and takes three times the steps to get as far.
@@ -92,7 +88,7 @@ class StanzaJob:
         trainer = self._quick_trainer(script.Trainer, length)
         with chdir(self.folder), patch.object(script, "Trainer", trainer):
             script.main([*ours.split(), *flags, *shlex.split(self.flags)])
-        return _compact(self.folder / "trained.pt")
+        return self.folder / "trained.pt"
 
     def _quick_trainer(self, stanzas: type, length: int) -> type:
         make = self.optimiser if length and not _OWN_COURSE.search(self.flags) else None
@@ -134,10 +130,10 @@ class StanzaJob:
         path.write_text("".join(sentence.to_conllu() for sentence in bare), encoding="utf-8")
         return path
 
-    def files(self, dev_sentences: int = _DEV_SENTENCES) -> dict[str, Path]:
+    def files(self) -> dict[str, Path]:
         return {
             "train_file": self.write("train.conllu", self.train),
-            "eval_file": self.write("dev.conllu", self.dev[:dev_sentences]),
+            "eval_file": self.write("dev.conllu", self.dev[:_DEV_SENTENCES]),
         }
 
 
@@ -173,17 +169,16 @@ class _DevScores(logging.Handler):
             log.info("%s: check %d, Stanza's dev score %.2f", self.stage, self.count, score)
 
 
-def _compact(checkpoint: Path) -> Path:
-    """With its weights in 16 bits."""
+def save_compactly(checkpoint: Path, target: Path, rounded: bool) -> None:
+    """In Stanza's format still, with its weights in 16 bits."""
     result = torch.load(checkpoint, map_location="cpu", weights_only=True)
     for name, weight in (result["model"] or {}).items():
         if weight.is_floating_point():
+            if rounded and weight.ndim > 1 and weight.std() > 0:
+                step = 2.0 ** torch.log2(weight.std() * _ROUNDING).round()
+                weight = (weight / step).round() * step + 0.0
             result["model"][name] = weight.half()
-    if isinstance(result.get("dicts"), bytes):
-        # The lemmatizer's gzip header would hold the time of day.
-        result["dicts"] = gzip.compress(gzip.decompress(result["dicts"]), mtime=0)
-    torch.save(result, checkpoint.with_name("model.pt"))
-    return checkpoint.with_name("model.pt")
+    torch.save(result, target)
 
 
 def _write_labelled_text(sentences: list[Sentence], stem: Path) -> tuple[Path, Path]:
@@ -270,39 +265,3 @@ def train_tagger(job: StanzaJob) -> Path:
         eval_interval=job.check_interval,
         max_steps_before_stop=job.amount,
     )
-
-
-def train_lemmatizer(job: StanzaJob) -> Path:
-    from stanza.models import lemmatizer
-
-    job.train = _without_frequent_words(job.train)
-    # Known words are looked up, so only new ones can tell the epochs apart.
-    known = {word.forms[0] for word in job.train}
-    job.dev = [w for w in _without_frequent_words(job.dev) if w.forms[0] not in known] or job.dev
-    epochs = min(max(round(job.amount / len(job.train)), 1), 15)
-    return job.run(
-        "Stanza's lemmatizer",
-        lemmatizer,
-        _LEMMATIZER,
-        epochs * -(-len(job.train) // _LEMMAS_A_STEP),
-        **job.files(_DEV_LEMMAS),
-        output_file=job.folder / "predicted.conllu",
-        num_epoch=epochs,
-    )
-
-
-def _without_frequent_words(sentences: list[Sentence]) -> list[Sentence]:
-    """Each form and tag once, with its commonest lemma: the network is only for unseen words."""
-    lemmas: dict[tuple[str, str], list[str]] = {}
-    for sentence in sentences:
-        for form, upos, lemma in zip(sentence.forms, sentence.upos, sentence.lemmas, strict=True):
-            # A longer word is its own lemma when parsing, and here would slow its whole batch.
-            if lemma != BLANK and len(form) <= LONGEST_WORD:
-                lemmas.setdefault((form, upos), []).append(lemma)
-    words = []
-    for (form, upos), seen in lemmas.items():
-        word = Sentence.of([form])
-        word.upos, word.heads, word.deprels = [upos], [0], ["root"]
-        word.lemmas = [max(dict.fromkeys(seen), key=seen.count)]
-        words.append(word)
-    return words

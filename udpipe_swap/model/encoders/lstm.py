@@ -10,6 +10,7 @@ from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.orthography import Orthography, Truecaser
+from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.spelling import Speller, TypeCache
 from udpipe_swap.model.vocabulary import features_of
 
@@ -19,9 +20,9 @@ _CACHED_TAGS = 10_000
 class FeatureVectors:
     """The vector of any UPOS and FEATS, whether or not training saw them together."""
 
-    def __init__(self, layers: Layers, name: str, design: Design) -> None:
-        self.rows = {feature: row for row, feature in enumerate(design.vocabulary.features)}
-        self.weights = layers.floats(name, max(len(self.rows), 1), design.shape.feature_width)
+    def __init__(self, layers: Layers, name: str, features: list[str], shape: Shape) -> None:
+        self.rows = {feature: row for row, feature in enumerate(features)}
+        self.weights = layers.floats(name, max(len(self.rows), 1), shape.feature_width)
         self.cache: dict[tuple[str, str], bytes] = {}
 
     def __call__(self, tags: list[tuple[str, str]]) -> Array:
@@ -38,7 +39,7 @@ class LstmEncoder:
     def __init__(self, layers: Layers, design: Design, transformer: ContextModel | None) -> None:
         self.shape = shape = design.shape
         self.language = design.language
-        self.truecase = Truecaser(design.vocabulary.lemmas, design.language)
+        self.truecase = Truecaser(design.vocabulary.capitalised, design.language)
         speller = Speller(layers, shape)
         # A letter that the network has learnt is read as it is.
         learnt = speller.known(list(Orthography.of(design.language).alike))
@@ -51,7 +52,7 @@ class LstmEncoder:
         count = len(design.vocabulary.treebanks)
         treebanks = layers.floats("treebank_vectors", count, shape.treebank_width)
         self.treebank_vector = activations(np.tanh(treebanks[design.treebank]))
-        self.features = FeatureVectors(layers, "feature_vectors", design)
+        self.features = FeatureVectors(layers, "feature_vectors", design.vocabulary.features, shape)
 
     def context(self, forms: list[str], offsets: Array) -> list[Array]:
         """Further vectors for each word, which both the LSTMs and the heads read."""

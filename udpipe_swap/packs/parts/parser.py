@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
@@ -11,18 +11,20 @@ import numpy as np
 
 from udpipe_swap.model.annotator import Annotator
 from udpipe_swap.model.constraints.guidelines import Guidelines
-from udpipe_swap.model.dictionary import Dictionary
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.stored import StoredParser
 from udpipe_swap.model.vocabulary import ANY_TREEBANK
+from udpipe_swap.packs import migration
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files, loading, save_files
+from udpipe_swap.packs.parts.lemmatizer import load_lemmatizer
 from udpipe_swap.packs.parts.weights import Bits
 
 if TYPE_CHECKING:
     from udpipe_swap.backends.transformer.encoder import Transformer
 
-_GUIDELINES, _DICTIONARY = "guidelines.json", "dictionary.txt"
+_GUIDELINES = "guidelines.json"
 # The languages of one pack share its transformer, for as long as any of them is in use.
 _in_use: "WeakValueDictionary[str, Transformer]" = WeakValueDictionary()
 
@@ -39,8 +41,6 @@ def save_parser(
     if parser.guidelines:
         guidelines = {name: asdict(own) for name, own in parser.guidelines.items()}
         (folder / _GUIDELINES).write_bytes(json.dumps(guidelines, sort_keys=True).encode())
-    if parser.dictionary:
-        (folder / _DICTIONARY).write_bytes(parser.dictionary.content)
     if transformer is None:
         return
     tensors = transformer.learnt_tensors()
@@ -51,24 +51,24 @@ def save_parser(
     save_files(folder, "transformer", transformer.description(), tensors, bits)
 
 
-def load_parser(pack: Pack, encoder: str) -> StoredParser:
-    """It follows the treebank that is asked of the pack."""
+def load_parser(pack: Pack, encoder: str) -> tuple[StoredParser, StoredLemmatizer | None]:
+    """With its lemmatizer. Both follow the treebank that is asked of the pack."""
     part = parser_part(encoder)
     with loading(pack, part):
         files = pack.files(part)
-        parser = StoredParser.from_json(*load_files(files, "parser"))
+        description, tensors = load_files(files, "parser")
+        if pack.variety:
+            names = description["vocabulary"]["treebanks"]
+            treebank = names.index(pack.treebank if pack.is_trained else ANY_TREEBANK)
+            description |= {"treebank": treebank, "language": pack.language}
+        description, tensors, lemmatizer = migration.parser(description, tensors, files)
+        parser = StoredParser.from_json(description, tensors)
         if _GUIDELINES in files:
             listed = json.loads(files[_GUIDELINES].read_bytes())
             parser.guidelines = {name: Guidelines(**own) for name, own in listed.items()}
-        if _DICTIONARY in files:
-            parser.dictionary = Dictionary(files[_DICTIONARY].read_bytes())
         if parser_part(parser.design.encoder) != part:
             raise ValueError(f"its encoder is {parser.design.encoder}")
-        if pack.variety:
-            names = parser.design.vocabulary.treebanks
-            treebank = names.index(pack.treebank if pack.is_trained else ANY_TREEBANK)
-            parser.design = replace(parser.design, treebank=treebank, language=pack.language)
-        return parser
+    return parser, load_lemmatizer(pack) if pack.has("lemmatizer") else lemmatizer
 
 
 def load_transformer(pack: Pack) -> "Transformer":
@@ -90,7 +90,9 @@ def load_transformer(pack: Pack) -> "Transformer":
 def load_annotator(
     pack: Pack, encoder: str, device: str, layers: type[Layers] = Layers
 ) -> Annotator:
-    parser, part, transformer = load_parser(pack, encoder), parser_part(encoder), None
+    (parser, stored), part, transformer = load_parser(pack, encoder), parser_part(encoder), None
+    with loading(pack, "lemmatizer"):
+        lemmatizer = stored.lemmatizer() if stored else None
     with loading(pack, part):
         if part == "xlmr-parser":
             key = f"{device} {pack.manifest['parts'][part]['files']}"
@@ -98,4 +100,4 @@ def load_annotator(
             if len(transformer.treebank_vectors) != len(parser.design.vocabulary.treebanks):
                 raise ValueError("its transformer is for another number of treebanks")
             _in_use[key] = transformer
-        return parser.annotator(transformer, layers)
+        return parser.annotator(transformer, lemmatizer, layers)

@@ -14,7 +14,6 @@ STANZA_PARTS = {
     "tokenize": "stanza-tokenizer",
     "mwt": "stanza-mwt",
     "pos": "stanza-tagger",
-    "lemma": "stanza-lemmatizer",
 }
 
 

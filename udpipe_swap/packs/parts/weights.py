@@ -1,4 +1,4 @@
-"""Weights as pack format 2 stores them: whole numbers of a step, with a step for each row.
+"""Weights as a pack stores them: whole numbers of a step, with a step for each row.
 
 Coarser steps leave fewer distinct bytes, which the pack's archive then compresses further.
 """

@@ -1,7 +1,6 @@
 """One optimiser for any of the networks: each kind of weight by the method that suits it."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,15 +46,13 @@ def _kind(name: str, module: nn.Module, weight: nn.Parameter, rates: Rates) -> s
 class Optimiser:
     """The rates warm up, and then fall in a straight line."""
 
-    def __init__(self, model: nn.Module, rates: Rates, order: Iterable[nn.Parameter] = ()) -> None:
-        """`order` is that of the weights in a saved state, which knows them only by number."""
+    def __init__(self, model: nn.Module, rates: Rates) -> None:
         kinds = {
             weight: _kind(stored_name(name), module, weight, rates)
             for name, module in model.named_modules()
             for weight in module.parameters(recurse=False)
             if weight.requires_grad
         }
-        kinds = {weight: kinds[weight] for weight in order} or kinds
 
         def group(kind: str, rate: float, decay: float) -> dict[str, Any]:
             weights = [weight for weight in kinds if kinds[weight] == kind]

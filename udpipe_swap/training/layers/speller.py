@@ -168,9 +168,6 @@ class TrainableSpeller(nn.Module):
         table = self.characters.weight
         return table.tanh().index_select(0, sent_to(table, rows.ravel())).view(len(rows), -1)
 
-    def edges(self, types: SpeltTypes) -> Tensor:
-        return self._letters(features.edge_characters(types.characters))
-
 
 def bidirectional_lstm(inputs: int, units: int) -> QuickLstm:
     lstm = QuickLstm(inputs, units, bidirectional=True)

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, keep_mask, sent_to
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.design import Design
-from udpipe_swap.training.examples import Batch, Targets
 from udpipe_swap.training.layers.speller import (
     SpellingKeys,
     SpeltTypes,
@@ -16,6 +15,7 @@ from udpipe_swap.training.layers.speller import (
 )
 from udpipe_swap.training.layers.weights import small_weights
 from udpipe_swap.training.networks.step import Encoded, Teaching
+from udpipe_swap.training.parser.examples import Batch, Targets
 
 
 class LstmEncoder(nn.Module):
@@ -61,10 +61,8 @@ class LstmEncoder(nn.Module):
     def forward(self, batch: Batch, random: np.random.Generator) -> Encoded:
         like, lengths = self.treebank_vectors, np.diff(batch.offsets)
         types, type_of_word = np.unique(batch.types, return_inverse=True)
-        spelt = self.types[types]
-        type_vectors = self.speller(spelt, random, self.noise.forget)
+        type_vectors = self.speller(self.types[types], random, self.noise.forget)
         spellings = self._drop_blocks(type_vectors.index_select(0, sent_to(like, type_of_word)))
-        sentences = sent_to(like, np.repeat(np.arange(len(lengths)), lengths))
         treebanks = sent_to(like, np.repeat(batch.signals, lengths))
         context = self.in_context(batch)
         signals = self.treebank_vectors.tanh().index_select(0, treebanks)
@@ -73,29 +71,28 @@ class LstmEncoder(nn.Module):
             states = states.index_fill(1, sent_to(like, np.array(unread)), 0)
 
         packing, early, is_tagged = Packing(batch.offsets), None, np.zeros(len(states), bool)
+        states = packing.pack(states)
+        sentences = sent_to(like, np.repeat(np.arange(len(lengths)), lengths)[packing.rows])
         for layer in range(len(self.lstms) + 1):
             if self.training and layer < len(self.lstms):
                 rate = self.noise.dropout if layer else self.noise.input_dropout
-                states = states * keep_mask((len(lengths), states.shape[1]), rate, like)[sentences]
+                mask = keep_mask((len(lengths), states.shape[1]), rate, like)
+                states = states * mask.index_select(0, sentences)
             if layer == self.shape.tag_layer:
                 below = states if layer else self.teaching.auxiliary(states)
-                early = self.early_features(below) @ self.tag_features.T
+                early = packing.unpack(self.early_features(below)) @ self.tag_features.T
                 is_tagged = np.repeat(
                     random.random(len(lengths)) < self.noise.tagged_share, lengths
                 )
                 given = self._given_tags(early.detach(), batch.tags, is_tagged, random)
-                states = torch.cat([states, given], 1)
+                states = torch.cat([states, packing.pack(given)], 1)
             if layer < len(self.lstms):
-                states = packing.run(self.lstms[layer], states)
+                states = packing.through(self.lstms[layer], states)
         return Encoded(
             batch,
             random,
-            spelt,
-            type_vectors,
-            self.speller.edges(spelt),
-            type_of_word,
             spellings,
-            self.dropout(torch.cat([states, *context], 1)),
+            self.dropout(torch.cat([packing.unpack(states), *context], 1)),
             treebanks,
             is_tagged,
             early,
@@ -107,7 +104,9 @@ class LstmEncoder(nn.Module):
             return spellings
         widths = self.speller.widths
         mask = keep_mask((len(spellings), len(widths)), self.noise.input_dropout, spellings)
-        return spellings * mask[:, sent_to(mask, np.repeat(np.arange(len(widths)), widths))]
+        return spellings * (
+            mask @ sent_to(mask, np.eye(len(widths), dtype=np.float32).repeat(widths, 1))
+        )
 
     def _given_tags(
         self, scores: Tensor, gold: Targets, is_tagged: Array, random: np.random.Generator
@@ -126,9 +125,6 @@ class LstmEncoder(nn.Module):
 
 
 class TransformerEncoder(LstmEncoder):
-    # The transformer's last vector of each training word, where there are replays.
-    remembered: Tensor | None
-
     def __init__(
         self, design: Design, teaching: Teaching, keys: SpellingKeys, transformer: nn.Module | None
     ) -> None:
@@ -136,23 +132,13 @@ class TransformerEncoder(LstmEncoder):
         assert transformer is not None and isinstance(transformer.width, int)
         self.context = QuickLinear(transformer.width, design.shape.context_width)
         self.transformer = transformer
-        self.register_buffer("remembered", None)
-        # Each training word's vector, where the transformer is frozen.
-        self.frozen: Tensor | None = None
-
-    def remember(self, words: int) -> None:
-        self.remembered = torch.zeros(words, self.context.in_features, dtype=torch.half)
 
     def in_context(self, batch: Batch) -> list[Tensor]:
-        rows = sent_to(self.treebank_vectors, batch.rows)
-        if self.frozen is not None:
-            vectors = self.frozen[rows].float()
-        elif batch.is_replay and self.remembered is not None:
-            vectors = self.remembered[rows].float()
-        else:
+        if batch.vectors is None:
             vectors = self.transformer([s.forms for s in batch.sentences], batch.signals)
-            if self.remembered is not None:
-                self.remembered[rows] = vectors.detach().half()
+            batch.vectors = vectors.detach().half()
+        else:
+            vectors = batch.vectors.to(self.treebank_vectors)
         return [self.context(vectors).tanh()]
 
 

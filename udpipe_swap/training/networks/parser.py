@@ -6,15 +6,14 @@ from torch import Tensor, nn
 
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.design import Design
-from udpipe_swap.training.examples import Batch
 from udpipe_swap.training.layers.speller import SpellingKeys
 from udpipe_swap.training.layers.weights import export, restore
 from udpipe_swap.training.networks.encoders import ENCODERS
 from udpipe_swap.training.networks.heads import DECODERS, LABELLERS, TAGGERS
 from udpipe_swap.training.networks.heads.arcs import ArcHead
 from udpipe_swap.training.networks.heads.head import Head
-from udpipe_swap.training.networks.heads.lemmas import LemmaHead
 from udpipe_swap.training.networks.step import Encoded, Teaching
+from udpipe_swap.training.parser.examples import Batch
 
 
 class Network(nn.Module):
@@ -29,7 +28,6 @@ class Network(nn.Module):
         self.encoder = ENCODERS[design.encoder](design, teaching, keys, transformer)
         kinds: dict[str, type[Head]] = {
             "tags": TAGGERS[design.tagger],
-            "lemmas": LemmaHead,
             "relations": LABELLERS[design.labeller],
             "arcs": ArcHead,
             # Last, because a GPU waits while the moves are rolled out.

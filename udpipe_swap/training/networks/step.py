@@ -6,8 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.training.examples import Batch
-from udpipe_swap.training.layers.speller import SpeltTypes
+from udpipe_swap.training.parser.examples import Batch
 
 MOVE_LOSSES = ("likelihood", "hinge")
 
@@ -32,7 +31,7 @@ class Noise:
 @dataclass(frozen=True)
 class Losses:
     moves: str = "likelihood"
-    # Whether the tag, lemma and head-choosing heads also teach the encoder, or only read it.
+    # Whether the tagger and the head-choosing head also teach the encoder, or only read it.
     shared: bool = True
 
 
@@ -49,14 +48,10 @@ class Teaching:
 
 @dataclass
 class Encoded:
-    """A batch's vectors: a row for each word, but in `spelt`, `type_vectors` and `edges`."""
+    """A batch's vectors, with a row for each word."""
 
     batch: Batch
     random: np.random.Generator
-    spelt: SpeltTypes
-    type_vectors: Tensor
-    edges: Tensor
-    type_of_word: Array
     spellings: Tensor
     states: Tensor
     # The treebank that each word is said to be from.

@@ -15,6 +15,8 @@ from udpipe_swap.training.job import Job
 from udpipe_swap.training.layers.optimiser import Optimiser, Rates
 from udpipe_swap.training.settings import scaled
 from udpipe_swap.training.silver import read_silver_sentences
+from udpipe_swap.training.stages.enhancement import train_enhancement
+from udpipe_swap.training.stages.lemmatizer import train_lemmatizer
 from udpipe_swap.training.stages.parser import train_parser
 from udpipe_swap.training.stages.tokenizer import train_native_tokenizer, train_xlmr_tokenizer
 
@@ -53,7 +55,8 @@ def _stanza_stage(
             job.device,
             lambda model, rate: Optimiser(model, Rates(rate, 3 * rate, 10 * rate, 0.05)),
         )
-        shutil.move(getattr(stanza_training, f"train_{name}")(task), folder / STANZA_MODEL)
+        trained = getattr(stanza_training, f"train_{name}")(task)
+        stanza_training.save_compactly(trained, folder / STANZA_MODEL, settings.rounded)
 
     return train
 
@@ -65,6 +68,10 @@ class Stage:
     train: Callable[[Job, Path, Path], None]
     settings: tuple[str, ...]
     reads_silver: bool = False
+    # Whether it reads the reference lexicon and the unlabelled text.
+    reads_words: bool = False
+    uses_torch: bool = True
+    # Whether a sentence has anything to teach it.
     has_data: Callable[[Sentence], bool] = bool
 
     def learns_from_teacher(self, job: Job) -> bool:
@@ -90,27 +97,35 @@ _OF_TOKENIZERS = ("native_tokenizer", "storage")
 # The slowest first, so that the cores finish together.
 STAGES = {
     "xlmr-parser": replace(_PARSER, settings=(*_PARSER.settings, "transformer")),
-    "xlmr-tokenizer": Stage(train_xlmr_tokenizer, _OF_TOKENIZERS),
+    "xlmr-tokenizer": Stage(train_xlmr_tokenizer, _OF_TOKENIZERS, reads_words=True),
     "char-parser": _PARSER,
     "stanza-tagger": Stage(
         _stanza_stage("tagger", _with_silver, "tagger_steps"),
-        ("stanza.tagger_steps", "stanza.tagger_flags"),
+        ("stanza.tagger_steps", "stanza.tagger_flags", "stanza.rounded"),
         reads_silver=True,
     ),
     "stanza-tokenizer": Stage(
         _stanza_stage("tokenizer", lambda job: job.data.spaced_sentences(), "tokenizer_steps"),
-        ("stanza.tokenizer_steps", "stanza.tokenizer_flags"),
+        ("stanza.tokenizer_steps", "stanza.tokenizer_flags", "stanza.rounded"),
     ),
-    "stanza-lemmatizer": Stage(
-        _stanza_stage("lemmatizer", _with_silver, "lemmatizer_words"),
-        ("stanza.lemmatizer_words", "stanza.lemmatizer_flags"),
+    "lemmatizer": Stage(
+        train_lemmatizer,
+        ("lemmatizer",),
         reads_silver=True,
+        reads_words=True,
+        uses_torch=False,
         has_data=lambda sentence: set(sentence.lemmas) != {BLANK},
     ),
-    "native-tokenizer": Stage(train_native_tokenizer, _OF_TOKENIZERS),
+    "native-tokenizer": Stage(train_native_tokenizer, _OF_TOKENIZERS, reads_words=True),
+    "enhancement": Stage(
+        train_enhancement,
+        (),
+        uses_torch=False,
+        has_data=lambda sentence: BLANK not in sentence.deps,
+    ),
     "stanza-mwt": Stage(
         _stanza_stage("mwt", lambda job: job.data.sentences()),
-        ("stanza.mwt_flags",),
+        ("stanza.mwt_flags", "stanza.rounded"),
         has_data=lambda s: bool(s.multiwords),
     ),
 }

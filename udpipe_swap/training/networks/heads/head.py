@@ -9,8 +9,8 @@ from udpipe_swap.backends.quick_torch import QuickDropout, sent_to
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.stored import TREEBANK_BIASES
-from udpipe_swap.training.examples import Targets
 from udpipe_swap.training.networks.step import Encoded, Teaching
+from udpipe_swap.training.parser.examples import Targets
 
 IMPOSSIBLE = -1e4
 # How much faster than the other weights a treebank's biases are learnt.

@@ -8,10 +8,10 @@ from udpipe_swap.backends.quick_torch import QuickLinear, quick_linear, sent_to
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.design import Design
-from udpipe_swap.training.examples import Targets
 from udpipe_swap.training.layers.weights import small_weights
 from udpipe_swap.training.networks.heads.head import Head, cross_entropy
 from udpipe_swap.training.networks.step import Encoded, Teaching
+from udpipe_swap.training.parser.examples import Targets
 
 _WEIGHT, _EARLY_WEIGHT = 1.5, 0.5
 

@@ -1,0 +1,119 @@
+"""One pack's job: from its treebanks to a scored pack, which is published if it is no worse."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from filelock import FileLock
+
+from resources.packing import tables
+from resources.packing.cards import card_step
+from resources.packing.gold import gold_step, summary
+from resources.packing.scoring import read_scores, scoring_step
+from resources.packing.site import Site
+from resources.packing.steps import Step
+from resources.packing.training import published_step, training_step
+from resources.packing.treebanks import Treebank, read_treebanks, treebanks_of
+from udpipe_swap.packs import assembly, publishing
+from udpipe_swap.packs.pack import MANIFEST, Pack
+from udpipe_swap.system.children import call_logged
+from udpipe_swap.system.files import write_atomically
+
+
+class PackJob:
+    def __init__(self, site: Site, name: str) -> None:
+        self.site, self.row = site, site.row(name)
+        self.trained, self.published = training_step(site, self.row), published_step(site, name)
+        self.learnt = {own.code: own for own in treebanks_of(site, self.row)}
+        followed = [*{own.language: own.code for own in reversed(self.learnt.values())}.values()]
+        self.tests = {
+            code: scoring_step(site, self.trained, code, "test") for code in self._tested(followed)
+        }
+        self.card = card_step(site, self.row, self.trained, self.tests)
+        chosen_on = self.row.treebanks[:1] or followed
+        rivals = [self.trained, self.published] if self.published else []
+        self.devs = [
+            [scoring_step(site, pack, code, "dev") for code in chosen_on] for pack in rivals
+        ]
+
+    def _tested(self, followed: list[str]) -> list[str]:
+        """For many languages: the treebanks that they follow, and those that the small packs do."""
+        site, known = self.site, read_treebanks(self.site)
+        small = [row.treebanks[0] for row in site.rows.values() if row.treebanks]
+        codes = self.row.treebanks[:1] or sorted({*followed, *self.learnt.keys() & small})
+        codes = codes + site.settings["elsewhere"].get(self.row.language, [])
+        return [code for code in codes if _has_test(known[code])]
+
+    @property
+    def _steps(self) -> list[Step]:
+        return [self.card, *(step for steps in self.devs for step in steps)]
+
+    def to_do(self, stale: set[Path]) -> Iterator[tuple[str, float]]:
+        for step in self._steps:
+            yield from step.to_do(stale)
+
+    def run(self, publishes: bool) -> str:
+        """What came of it, in a line."""
+        for step in self._steps:
+            step.run()
+        las = _mean_las([*self.tests.values()][: 1 if self.row.treebanks else None])
+        outcome = f"{self.card.folder}: LAS {las:.2f} on test"
+        if self.published and _manifest(self.published) == _manifest(self.card):
+            return f"{outcome}; published already"
+        if self.devs:
+            new, old = map(_mean_las, self.devs)
+            outcome += f"; {new:.2f} on dev, where the published pack has {old:.2f}"
+            publishes &= new >= old
+        if publishes:
+            with FileLock(self.site.work / "publishing.lock"):
+                self._publish()
+        return f"{outcome}; {'published' if publishes else 'not published'}"
+
+    def _publish(self) -> None:
+        site, name, pack = self.site, self.row.pack, Pack.open(self.card.folder)
+        rows = []
+        for code, step in self.tests.items():
+            own = self.learnt.get(code)
+            gold = (
+                summary(gold_step(site, code).folder)
+                if own
+                else {"words": 0, "learnt_from": "nothing"}
+            )
+            about = {"gold_words": gold["words"], "learnt_from": gold["learnt_from"]}
+            about["whole"] = "yes" if own and own.is_whole else "no"
+            rows.append(tables.result_row(name, code, read_scores(step)) | about)
+        tables.record(site, name, rows)
+        if (site.bundled / name).exists():
+            aside = site.bundled / f".{name}"
+            shutil.rmtree(aside, ignore_errors=True)
+            copy = Pack.open(shutil.copytree(pack.folder, aside / "new"))
+            assembly.swap_in(copy, site.bundled / name, aside / "former")
+            aside.rmdir()
+        else:
+            write_atomically(site.models / f"{name}.md", publishing.model_card(pack, name))
+            publishing.publish(pack, name, site.models)
+        tables.write_docs(site)
+
+
+def run_apart(site: Site, name: str, publishes: bool) -> str:
+    """In a process of its own, with its own log."""
+    log = site.work / "logs" / f"{name}.log"
+    return call_logged(f"building {name}", partial(_run, site, name, publishes), log, site.threads)
+
+
+def _run(site: Site, name: str, publishes: bool) -> str:
+    return PackJob(site, name).run(publishes)
+
+
+def _has_test(treebank: Treebank) -> bool:
+    return bool(treebank.files["test"]) and "test" in treebank.splits and treebank.learns != "test"
+
+
+def _manifest(step: Step) -> bytes:
+    return (step.folder / MANIFEST).read_bytes()
+
+
+def _mean_las(steps: list[Step]) -> float:
+    return mean([*read_scores(step).values()][-1]["LAS"] for step in steps)

@@ -1,0 +1,144 @@
+"""The lemmatizer, on small languages of its own (model-written)."""
+
+import itertools
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import read
+from udpipe_swap.model.lemmas.candidates import Candidates
+from udpipe_swap.model.lemmas.guesser import Tables
+from udpipe_swap.model.lemmas.stored import StoredLemmatizer
+from udpipe_swap.model.lemmas.table import Table
+from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
+from udpipe_swap.training.lemmas.edits import edits_between
+from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
+from udpipe_swap.training.lemmas.paradigms import lexicon_tables
+
+SINGULAR, PLURAL = ("NOUN", "_", "Number=Sing"), ("NOUN", "_", "Number=Plur")
+NAME, PARTICIPLE = ("PROPN", "_", "_"), ("VERB", "_", "VerbForm=Part")
+STEMS = ["".join(letters) for letters in itertools.product("bdklmt", "aiou", "nlrs", "aou")]
+random.Random(0).shuffle(STEMS)
+SEEN, UNSEEN = STEMS[:200], STEMS[200:]
+
+
+def lemmatizer_of(words, lexicon=None, language="xx"):
+    words = Counter(GoldWord(*word) for word in words)
+    tables = lexicon_tables(lexicon, list(lexicon), language, 9000) if lexicon else Tables()
+    lemmatizer = StoredLemmatizer.of(learn_guesser(words, tables, language, 1)).lemmatizer()
+    remember(lemmatizer, words)
+    return lemmatizer
+
+
+def lemmas(lemmatizer, forms, tag):
+    return lemmatizer(forms, [tag] * len(forms))
+
+
+@given(st.dictionaries(st.text("abçд語𐌰", max_size=5), st.text("xy\t", max_size=3)), st.text("abç"))
+def test_a_table_finds_what_a_dictionary_would(values, other):
+    table = Table.of(values)
+    assert all(table.get(key) == values.get(key) for key in [*values, other])
+
+
+@given(st.text("abc", min_size=1, max_size=8), st.text("abc", min_size=1, max_size=8))
+def test_edits_make_the_lemma_of_the_form(form, lemma):
+    if edits := edits_between(form, lemma):
+        (first, start), (last, end) = edits
+        assert start + form[first : len(form) - last] + end == lemma
+
+
+def test_endings_prefixes_and_case_carry_over_to_new_words():
+    words = [(f"{stem}t", PLURAL, stem) for stem in SEEN]
+    words += [(f"ge{stem}t", PARTICIPLE, f"{stem}n") for stem in SEEN]
+    words += [(stem.title(), SINGULAR, stem) for stem in SEEN[:50]]
+    words += [(f"{stem}r".title(), NAME, f"{stem}r".title()) for stem in SEEN[50:100]]
+    lemmatizer = lemmatizer_of([*words, ("mice", PLURAL, "mouse")])
+    assert lemmas(lemmatizer, [f"{stem}t".title() for stem in UNSEEN], PLURAL) == UNSEEN
+    assert lemmas(lemmatizer, ["gezaput"], PARTICIPLE) == ["zapun"]
+    assert lemmas(lemmatizer, ["McZapur"], NAME) == ["McZapur"]
+    assert lemmas(lemmatizer, ["Mice", "@bat", "http://a.at"], PLURAL) == [
+        "mouse",
+        "@bat",
+        "http://a.at",
+    ]
+
+
+def test_the_lexicon_says_what_an_ending_cannot():
+    """All plurals end in -i, which takes the place of any of three vowels."""
+    stems = list({stem[:3]: stem for stem in STEMS}.values())
+    lexicon = {form: stem for stem in stems for form in (stem, f"{stem[:3]}i")} | {
+        "xyzzy": stems[0]
+    }
+    words = [(f"{stem[:3]}i", PLURAL, stem) for stem in stems[:70]]
+    forms = [f"{stem[:3]}i" for stem in stems[70:]]
+    assert lemmas(lemmatizer_of(words, lexicon), forms, PLURAL) == stems[70:]
+    assert lemmas(lemmatizer_of(words), forms, PLURAL) != stems[70:]
+    tables = lexicon_tables(lexicon, list(lexicon), "xx", 9000)
+    assert Candidates(tables).in_lexicon("xyzzy") == stems[0]
+    assert tables.exceptions.text.count("\n") == 1
+
+
+def test_the_treebanks_mark_goes_between_a_new_compounds_parts():
+    pairs = list(zip(SEEN, reversed(SEEN), strict=True))
+    words = [(f"{a}{b}t", PLURAL, f"{a}#{b}") for a, b in pairs]
+    words += [(f"{a}-{b}", SINGULAR, f"{a}#{b}") for a, b in pairs[:40]]
+    lemmatizer = lemmatizer_of([*words, *((f"{stem}t", PLURAL, stem) for stem in SEEN)])
+    first, second = SEEN[3], SEEN[90]
+    assert lemmas(lemmatizer, [f"{first}{second}t", f"{UNSEEN[0]}t"], PLURAL) == [
+        f"{first}#{second}",
+        UNSEEN[0],
+    ]
+    assert lemmas(lemmatizer, [f"{first}-{second}"], SINGULAR) == [f"{first}#{second}"]
+
+
+def test_spelling_variants_find_one_lemma_and_a_new_word_keeps_its_letters():
+    words = [(f"{stem}ßen", PLURAL, f"{stem}ße") for stem in SEEN]
+    lemmatizer = lemmatizer_of(words, {"straßen": "straße", "straße": "straße"}, "de")
+    forms = ["strassen", "straßen", f"{SEEN[0]}ssen", "gießkannen"]
+    assert lemmas(lemmatizer, forms, PLURAL) == ["straße", "straße", f"{SEEN[0]}ße", "gießkanne"]
+
+
+def test_words_with_combining_marks_are_whole():
+    stems = ["किताब", "बात", "रात", "आँख", "बहन", "सड़क", "दुकान", "कमीज़", "मेज़", "लहर", "चीज़", "दीवार"]
+    lemmatizer = lemmatizer_of([(f"{stem}ें", PLURAL, stem) for stem in stems[1:]], language="hi")
+    assert lemmas(lemmatizer, ["किताबें"], PLURAL) == ["किताब"]
+
+
+@given(
+    st.text(min_size=1, max_size=70).filter(
+        lambda form: form.isprintable() and form == form.strip()
+    )
+)
+def test_any_form_gets_a_lemma_that_conllu_can_hold(form):
+    (lemma,) = lemmas(_SHARED, [form], PLURAL)
+    assert lemma and lemma == lemma.strip()
+
+
+_SHARED = lemmatizer_of(
+    [(f"{a}{b}t", PLURAL, f"{a}#{b}") for a, b in itertools.pairwise(SEEN[:60])]
+)
+
+
+def sentence(*words):
+    rows = (
+        f"{n}\t{form}\t{lemma}\tNOUN\t_\t{feats}\t{n - 1}\tdep\t_\t_\n"
+        for n, (form, lemma, feats) in enumerate(words, 1)
+    )
+    return read("".join(rows) + "\n")
+
+
+@pytest.mark.parametrize(("other", "is_learnt"), [("a", True), ("A", False)])
+def test_a_relative_teaches_only_if_it_lemmatizes_alike(other, is_learnt):
+    treebanks = sentence(("as", "a", "_")), sentence(("as", other, "_"), ("bs", "b", "_"))
+    assert [word.lemma for word in gold_words(treebanks, "xx")] == ["a", "b"][: 1 + is_learnt]
+
+
+def test_a_teacher_gives_genders_but_no_lemmas():
+    words = Counter(GoldWord(f"{stem}t", PLURAL, stem) for stem in SEEN)
+    labelled = sentence(
+        *[("zaput", "made-up", "Gender=Fem|Number=Plur")] * 4, ("mikot", "miko", "Gender=Masc")
+    )
+    assert learn_genders(lemmatizer_of(words), words, labelled).text == "zapu\tFem\n"

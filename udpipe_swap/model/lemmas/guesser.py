@@ -1,0 +1,135 @@
+"""The lemma of a word that the treebank lacks."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Protocol
+
+from udpipe_swap.corpus.sentence import UPOS_TAGS
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.model.lemmas import choosing
+from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
+from udpipe_swap.model.lemmas.table import Table
+from udpipe_swap.model.orthography import lower, plain, upper
+from udpipe_swap.model.vocabulary import Tag
+
+# Weights are stored as whole numbers of this.
+WEIGHT_STEP = 1 / 20
+_LETTER_OF_UPOS = dict(zip(UPOS_TAGS.split(), "abcdefghijklmnopq", strict=True))
+
+
+class Guesser(Protocol):
+    def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]: ...
+
+
+def _empty() -> Table:
+    return Table("")
+
+
+@dataclass
+class Tables:
+    """Lemmas and forms stand here as `key_of` spells them, and a UPOS as `letter_of` does."""
+
+    # The lexicon's lemmas: a digit for how common each is, `l` if it is written in lower case and
+    # `c` if with a capital; and in a second cell its spelling, where that is not its key.
+    listed: Table = field(default_factory=_empty)
+    # Gold's lemmas: each UPOS, as a capital where the lemma has one; and the spelling, likewise.
+    attested: Table = field(default_factory=_empty)
+    # The edits that go with each start and ending, likeliest first. Gold's keys begin with a UPOS.
+    gold_starts: Table = field(default_factory=_empty)
+    gold_endings: Table = field(default_factory=_empty)
+    lexicon_starts: Table = field(default_factory=_empty)
+    lexicon_endings: Table = field(default_factory=_empty)
+    # Common forms whose lemma in the lexicon is not the one that its edits lead to.
+    exceptions: Table = field(default_factory=_empty)
+
+
+def letter_of(upos: str) -> str:
+    return _LETTER_OF_UPOS.get(upos, "z")
+
+
+@lru_cache(1 << 14)
+def compiled_tag(tag: Tag) -> choosing.Tag:
+    return choosing.Tag(letter_of(tag[0]), *tag[1:])
+
+
+def key_of(word: str, language: str) -> str:
+    """In lower case and one spelling; Hangul by letter, since endings begin inside syllables."""
+    key = plain(lower(word, language), language)
+    if key.isascii():
+        return key
+    return unicodedata.normalize("NFD" if "가" <= max(key) <= "힣" else "NFC", key)
+
+
+def in_case(lemma: str, case: int, form: str, language: str) -> str:
+    if case == choosing.Case.CAPITALISED:
+        return upper(lemma[0], language) + lemma[1:]
+    if case == choosing.Case.LOWER or form.islower():
+        return lemma
+    letters, matched = list(lemma), 0
+    for place, letter in enumerate(lemma):
+        if lower(form[matched : matched + 1], language) == letter:
+            letters[place], matched = form[matched], matched + 1
+        elif letter.isalpha():
+            break
+        else:
+            matched += form.startswith("-", matched)
+    return "".join(letters)
+
+
+@dataclass
+class EditGuesser:
+    """`marks` are what lemmas have and forms do not, such as the # between a compound's parts.
+
+    `kept_variants` are the letters that the tables spell otherwise, but that a lemma keeps.
+    """
+
+    language: str
+    tables: Tables
+    weights: Array
+    marks: list[str]
+    kept_variants: str
+
+    def __post_init__(self) -> None:
+        self.chooser = choosing.Chooser(self.tables, self.weights)
+
+    def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]:
+        return list(map(self._lemma, forms, map(compiled_tag, tags)))
+
+    def _lemma(self, form: str, tag: choosing.Tag) -> str:
+        key = key_of(form, self.language)
+        if len(key) > LONGEST_FORM:
+            return form
+        lemma = self.chooser.letters(key, form, tag)
+        case = self.chooser.case(lemma, form, tag)
+        if self.marks or self.kept_variants:
+            lemma = self._spelt(lemma, form, tag)
+        if not lemma.isascii():
+            lemma = unicodedata.normalize("NFC", lemma)
+        return in_case(lemma, case, form, self.language).strip() or form
+
+    def _spelt(self, lemma: str, form: str, tag: choosing.Tag) -> str:
+        if (attested := self.tables.attested.get(lemma)) is not None:
+            return attested.partition("\t")[2] or lemma
+        if self.marks:
+            # A mark takes the place of a hyphen.
+            return "".join(
+                letter.strip("-") + self.marks[mark - 1] if mark else letter
+                for letter, mark in zip(
+                    lemma, self.chooser.marks(lemma, tag, len(self.marks)), strict=True
+                )
+            )
+        if (listed := self.tables.listed.get(lemma)) is not None:
+            return listed.partition("\t")[2] or lemma
+        return self._with_kept_variants(lemma, lower(form, self.language))
+
+    def _with_kept_variants(self, lemma: str, form: str) -> str:
+        spelt = ""
+        for letter in form if any(variant in form for variant in self.kept_variants) else ():
+            if not lemma.startswith(usual := plain(letter, self.language)):
+                break
+            spelt, lemma = (
+                spelt + (letter if letter in self.kept_variants else usual),
+                lemma[len(usual) :],
+            )
+        return spelt + lemma

@@ -1,0 +1,47 @@
+"""A lemmatizer as plain data."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from udpipe_swap.kernels.arrays import Tensors
+from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.lemmas.guesser import WEIGHT_STEP, EditGuesser, Guesser, Tables
+from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
+from udpipe_swap.model.lemmas.network import NetworkGuesser
+from udpipe_swap.model.lemmas.table import Table
+from udpipe_swap.model.vocabulary import check_labels
+
+
+@dataclass
+class StoredLemmatizer:
+    """`tables` holds each one's text."""
+
+    about: dict[str, Any]
+    tensors: Tensors
+    tables: dict[str, str]
+
+    @classmethod
+    def of(cls, guesser: EditGuesser) -> "StoredLemmatizer":
+        about = {name: getattr(guesser, name) for name in ("language", "marks", "kept_variants")}
+        return cls(
+            about | {"guesser": "edits", "seen": {}},
+            {"weights": np.rint(guesser.weights / WEIGHT_STEP).astype(np.int8)},
+            {name: table.text for name, table in vars(guesser.tables).items() if table.text},
+        )
+
+    def lemmatizer(self) -> Lemmatizer:
+        about, layers = self.about, Layers(self.tensors)
+        genders = Table(self.tables.get("genders", ""))
+        guesser: Guesser
+        if about["guesser"] == "network":
+            guesser = NetworkGuesser(about, layers, genders)
+        else:
+            tables = Tables(*(Table(self.tables.get(each.name, "")) for each in fields(Tables)))
+            weights = layers.checked("weights", np.int8, None) * np.float32(WEIGHT_STEP)
+            marks = about["marks"], about["kept_variants"]
+            guesser = EditGuesser(about["language"], tables, weights, *marks)
+        scripts = (text for script in about.get("scripts", ()) for text in script[1:])
+        check_labels([*about["seen"].values(), *about.get("marks", ()), *scripts])
+        return Lemmatizer(about["language"], guesser, about["seen"], genders)

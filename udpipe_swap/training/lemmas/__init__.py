@@ -1,0 +1,1 @@
+"""Learning a lemmatizer, from a treebank's words and a lexicon's paradigms."""

@@ -1,0 +1,1 @@
+"""What the parser's stage is made of: its trees, its network, its epochs and its checks."""

@@ -1,0 +1,61 @@
+"""Training the lemmatizer."""
+
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import regex
+
+from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.model.lemmas.guesser import Tables
+from udpipe_swap.model.lemmas.stored import StoredLemmatizer
+from udpipe_swap.model.orthography import lower
+from udpipe_swap.packs.pack import language_of
+from udpipe_swap.packs.parts.lemmatizer import save_lemmatizer
+from udpipe_swap.packs.parts.parser import load_parser
+from udpipe_swap.training.job import Job
+from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
+from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
+from udpipe_swap.training.lemmas.paradigms import lexicon_tables
+from udpipe_swap.training.silver import read_silver_sentences
+
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_COUNTED_LINES, _COMMONEST = 300_000, 15_000
+# With fewer words than this, a multilingual pack's lemmatizer is better than a new one.
+_ENOUGH_WORDS = 1000
+
+
+def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
+    if job.data.is_multilingual:
+        for name, sentences in job.data.treebanks.items():
+            if words := gold_words([sentences], language_of(name)):
+                learnt = _learnt(words, Tables(), language_of(name), job.recipe.seed, [])
+                save_lemmatizer(folder, learnt, name)
+        return
+    words, start = gold_words(job.data.treebanks.values(), job.language), job.start
+    is_kept = start and not (start.is_multilingual and len(words) >= _ENOUGH_WORDS)
+    if start and is_kept and (stored := load_parser(start, job.recipe.encoder)[1]):
+        remember(stored.lemmatizer(), words)
+    else:
+        most = job.recipe.lemmatizer.lemmas
+        lexicon = lexicon_tables(job.lexicon.lemmas, _common_words(job), job.language, most)
+        labelled = read_silver_sentences(job.silver_folder) if job.teacher else []
+        stored = _learnt(words, lexicon, job.language, job.recipe.seed, labelled)
+    save_lemmatizer(folder, stored)
+
+
+def _learnt(
+    words: Counter[GoldWord], lexicon: Tables, language: str, seed: int, labelled: list[Sentence]
+) -> StoredLemmatizer:
+    stored = StoredLemmatizer.of(learn_guesser(words, lexicon, language, seed))
+    remember(lemmatizer := stored.lemmatizer(), words)
+    stored.tables["genders"] = learn_genders(lemmatizer, words, labelled).text
+    return stored
+
+
+def _common_words(job: Job) -> list[str]:
+    """The text's words come after the language's commonest: they are of the pack's own kind."""
+    lines = islice(job.text_lines(), _COUNTED_LINES)
+    own = Counter(word for line in lines for word in _WORD.findall(lower(line, job.language)))
+    listed = job.lexicon.common_words
+    return list(dict.fromkeys([*listed[:_COMMONEST], *dict(own.most_common()), *listed]))
