@@ -83,6 +83,7 @@ def test_tei_reads_as_its_text(body, wanted):
         ("<doc><p>Det är <u>inte</u> så <s>nytt</s> här</p></doc>", ["Det är inte så nytt här"]),
         ("<row><b>Ett</b><i>två</i><c>Tre</c><add>Fyra</add></row>", ["Ett två", "Tre", "Fyra"]),
         ("<html><p>Vid 2 m<sup>2</sup>,<sup>1</sup> ja</p></html>", ["Vid 2 m2, 1 ja"]),
+        ("<log><incident>Brand</incident><stage>Två</stage></log>", ["Brand", "Två"]),
         ("<rss><item><title>Ett</title><desc>Två</desc></item></rss>", ["Ett", "Två"]),
         ("<TEI><standOff><p>Bo Ek</p></standOff><text><p>Hej</p></text></TEI>", ["Hej"]),
     ],

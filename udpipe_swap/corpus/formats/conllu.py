@@ -25,6 +25,7 @@ _MAX_COMMENTS = 100_000
 _COLUMNS = [name.upper() for name in Word.COLUMNS]
 _PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 _OWN_COMMENT = re.compile(r"#\s*(?:(?:sent_id|text|global\.columns)\s*=|newdoc\b|newpar\b)")
+_COMMENT_OR_ID = re.compile(r"(?:^|[\r\n])[^\S\r\n]*[#0-9]")
 _ID_FIRST = re.compile(r"\s*[0-9]{1,9}(?:[-.][0-9]{1,9})?([\s,;])")
 _ID_AND_FORM = re.compile(r"([0-9]{1,9})(-[0-9]+)?\t\S+\s*")
 _DEPS = re.compile(r"[0-9.]+:[^=]+")
@@ -37,6 +38,8 @@ def looks_like_conllu(text: str) -> bool:
 
 def looks_like_broken_conllu(text: str) -> bool:
     """Whether the first lines are meant as CoNLL-U, however they are divided into columns."""
+    if not _COMMENT_OR_ID.search(text):
+        return False
     lines = [line for line in LINE_END.split(text, 200)[:200] if line.strip()]
     rows = [line for line in lines if not line.startswith("#")][:20]
     if rows and _ID_FIRST.match(rows[0]) and any(map(_OWN_COMMENT.match, lines)):

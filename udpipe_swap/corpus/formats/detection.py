@@ -14,7 +14,9 @@ from udpipe_swap.errors import InputError, UsageError
 _SNIFFED_CHARACTERS, _ID_CHARACTERS, _SNIFFED_LINES = 200_000, 80, 20
 _TABLES = ("csv", "tsv", "jsonl", *BINARY_READERS)
 _SIGNATURES = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet"}
-_LAID_OUT = {r"\{\\rtf1": "RTF", "%!PS": "PostScript", r"%PDF-[0-9.]+ *(?:[\r\n%]|$)": "a PDF file"}
+_LAID_OUT = re.compile(
+    r"(?P<RTF>\{\\rtf1)|(?P<PostScript>%!PS)|(?P<PDF>%PDF-[0-9.]+ *(?:[\r\n%]|$))"
+)
 _XML = re.compile(r"<\?xml\s|<(?:!DOCTYPE\s+)?(?:TEI|teiCorpus)\b")
 _VRT = re.compile(r"<!-- *#vrt|^<(?:s|sentence)(?: [^>\n]*)?>\r?\n[^<\s]+\t", re.MULTILINE)
 _MARKUP = re.compile(r"<(?:!--|!doctype|[a-z][\w:.-]*(?:\s[^<>]*)?>)", re.IGNORECASE)
@@ -40,7 +42,7 @@ def _head(blocks: Iterator[str]) -> str:
 def _looks_like_table(head: str) -> bool:
     """Whether the lines, but for a title, have as many cells each. Prose spaces its commas."""
     lines = [line for line in LINE_END.split(_QUOTED.sub("x", head), _SNIFFED_LINES)[:-1] if line]
-    for delimiter in ("\t", ",(?! )", ";(?! )"):
+    for delimiter in ("\t", ",(?! )", ";(?! )") if len(lines) > 1 else ():
         counts = [len(re.findall(delimiter, line.strip(" "))) for line in lines]
         counts = counts[len(counts) > 3 :]
         is_indented = any(line[0] == "\t" for line in lines[1:])
@@ -70,9 +72,9 @@ def _recognise(head: str, source: str, reading: Reading) -> str:
         return "xml"
     if looks_like_conllu(head) or looks_like_broken_conllu(head):
         return "conllu"
-    for signature, kind in _LAID_OUT.items():
-        if re.match(signature, start):
-            raise InputError(f"{source}: this is {kind}, not plain text: save it as plain text")
+    if laid_out := _LAID_OUT.match(start):
+        kind = f"{'an' if laid_out['RTF'] else 'a'} {laid_out.lastgroup} file"
+        raise InputError(f"{source}: this is {kind}, not plain text: save it as plain text")
     if _MARKUP.match(start):
         reading.warn(1, "this looks like markup, but is read as text: try --input-format xml")
     elif named in _TABLES or _JSON.match(start) or _looks_like_table(head):

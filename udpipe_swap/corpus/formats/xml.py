@@ -105,7 +105,7 @@ class _Reader:
             return "" if (name, parent.element.name) == ("add", "subst") else None
         if is_named or not roles.is_no_text(element, parent.element, parent.holds_text):
             return None
-        if name in roles.SILENT or parent.element.name == "html" or not parent.is_read:
+        if roles.goes_without_saying(element) or not parent.is_read:
             return ""
         return f"<{element.written}> is not parsed here, unless --text-elements names it"
 
@@ -195,7 +195,7 @@ class _Reader:
                 stretch.add(Gap.SPACE if join == "no" else Gap.GLUE)
             if element.name == "l":
                 stretch.add(Gap.VERSE_END)
-                is_long = stretch.size > _LONG_VERSE and self.last_text[-1] in ".!?"
+                is_long = stretch.size > _LONG_VERSE and self.last_text.endswith((".", "!", "?"))
                 if is_long and not (own.is_closed or self.scopes.sentence):
                     stretch.break_here()
         is_between_texts = stretch.boundary or not self.current

@@ -15,23 +15,27 @@ TEI_TOKENS = names(
     "att code depth dim geo gi height ident idno locus postBox postCode tag val width"
 )
 TEI_LETTERS = names("am c ex g m pc")
-# No reader expects these to be parsed, so nothing is said of them.
-SILENT = names("teiHeader script style linkGrp spanGrp interpGrp fs")
 
 _ALWAYS_INLINE = WITHIN_WORDS | SPACES | names("a foreign forename surname roleName genName")
 _ALWAYS_INLINE |= names("addName nameLink")
 _FORMATTING = names("a b i em strong span font sub sup small mark hi emph")
 _BLOCKS = (DOCUMENTS | PARAGRAPHS | SENTENCES | DIVISIONS) - {"l", "front", "body", "back"}
 _TEI_BLOCKS = names("table floatingText castList msDesc biblStruct biblFull opener closer")
-_NEVER_TEXT = names("teiHeader script style standOff kinesic vocal incident linkGrp fw")
+_NEVER_TEXT = names("teiHeader standOff script style")
+_ANNOTATIONS = names("linkGrp spanGrp interpGrp fs")
+_EVENTS = names("stage kinesic vocal incident fw")
 # What TEI's encoder says of the text.
-_DESCRIPTIONS = SILENT | names(
-    "stage move desc figDesc facsimile sourceDoc index interp span certainty metamark rt formula "
-    "binaryObject egXML eg meeting resp series sponsor funder principal witness age langKnown "
-    "collection institution repository msName measureGrp"
+_DESCRIPTIONS = (
+    _ANNOTATIONS
+    | _EVENTS
+    | names(
+        "move desc figDesc facsimile sourceDoc index interp span certainty metamark rt formula "
+        "binaryObject egXML eg meeting resp series sponsor funder principal witness age langKnown "
+        "collection institution repository msName measureGrp"
+    )
 )
 # These would read as part of the sentence that they interrupt.
-_ASIDES = names("note noteGrp witDetail wit stage del rdg")
+_ASIDES = _EVENTS | names("note noteGrp witDetail wit del rdg")
 _LONGEST_TEI_TOKEN = 100
 # TEI's <s> can neither hold these, nor stand right inside one of the containers.
 _TEI_CONTAINERS = names("address cit dimensions location respStmt")
@@ -81,6 +85,13 @@ def is_no_text(element: Element, parent: Element, is_in_text: bool) -> bool:
         or (name in _ASIDES and is_in_text)
         or (name, parent.name) in (("head", "html"), ("stage", "sp"))
     )
+
+
+def goes_without_saying(element: Element) -> bool:
+    """Whether nobody would expect an element that is no text to be parsed."""
+    if element.dialect == HTML:
+        return element.name in ("head", "script", "style")
+    return element.name == "teiheader" or element.name in _ANNOTATIONS
 
 
 def is_token(element: Element, parent: Element) -> bool:
