@@ -112,6 +112,11 @@ def count_lines(text: str) -> int:
     return line_feeds + text.count("\r") - text.count("\r\n") if "\r" in text else line_feeds
 
 
+def with_line_feeds(text: str) -> str:
+    """In place of CRLF and CR."""
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def decode(
     stream: IO[bytes], source: str, encoding: str | None = None, remedy: str = _REMEDY
 ) -> Iterator[str]:
@@ -157,10 +162,14 @@ def read_blocks(path: Path, encoding: str | None = None, remedy: str = _REMEDY) 
 
 
 def split_lines(
-    blocks: Iterable[str], source: str, limit: int = MAX_LINE_CHARACTERS, keep_ends: bool = False
+    blocks: Iterable[str],
+    source: str,
+    limit: int = MAX_LINE_CHARACTERS,
+    keep_ends: bool = False,
+    number: int = 0,
 ) -> Iterator[tuple[int, str]]:
-    """Each line's number and text. Only LF, CRLF and CR end a line."""
-    number, rest = 0, ""
+    """Each line's number, counted on from `number`, and text. Only LF, CRLF and CR end a line."""
+    rest = ""
     for block in blocks:
         text = rest + block
         if keep_ends:

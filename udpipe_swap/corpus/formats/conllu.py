@@ -9,8 +9,15 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from udpipe_swap.corpus.decoding import LINE_END, read_blocks, split_lines
+from udpipe_swap.corpus.decoding import (
+    LINE_END,
+    MAX_LINE_CHARACTERS,
+    read_blocks,
+    split_lines,
+    with_line_feeds,
+)
 from udpipe_swap.corpus.fields import document_fields
+from udpipe_swap.corpus.formats.plain_conllu import plain_sentence
 from udpipe_swap.corpus.limits import MAX_SENTENCE_WORDS, check_sentence
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, UPOS, Extra, Multiword, Sentence, Word
 from udpipe_swap.errors import input_error
@@ -23,7 +30,7 @@ _WORD_LINE = re.compile(
 )
 _MAX_COMMENTS = 100_000
 _COLUMNS = [name.upper() for name in Word.COLUMNS]
-_PLUS_HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
+PLUS_HEADER = re.compile(r"^\ufeff?#\s*global\.columns\s*=(.*)", re.MULTILINE)
 _OWN_COMMENT = re.compile(r"#\s*(?:(?:sent_id|text|global\.columns)\s*=|newdoc\b|newpar\b)")
 _COMMENT_OR_ID = re.compile(r"(?:^|[\r\n])[^\S\r\n]*[#0-9]")
 _ID_FIRST = re.compile(r"\s*[0-9]{1,9}(?:[-.][0-9]{1,9})?([\s,;])")
@@ -44,7 +51,7 @@ def looks_like_broken_conllu(text: str) -> bool:
     rows = [line for line in lines if not line.startswith("#")][:20]
     if rows and _ID_FIRST.match(rows[0]) and any(map(_OWN_COMMENT.match, lines)):
         return True
-    if (lines and _PLUS_HEADER.match(lines[0])) or any(map(_is_annotated, rows[:3])):
+    if (lines and PLUS_HEADER.match(lines[0])) or any(map(_is_annotated, rows[:3])):
         return True
     pairs = [_ID_AND_FORM.fullmatch(row) for row in rows[: -1 if len(rows) > 2 else None]]
     ids = [int(pair[1]) for pair in pairs if pair and not pair[2]]
@@ -71,37 +78,62 @@ def read_conllu_file(path: Path, encoding: str | None = None) -> list[Sentence]:
     return list(read_conllu(read_blocks(path, encoding), str(path)))
 
 
-def read_conllu(blocks: Iterable[str], source: str) -> Iterator[Sentence]:
-    """CoNLL-U Plus is read by its header, which then names the ten columns and the others."""
+def _runs(blocks: Iterable[str]) -> Iterator[str]:
+    """The text, cut after each empty line; and between other lines where it would grow too long."""
+    rest = ""
+    for block in blocks:
+        *whole, rest = (rest + with_line_feeds(block)).split("\n\n")
+        for run in whole:
+            yield run + "\n\n"
+        if len(rest) > MAX_LINE_CHARACTERS:
+            end = rest.rfind("\n") + 1 or len(rest)
+            yield rest[:end]
+            rest = rest[end:]
+    yield rest
+
+
+def read_conllu(
+    blocks: Iterable[str], source: str, lines_before: int = 0, header: str = ""
+) -> Iterator[Sentence]:
+    """CoNLL-U Plus is read by its header, which then names the ten columns and the others.
+
+    For a part of a file, `header` has the names that are in force.
+    """
     comments: list[str] = []
     rows: list[list[str]] = []
-    names = _COLUMNS
-    first_line = number = 0
-    for number, line in split_lines(blocks, source):
-        # Files joined with cat keep their byte order marks.
-        line = line.lstrip("\ufeff \xa0")
-        is_blank = not line.strip(" \t\x1a\xa0\f")
-        if rows and is_blank:
-            yield _sentence(comments, rows, names, source, first_line)
-            comments, rows = [], []
-        elif line.startswith("#"):
-            if rows:
-                cause = "a comment inside a sentence: is a blank line missing before it?"
-                raise input_error(source, number, cause)
-            if header := _PLUS_HEADER.match(line):
-                names = _column_names(header[1], source, number)
-                line = f"# global.columns = {' '.join(dict.fromkeys(_COLUMNS + names))}"
-            comments.append(line)
-            if len(comments) > _MAX_COMMENTS:
-                raise input_error(source, number, f"over {_MAX_COMMENTS:,} comments in a row")
-        elif not is_blank:
-            first_line = first_line if rows else number
-            cells = line.rstrip(" ").split("\t")
-            if len(cells) != len(names) or not all(map(str.strip, cells)):
-                cells = _mended(line, names, source, number)
-            rows.append(cells)
-            if len(rows) > 2 * MAX_SENTENCE_WORDS:
-                check_sentence([BLANK] * len(rows), source, first_line)
+    names = _column_names(header, source, lines_before) if header else _COLUMNS
+    first_line, number = 0, lines_before
+    for run in _runs(blocks):
+        is_fresh = not (rows or comments) and names == _COLUMNS
+        if is_fresh and (sentence := plain_sentence(run, number + 1)):
+            number = sentence.line + len(sentence) + len(sentence.multiwords)
+            yield sentence
+            continue
+        for number, line in split_lines([run], source, number=number):  # noqa: B020
+            # Files joined with cat keep their byte order marks.
+            line = line.lstrip("\ufeff \xa0")
+            is_blank = not line.strip(" \t\x1a\xa0\f")
+            if rows and is_blank:
+                yield _sentence(comments, rows, names, source, first_line)
+                comments, rows = [], []
+            elif line.startswith("#"):
+                if rows:
+                    cause = "a comment inside a sentence: is a blank line missing before it?"
+                    raise input_error(source, number, cause)
+                if named := PLUS_HEADER.match(line):
+                    names = _column_names(named[1], source, number)
+                    line = f"# global.columns = {' '.join(dict.fromkeys(_COLUMNS + names))}"
+                comments.append(line)
+                if len(comments) > _MAX_COMMENTS:
+                    raise input_error(source, number, f"over {_MAX_COMMENTS:,} comments in a row")
+            elif not is_blank:
+                first_line = first_line if rows else number
+                cells = line.rstrip(" ").split("\t")
+                if len(cells) != len(names) or not all(map(str.strip, cells)):
+                    cells = _mended(line, names, source, number)
+                rows.append(cells)
+                if len(rows) > 2 * MAX_SENTENCE_WORDS:
+                    check_sentence([BLANK] * len(rows), source, first_line)
     if rows:
         yield _sentence(comments, rows, names, source, first_line)
     elif comments:

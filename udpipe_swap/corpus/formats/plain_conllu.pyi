@@ -1,0 +1,3 @@
+from udpipe_swap.corpus.sentence import Sentence
+
+def plain_sentence(text: str, first_line: int) -> Sentence | None: ...
