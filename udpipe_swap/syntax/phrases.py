@@ -8,12 +8,14 @@ from udpipe_swap.corpus.spacing import written_tokens
 from udpipe_swap.syntax.tree import Tree
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
-# These make a nominal of any word that is no verb, as in "the rich" and "two of them".
+# These make a nominal of most other words, as in "the rich" and "two of them".
 _ARGUMENTS = ("nsubj", "obj", "iobj", "obl")
+_NEVER_NOMINAL = ("ADP", "ADV", "VERB")
 _MODIFIERS = frozenset(("amod", "clf", "compound", "det", "fixed", "flat", "goeswith", "nummod"))
 _NO_PHRASES = _MODIFIERS | {"expl"}
 # A noun that is a predicate has these of its clause among its dependents.
 _OF_A_CLAUSE = ("aux", "cop", "csubj", "mark", "nsubj")
+_PAIRED_MARKS = frozenset("\"'()[]«»‹›“”„‘’「」『』（）")
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,7 @@ class Phrases:
             bearer = tree.heads[bearer]
         if tree.upos[word] in _NOUNS:
             return tree.relations[word] not in _NO_PHRASES
-        return tree.relations[bearer] in _ARGUMENTS and tree.upos[word] not in (
-            "ADP",
-            "ADV",
-            "VERB",
-        )
+        return tree.relations[bearer] in _ARGUMENTS and tree.upos[word] not in _NEVER_NOMINAL
 
     def _modifies(self, word: int, also: tuple[str, ...]) -> bool:
         tree, relation = self.tree, self.tree.relations[word]
@@ -96,7 +94,7 @@ class Phrases:
                 break
             if word in own and tree.relations[word] != "punct":
                 edge = word
-            elif word in own:
+            elif word in own and tree.sentence.forms[word - 1] in _PAIRED_MARKS:
                 # A quotation mark at the edge belongs to the phrase if its partner does.
                 edge, has_passed_mark = word if has_passed_mark else edge, True
         return edge

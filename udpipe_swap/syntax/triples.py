@@ -64,7 +64,7 @@ def _clause(graph: Graph, head: int) -> _Clause:
 def _verbal_clause(graph: Graph, verb: int, subjects: list[int]) -> _Clause:
     objects = graph.dependents_by(verb, "obj")
     if graph.is_passive(verb):
-        agents = [word for word, label in graph.arcs[verb].items() if label == "obl:agent"]
+        agents = [word for word, label in graph.arcs_from(verb).items() if label == "obl:agent"]
         return _Clause(verb, agents, objects or subjects)
     complements = [
         word for word in graph.dependents_by(verb, "xcomp") if _is_complement(graph, word)
@@ -96,7 +96,7 @@ def _modified_noun(graph: Graph, verb: int) -> list[int]:
     noun = graph.heads[verb]
     is_participle = (
         graph.relations[verb] == "acl"
-        and noun not in graph.arcs[verb]
+        and noun not in graph.arcs_from(verb)
         and graph.feature(verb, "VerbForm") != "Inf"
         and not graph.children_by(verb, "mark", "case")
     )

@@ -1,34 +1,53 @@
 """The enhanced graph of one sentence."""
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from functools import cache
+
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.conventions import Conventions
 from udpipe_swap.syntax.tree import Tree
 
 
+@cache
+def _head_of_arc(head: int) -> str:
+    return f"{head}:"
+
+
 class Graph(Tree):
-    """`arcs` start as a copy of the basic tree, which stays as it is."""
+    """The basic tree, which stays as it is, and how the graph departs from it."""
 
     def __init__(self, sentence: Sentence, conventions: Conventions) -> None:
         super().__init__(sentence)
         self.conventions = conventions
-        # Each head's dependents, and the labels of their arcs.
-        self.arcs: list[dict[int, str]] = [{} for _ in self.children]
-        for word, head in enumerate(sentence.heads, 1):
-            self.arcs[head][word] = self.deprels[word]
-        self.gained_heads: dict[int, list[int]] = {}
+        # Of each word's basic arc; empty where the graph drops that arc.
+        self.labels = self.deprels[:]
+        # The labels of the other arcs, by one end and then by the other.
+        self.gained_heads: dict[int, dict[int, str]] = {}
+        self.gained_dependents: dict[int, dict[int, str]] = {}
 
     def attach(self, head: int, word: int, label: str) -> None:
-        if head != word and word not in self.arcs[head]:
-            self.arcs[head][word] = label
-            self.gained_heads.setdefault(word, []).append(head)
+        if head not in (word, self.heads[word]):
+            label = self.gained_heads.setdefault(word, {}).setdefault(head, label)
+            self.gained_dependents.setdefault(head, {})[word] = label
+
+    def arcs_from(self, head: int) -> dict[int, str]:
+        """Each dependent's label."""
+        labels = self.labels
+        arcs = {word: labels[word] for word in self.children[head] if labels[word]}
+        return arcs | self.gained_dependents[head] if head in self.gained_dependents else arcs
+
+    def arcs_to(self, word: int) -> dict[int, str]:
+        """Each head's label."""
+        basic = {self.heads[word]: self.labels[word]} if self.labels[word] else {}
+        return basic | self.gained_heads.get(word, {})
 
     def dependents_by(self, head: int, *relations: str) -> list[int]:
-        return [word for word, label in self.arcs[head].items() if universal(label) in relations]
+        arcs = self.arcs_from(head)
+        return [word for word, label in arcs.items() if universal(label) in relations]
 
     def deps(self) -> list[str]:
-        cells = [""] * len(self.heads)
-        for head, arcs in enumerate(self.arcs[:-1]):
-            for word, label in arcs.items():
-                cells[word] += f"|{head}:{label}"
-        return [cell[1:] or BLANK for cell in cells[1:]]
+        cells = list(map(str.__add__, map(_head_of_arc, self.heads), self.labels))
+        for word in self.gained_heads:
+            arcs = sorted(self.arcs_to(word).items())
+            cells[word] = "|".join([f"{head}:{label}" for head, label in arcs])
+        return cells[1:]

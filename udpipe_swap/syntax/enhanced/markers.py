@@ -1,6 +1,9 @@
 """Adpositions, conjunctions and morphological case in labels."""
 
-from udpipe_swap.syntax.columns import universal
+from functools import lru_cache
+
+from udpipe_swap.corpus.sentence import BLANK
+from udpipe_swap.syntax.columns import features, universal
 from udpipe_swap.syntax.enhanced.graph import Graph
 from udpipe_swap.syntax.enhanced.questions import Marking
 
@@ -11,7 +14,9 @@ def mark_cases(graph: Graph) -> None:
     for word, relation in enumerate(graph.relations):
         if relation in _MARKED:
             head = graph.heads[word]
-            graph.arcs[head][word] = marked_label(graph, head, word, graph.deprels[word], word)
+            markers = graph.children[word] and graph.children_by(word, "case", "mark")
+            question = _marking(graph, head, graph.deprels[word], markers, word)
+            graph.labels[word] = graph.conventions.label(question, head, word)
 
 
 def marked_label(graph: Graph, head: int, word: int, label: str, *bearers: int) -> str:
@@ -30,24 +35,28 @@ def mark_conjunctions(graph: Graph, first: int, conjuncts: list[int]) -> None:
     for word in reversed(conjuncts):
         conjunctions = graph.children_by(word, "cc") or conjunctions
         question = _marking(graph, first, graph.deprels[word], conjunctions, word)
-        graph.arcs[first][word] = graph.conventions.label(question, first, word)
+        graph.labels[word] = graph.conventions.label(question, first, word)
 
 
 def _marking(graph: Graph, head: int, label: str, markers: list[int], word: int) -> Marking:
-    relation, tags = universal(label), (graph.upos[word], graph.upos[head])
-    case = "" if relation == "conj" else graph.feature(word, "Case").lower()
-    if not markers:
-        adverbs = graph.children_by(word, "advmod") if relation == "advcl" else ()
-        adverb = graph.lemma(adverbs[0]) if adverbs else ""
-        return Marking(label, relation, "", "", "", "", case, "", adverb, *tags)
-    lemmas, forms, marker_case = [], [], ""
+    sentence, spellings, adverb = graph.sentence, [], ""
     for marker in markers:
-        lemma, form = graph.lemma(marker), graph.sentence.forms[marker - 1].lower()
-        marker_case = marker_case or graph.feature(marker, "Case").lower()
+        lemma, form = graph.lemma(marker), sentence.forms[marker - 1]
         for part in graph.children[marker] and graph.children_by(marker, "fixed", "conj"):
-            lemma += f"_{graph.lemma(part)}"
-            form += f"_{graph.sentence.forms[part - 1].lower()}"
-        lemmas.append(lemma)
-        forms.append(form)
-    spellings = "_".join(lemmas), "_".join(forms), lemmas[0], lemmas[-1]
-    return Marking(label, relation, *spellings, case, marker_case, "", *tags)
+            lemma, form = f"{lemma}_{graph.lemma(part)}", f"{form}_{sentence.forms[part - 1]}"
+        spellings.append((lemma, form, sentence.feats[marker - 1]))
+    if label == "advcl" and not markers and (adverbs := graph.children_by(word, "advmod")):
+        adverb = graph.lemma(adverbs[0])
+    feats = BLANK if universal(label) == "conj" else sentence.feats[word - 1]
+    return _facts(label, feats, adverb, graph.upos[word], graph.upos[head], *spellings)
+
+
+@lru_cache(maxsize=1 << 15)
+def _facts(
+    label: str, feats: str, adverb: str, upos: str, head_upos: str, *markers: tuple[str, str, str]
+) -> Marking:
+    """Each marker is its lemma, its form and its FEATS."""
+    lemmas, forms, own_feats = zip(*markers or [("", "", BLANK)], strict=True)
+    case, marker_case = (features(cell).get("Case", "").lower() for cell in (feats, own_feats[0]))
+    spellings = "_".join(lemmas), "_".join(forms).lower(), lemmas[0], lemmas[-1]
+    return Marking(label, universal(label), *spellings, case, marker_case, adverb, upos, head_upos)

@@ -61,7 +61,7 @@ def _refer(graph: Graph, noun: int, pronoun: int) -> None:
         question = Role(label, relation, "relative", False, graph.upos[pronoun])
         graph.attach(head, noun, conventions.label(question, head, noun))
     if not conventions.accepts(Replacement(NO, False, relation), head, pronoun):
-        graph.arcs[head].pop(pronoun, None)
+        graph.labels[pronoun] = ""
     graph.attach(noun, pronoun, "ref")
 
 

@@ -37,7 +37,7 @@ def _can_be_subject(graph: Graph, word: int, verb: int) -> bool:
     person = graph.feature(verb, "Person")
     return (
         graph.feature(verb, "Mood") != "Imp"
-        and "expl" not in graph.arcs[verb].values()
+        and "expl" not in graph.arcs_from(verb).values()
         and (person not in ("1", "2") or graph.upos[word] not in ("NOUN", "PROPN"))
     )
 
@@ -45,12 +45,12 @@ def _can_be_subject(graph: Graph, word: int, verb: int) -> bool:
 def share_dependents(graph: Graph, first: int, conjuncts: list[int]) -> None:
     dependents = [
         (word, label, relation)
-        for word, label in graph.arcs[first].items()
+        for word, label in graph.arcs_from(first).items()
         if (relation := universal(label)) not in _NEVER_SHARED
     ]
     feats = graph.sentence.feats
     for conjunct in conjuncts if dependents else ():
-        own, upos = set(map(universal, graph.arcs[conjunct].values())), graph.upos[conjunct]
+        own, upos = set(map(universal, graph.arcs_from(conjunct).values())), graph.upos[conjunct]
         has_subject = not own.isdisjoint(SUBJECTS)
         is_alike = upos == graph.upos[first]
         is_predicate = is_alike or upos in ("VERB", "AUX", "ADJ") or "cop" in own
@@ -88,9 +88,8 @@ def share_dependents(graph: Graph, first: int, conjuncts: list[int]) -> None:
 
 
 def share_heads(graph: Graph, first: int, conjuncts: list[int]) -> None:
-    for head in [graph.heads[first], *graph.gained_heads.get(first, ())]:
-        label = graph.arcs[head].get(first)
-        if label is None or (relation := universal(label)) in _NO_SHARED_HEAD:
+    for head, label in graph.arcs_to(first).items():
+        if (relation := universal(label)) in _NO_SHARED_HEAD:
             continue
         is_basic = head == graph.heads[first]
         for conjunct in conjuncts:
@@ -114,9 +113,9 @@ def control(graph: Graph, complement: int) -> None:
     verb = graph.heads[complement]
     if verb <= 0 or graph.children_by(complement, *SUBJECTS):
         return
-    for relations in ("obj",), ("iobj",), SUBJECTS:
-        for word in graph.dependents_by(verb, *relations):
-            relation = universal(graph.arcs[verb][word])
+    arguments = [(word, universal(label)) for word, label in graph.arcs_from(verb).items()]
+    for relation in "obj", "iobj", *SUBJECTS:
+        for word in [word for word, own in arguments if own == relation]:
             question = Control(
                 YES,
                 relation,
