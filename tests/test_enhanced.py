@@ -9,12 +9,14 @@ from dataclasses import replace
 import pytest
 from udtools.validator import Validator
 
-from tests.support import FORMAT_2_PACK, all_trees, assert_valid
+from tests.support import FORMAT_2_PACK, all_trees, assert_valid, pipeline
 from tests.trees import tree
 from udpipe_swap import PackError
 from udpipe_swap.packs.assembly import assemble
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.enhancement import load_conventions, save_conventions
+from udpipe_swap.pipeline.files import FileRun
+from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.syntax.enhanced.conventions import Conventions
 from udpipe_swap.syntax.enhanced.enhancing import enhance
 from udpipe_swap.syntax.enhanced.learning import learn_conventions
@@ -162,3 +164,28 @@ def test_a_pack_has_conventions_by_treebank(tmp_path):
     save_conventions(tmp_path / "part", {"en_a": {"Gap": [1]}})
     with pytest.raises(PackError, match="its enhancement cannot be loaded"):
         load_conventions(pack("en_a"))
+
+
+def test_parsing_fills_deps_in_every_format_that_has_them(tmp_path):
+    doc = pipeline(enhanced=True)("Hon kom och satt i parken.")
+    expected = ["2:nsubj|4:nsubj", "0:root", "4:cc", "2:conj:och", "6:case", "4:obl:i", "2:punct"]
+    assert doc[0].deps == list(doc.to_dataframe().deps) == expected
+    assert "deps" not in pipeline()("Hon kom.").to_dataframe()
+    (tmp_path / "in.txt").write_text(doc.text)
+    for suffix in ("conllu", "jsonl", "csv", "xml"):
+        output = tmp_path / f"out.{suffix}"
+        FileRun([str(tmp_path / "in.txt")], str(output)).run(
+            pipeline(enhanced=True)._analyser, Cores()
+        )
+        assert "4:obl:i" in output.read_text("utf-8")
+
+
+def test_with_keep_only_the_sentences_without_deps_are_enhanced(caplog):
+    given = replace(tree(PLACE), deps=["0:root", "3:case", "1.1:dep"])
+    given.empty_nodes = [(1, "1.1\tsat\t_\t_\t_\t_\t_\t_\t1:conj\t_")]
+    text = given.to_conllu() + tree(CONTROL).to_conllu()
+    first, second = pipeline(enhanced=True, keep=True)(text)
+    assert (first.deps, first.empty_nodes) == (given.deps, given.empty_nodes)
+    assert second.deps[0] == "2:nsubj|4:nsubj"
+    anew = pipeline(enhanced=True)(text)[0]
+    assert anew.deps != given.deps and anew.empty_nodes == given.empty_nodes and not caplog.text

@@ -6,8 +6,7 @@ import pytest
 
 from tests.support import read
 from tests.trees import tree
-from udpipe_swap.syntax.phrases import noun_phrases
-from udpipe_swap.syntax.triples import triples
+from udpipe_swap import Document
 
 
 @pytest.mark.parametrize(
@@ -37,7 +36,7 @@ from udpipe_swap.syntax.triples import triples
     ],
 )
 def test_noun_phrases(words, expected):
-    assert "|".join(map(str, noun_phrases(tree(words)))) == expected
+    assert "|".join(map(str, tree(words).noun_phrases)) == expected
 
 
 def test_a_phrase_is_a_slice_of_the_text():
@@ -51,11 +50,11 @@ def test_a_phrase_is_a_slice_of_the_text():
         "6\told\t_\tADJ\t_\t_\t7\tamod\t_\tSpacesAfter=\\s\\s|TokenRange=13:16\n"
         "7\tman\t_\tNOUN\t_\t_\t3\tobl\t_\tTokenRange=18:21\n"
     )
-    first, second = noun_phrases(sentence)
+    first, second = sentence.noun_phrases
     assert (first.text, second.text, second.root.form) == ("I", "du\nold  man", "man")
     assert [text[own.start_char : own.end_char] for own in (first, second)] == ["I", second.text]
     assert [word.form for word in second.words] == ["le", "old", "man"]
-    assert noun_phrases(tree("tea/NOUN/0/root"))[0].start_char is None
+    assert tree("tea/NOUN/0/root").noun_phrases[0].start_char is None
 
 
 SUE = "Sue/PROPN/2/nsubj"
@@ -115,7 +114,7 @@ NOT = "not/PART/4/advmod/Polarity=Neg"
 )
 def test_triples(words, expected):
     found = (
-        f"{'not ' * t.negated}{t.subject} {t.verb.form} {t.object}" for t in triples(tree(words))
+        f"{'not ' * t.negated}{t.subject} {t.verb.form} {t.object}" for t in tree(words).triples
     )
     assert "|".join(found) == expected
 
@@ -131,6 +130,21 @@ def test_any_heads_give_phrases_that_do_not_overlap():
         )
         sentence = tree(" ".join(words))
         sentence.heads[chance.randrange(6)] = 0
-        ids = [word.id for phrase in noun_phrases(sentence) for word in phrase.words]
+        ids = [word.id for phrase in sentence.noun_phrases for word in phrase.words]
         assert ids == sorted(set(ids))
-        assert all(triple.subject or triple.object for triple in triples(sentence))
+        assert all(triple.subject or triple.object for triple in sentence.triples)
+
+
+def test_spacys_noun_chunks_are_the_phrases():
+    spacy = pytest.importorskip("spacy")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("udpipe_swap", config={"fast": True})
+    doc = nlp("The old  man gave the girl a red book in the park.\n\nI'm his friend.")
+    expected = ["The old  man", "the girl", "a red book", "the park", "I", "his friend"]
+    saved = spacy.tokens.Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert [chunk.text for chunk in saved.noun_chunks] == expected
+    assert [chunk.text for chunk in doc[5:10].noun_chunks] == ["the girl", "a red book"]
+    text = tree("sitzt/VERB/0/root in/ADP/4/case dem/DET/4/det Park/NOUN/1/obl").to_conllu()
+    german = Document.from_conllu(text.replace("2\tin", "2-3\tim" + "\t_" * 8 + "\n2\tin"))
+    chunks = [chunk.text for chunk in german.to_spacy().noun_chunks]
+    assert chunks == [phrase.text for phrase in german[0].noun_phrases] == ["im Park"]

@@ -16,6 +16,7 @@ PROGRAM = "udpipe-swap"
 # Each is the function of that name in the module of that name.
 COMMANDS = {
     "parse": "tokenize, tag and parse text",
+    "search": "find and count constructions in trees, by Grew's requests",
     "train": "train a pack of models on a treebank",
     "evaluate": "score a parse with the official CoNLL scorer",
     "compare": "test whether parses differ, and show where each errs",

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas
     import spacy
 
+    from udpipe_swap.syntax.search import Match
+
 
 @dataclass
 class Document:
@@ -46,6 +48,12 @@ class Document:
     def text(self) -> str:
         """The text as it was given, which the words' offsets index."""
         return "".join(map(original_text, self.sentences))
+
+    def search(self, request: str) -> list["Match"]:
+        """The matches of a request in Grew's syntax, each with its words by name."""
+        from udpipe_swap.syntax.search import Request
+
+        return Request(request).matches(self.sentences)
 
     def to_conllu(self) -> str:
         return "".join(sentence.to_conllu() for sentence in self.sentences)

@@ -11,6 +11,9 @@ from udpipe_swap.corpus.fields import own_fields
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from udpipe_swap.syntax.phrases import Phrase
+    from udpipe_swap.syntax.triples import Triple
+
 BLANK = "_"
 NO_HEAD = -1
 UPOS_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
@@ -175,6 +178,20 @@ class Sentence:
     def fields(self) -> dict[str, str]:
         """What the input says of its document, and of the sentence itself."""
         return {**(self.metadata or {}), **own_fields(self.comments, self.metadata)}
+
+    @property
+    def noun_phrases(self) -> list["Phrase"]:
+        """Each noun or pronoun with its modifiers, in order. No two overlap."""
+        from udpipe_swap.syntax.phrases import noun_phrases
+
+        return noun_phrases(self)
+
+    @property
+    def triples(self) -> list["Triple"]:
+        """Who does what to whom. A passive is given as its active."""
+        from udpipe_swap.syntax.triples import triples
+
+        return triples(self)
 
     def comment(self, key: str) -> str | None:
         """The value of `# key = value`; empty for a bare `# key`; None where there is neither."""

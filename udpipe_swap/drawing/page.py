@@ -28,7 +28,7 @@ def figure(diagram: Diagram) -> str:
     )
 
 
-def html_page(diagrams: Iterable[Diagram]) -> Iterator[str]:
+def html_page(diagrams: Iterable[Diagram], heading: str = "") -> Iterator[str]:
     """The key comes first, and depends on all the figures, so they wait in a file."""
     has_doubt = has_gold = has_extra = has_match = False
     with TemporaryFile("w+", encoding="utf-8") as figures:
@@ -50,7 +50,8 @@ def html_page(diagrams: Iterable[Diagram]) -> Iterator[str]:
                 f'<span style="color:{svg.WRONG}">Red</span> differs from the gold file, which has '
                 f'what is <span style="color:{svg.GOLD}">green and dashed</span>.'
             )
-        yield f"{PAGE_START}<p>{' '.join(keys)}</p>\n"
+        yield PAGE_START + f"<pre>{escape(heading)}</pre>\n" * bool(heading)
+        yield f"<p>{' '.join(keys)}</p>\n"
         figures.seek(0)
         yield from figures
     yield PAGE_END

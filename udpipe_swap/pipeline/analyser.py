@@ -13,6 +13,7 @@ from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.pieces import Piece
 from udpipe_swap.pipeline.steps import Analysis, Step, annotating, given, segmenting
+from udpipe_swap.pipeline.steps.enhancing import enhancing
 from udpipe_swap.pipeline.steps.framing import frame
 from udpipe_swap.pipeline.steps.lexicon import join_listed_forms, with_lexicon
 from udpipe_swap.tokenization.languages import Language
@@ -90,6 +91,11 @@ class PackAnalyser(Analyser):
         spared = [*annotating.TAG_COLUMNS * (not self.tags)]
         spared += annotating.TREE_COLUMNS * (not self.parses)
         annotate = partial(annotating.annotate_all, self._annotate(), options.keep, spared)
+        enhance = None
+        if options.enhanced:
+            enhance = enhancing(self.models.pack, options.keep or not self.parses)
+        else:
+            annotate = partial(given.warn_of_stale_deps, annotate)
         steps: list[tuple[bool, Step | None]] = [
             (True, given.add_text_comments),
             (options.drop_deps, given.drop_deps),
@@ -99,7 +105,8 @@ class PackAnalyser(Analyser):
             (True, partial(segmenting.keep_given_tokens, options)),
             (True, partial(join_listed_forms, lexicon, language, options) if lexicon else None),
             (not options.verbatim, segmenting.keep_original),
-            (self.tags or self.parses, partial(given.warn_of_stale_deps, annotate)),
+            (self.tags or self.parses, annotate),
+            (True, enhance),
             (True, partial(frame, language)),
         ]
         return [step for is_wanted, step in steps if is_wanted and step]

@@ -1,19 +1,14 @@
 """Parsing files into files, or onto standard output."""
 
-import hashlib
 import logging
 import os
-import sys
-from collections import deque
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
-from typing import Any
 
-from udpipe_swap.corpus.characters import as_form, as_id
-from udpipe_swap.corpus.decoding import check_encoding, opened
+from udpipe_swap.corpus.decoding import check_encoding
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.formats.registry import (
     OTHER_OUTPUT_NAMES,
@@ -21,12 +16,11 @@ from udpipe_swap.corpus.formats.registry import (
     RECORD_WRITERS,
     output_format_for,
 )
-from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.errors import InputError, UdpipeSwapError, require_choice
 from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.journal import Journal, Written, file_digest, settings_of
+from udpipe_swap.pipeline.inputs import Inputs, file_id
+from udpipe_swap.pipeline.journal import Journal, Written, settings_of
 from udpipe_swap.pipeline.outputs import writing
-from udpipe_swap.pipeline.pieces import Piece, batched, of_input
 from udpipe_swap.pipeline.plan import (
     STDIO,
     FileJob,
@@ -36,17 +30,15 @@ from udpipe_swap.pipeline.plan import (
     protect_inputs,
     stamp,
 )
-from udpipe_swap.pipeline.reading import Input
 from udpipe_swap.pipeline.rerun import REMEDY, settle
 from udpipe_swap.pipeline.results import Result, Sequence, process
-from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
+from udpipe_swap.pipeline.workers import Cores
 
 log = logging.getLogger(__name__)
 
 # For a smaller file of a corpus, waiting for the disk would take longer than parsing it.
 _SYNCED_BYTES = 100_000
-# For more than this, the workers load their models while this process loads its own.
-_LONG_INPUT_BYTES = 500_000
+_WITHOUT_DEPS = ("horizontal", "vertical", "text", "vrt", "tei")
 
 
 @dataclass
@@ -83,6 +75,8 @@ class FileRun:
 
     def plan(self, analyser: Analyser) -> list[FileJob]:
         journal, options = self._journal(analyser), analyser.options
+        if options.enhanced and self.format in _WITHOUT_DEPS:
+            log.warning("%s has no place for DEPS: conllu, json, xml and tables do", self.format)
         jobs = plan_jobs(self.inputs, self.output, self.pattern, journal)
         protect_inputs(jobs, [*options.lists.values(), os.fspath(options.model or "")])
         settle(jobs, journal, self.resume, self.overwrite)
@@ -107,28 +101,16 @@ class FileRun:
         jobs = [job for job in jobs if not (job.is_done or job.refusal)]
         if not jobs:
             return
-        if analyser.options.uses_torch:
-            set_torch_threads(cores.threads)
         journal = self._journal(analyser)
+        inputs = Inputs(analyser, self.encoding, is_noted=journal is not None)
+        inputs.recall_ids(done)
+        work = partial(
+            process, output_format=None if self.format in RECORD_WRITERS else self.format
+        )
         with (
             closing(journal) if journal else nullcontext(),
-            Workers(analyser, cores) as workers,
-            _progress_bar(jobs) if self.show_progress else nullcontext() as bar,
+            inputs.results(jobs, work, cores, self.show_progress) as results,
         ):
-            if sum(job.status.st_size for job in jobs if job.status) > _LONG_INPUT_BYTES:
-                workers.start()
-            analyser.load()
-            reader = _Reader(analyser, self.encoding, SeenIds(), is_noted=journal is not None)
-            reader.recall_ids(done)
-            pieces = chain.from_iterable(
-                of_input(reader.pieces(job, bar), job.input, number)
-                for number, job in enumerate(jobs)
-            )
-            batches = batched(pieces, is_live=not all(job.status for job in jobs))
-            work = partial(
-                process, output_format=None if self.format in RECORD_WRITERS else self.format
-            )
-            results = chain.from_iterable(workers.map(work, batches))
             for _, own in groupby(results, lambda result: jobs[result.piece.input].output):
                 try:
                     yield from self._write(own, jobs, journal)
@@ -171,79 +153,10 @@ class FileRun:
                     record = piece.record or Record([], starts_document=piece.input != begun)
                     if record.starts_document and not record.id and jobs[piece.input].is_named:
                         own = sentences[0].comment("newdoc id") if sentences else None
-                        record.id = own or _as_id(piece.file)
+                        record.id = own or file_id(piece.file)
                     writer.write(record, sentences)
                     begun = piece.input
                 if job.output == STDIO:
                     file.flush()
             if writer:
                 writer.close()
-
-
-@dataclass
-class _Reader:
-    """Reads a run's inputs. `is_noted` says that a journal wants their digests."""
-
-    analyser: Analyser
-    encoding: str | None
-    ids: SeenIds
-    is_noted: bool
-
-    def recall_ids(self, done: list[FileJob]) -> None:
-        """The finished outputs keep their sentence ids, so the others must not take them."""
-        for job in done:
-            with suppress(InputError):
-                deque(self.pieces(job, None) if job.has_ids else (), maxlen=0)
-
-    def pieces(self, job: FileJob, bar: Any) -> Iterator[Piece]:
-        source = "<stdin>" if job.input == STDIO else job.input
-        file = _as_text(job.name or source) if job.is_named else ""
-        newdoc = f"# newdoc id = {_as_id(file)}" if file else "# newdoc"
-        id_prefix = job.name and f"{as_id(job.name)}-"
-        # The outputs of a corpus may be joined later.
-        is_followed = job.is_followed or bool(job.name)
-        given = Input(source, self.analyser, newdoc, is_followed, self.ids if file else None)
-        with nullcontext(sys.stdin.buffer) if job.input == STDIO else opened(source) as stream:
-            if self.is_noted and job.status and job.input != STDIO:
-                job.digest = _input_digest(job, stream)
-            done = 0
-            for piece in given.from_bytes(
-                stream, self.analyser.options.input_format, self.encoding
-            ):
-                piece.id_prefix, piece.file = id_prefix + piece.id_prefix, file
-                job.has_ids = given.has_ids
-                if bar is not None:
-                    place = max(stream.tell(), done) if job.status else done + piece.characters
-                    bar.update(place - done)
-                    done = place
-                yield piece
-
-
-def _input_digest(job: FileJob, stream: Any) -> str:
-    """A small file is in the stream's buffer whole, and need not be read twice."""
-    start = stream.peek()
-    is_whole = job.status and len(start) == job.status.st_size
-    return hashlib.sha256(start).hexdigest() if is_whole else file_digest(job.input)
-
-
-def _as_text(name: str) -> str:
-    """Bytes that are not UTF-8 are written as \\xe9."""
-    return as_form(os.fsencode(name).decode(errors="backslashreplace"), verbatim=False) or "_"
-
-
-def _as_id(file: str) -> str:
-    return file.replace(" ", "_")
-
-
-@contextmanager
-def _progress_bar(jobs: list[FileJob]) -> Iterator[Any]:
-    from tqdm import tqdm
-    from tqdm.contrib.logging import logging_redirect_tqdm
-
-    sizes = [job.status.st_size for job in jobs if job.status]
-    total = sum(sizes) if len(sizes) == len(jobs) else None
-    with (
-        tqdm(total=total, unit="B", unit_scale=True, leave=False) as bar,
-        logging_redirect_tqdm([logging.getLogger("udpipe_swap")]),
-    ):
-        yield bar

@@ -79,6 +79,7 @@ class Options:
         expand_mwt: Divide given tokens (horizontal, vertical) into their words.
         keep: Keep every lemma, tag, head and relation that the input gives, and fill in the rest.
         drop_deps: Leave out the DEPS and empty nodes of CoNLL-U, which new heads would contradict.
+        enhanced: Fill DEPS with the enhanced graph. With --keep, a DEPS that was given stays.
         confidence: Write each word's and each sentence's chance of being parsed right.
         ranges: Write each token's place in the input, as TokenRange.
         verbatim: Keep every character but white space exactly as given, as the scorer needs.
@@ -107,6 +108,7 @@ class Options:
     expand_mwt: bool = False
     keep: bool = False
     drop_deps: bool = False
+    enhanced: bool = False
     confidence: bool = False
     ranges: bool = False
     verbatim: bool = False

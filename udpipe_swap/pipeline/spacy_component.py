@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans
 
 from udpipe_swap.corpus.document import Document
+from udpipe_swap.corpus.formats.spacy import noun_chunks
 from udpipe_swap.pipeline.api import Pipeline
 
 log = logging.getLogger(__name__)
@@ -69,6 +70,7 @@ def make_component(
     options: dict[str, Any],
 ) -> Component:
     """`options` are further keywords of `Pipeline`. The language is by default spaCy's."""
+    nlp.vocab.get_noun_chunks = noun_chunks
     lang = lang or (None if model else nlp.lang)
     keywords: dict[str, Any] = {"verbatim": True} | options
     return Component(Pipeline(lang, model=model, fast=fast, **keywords))

@@ -24,12 +24,13 @@ def enhanced_arcs(sentence: Sentence) -> list[tuple[int, int, str]]:
         (head, word, label)
         for word, cell in enumerate(sentence.deps, 1)
         if cell != BLANK
-        for head, label in _arcs_of(cell)
+        for head, label in arcs_of(cell)
         if head <= size
     ]
 
 
 @lru_cache(maxsize=1 << 14)
-def _arcs_of(cell: str) -> list[tuple[int, str]]:
+def arcs_of(cell: str) -> list[tuple[int, str]]:
+    """The heads and labels in a cell of DEPS."""
     arcs = (arc.partition(":") for arc in cell.split("|"))
     return [(int(head), label) for head, _, label in arcs if head.isdecimal() and len(head) < 10]

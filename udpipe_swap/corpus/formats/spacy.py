@@ -5,7 +5,7 @@ from functools import cache
 
 import spacy
 from spacy.parts_of_speech import IDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab, create_vocab
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
@@ -14,12 +14,37 @@ from udpipe_swap.corpus.spacing import written_tokens
 
 @cache
 def _vocabulary(language: str) -> Vocab:
-    """With the language's stop words and noun chunks. `spacy.blank` would need its tokenizer."""
+    """With the language's stop words. `spacy.blank` would need its tokenizer."""
     try:
         own = spacy.util.get_lang_class(language)
     except ImportError:
         own = spacy.util.get_lang_class("xx")
-    return create_vocab(own.lang, own.Defaults)
+    vocab = create_vocab(own.lang, own.Defaults)
+    vocab.get_noun_chunks = noun_chunks
+    return vocab
+
+
+def noun_chunks(text: Doc | Span) -> Iterator[tuple[int, int, int]]:
+    """`Sentence.noun_phrases`, in place of spaCy's own, which expect other labels than UD's.
+
+    They are read off the tokens, so that they are still there after a `Doc` is saved or copied.
+    """
+    whole = text[:]
+    for own in whole.sents:
+        tokens = [token for token in own.sent if token.pos_ != "SPACE"]
+        ids = {token.i: number for number, token in enumerate(tokens, 1)}
+        sentence = Sentence.of([token.text for token in tokens])
+        sentence.upos = [token.pos_ for token in tokens]
+        sentence.feats = [str(token.morph) for token in tokens]
+        sentence.heads = [ids.get(token.head.i, 0) * (token.head != token) for token in tokens]
+        # A token such as "im" has a lemma for each of its words, and an article among them.
+        sentence.deprels = [
+            "det" if t.dep_ == "case" and " " in t.lemma_ else t.dep_ for t in tokens
+        ]
+        for phrase in sentence.noun_phrases:
+            start, last = (tokens[phrase.words[end].id - 1].i for end in (0, -1))
+            if whole.start <= start and last < whole.end:
+                yield start, last + 1, text.vocab.strings.add("NP")
 
 
 def _pieces(sentence: Sentence) -> Iterator[tuple[str, list[Word]]]:
@@ -66,4 +91,6 @@ def to_spacy(sentences: list[Sentence], vocab: Vocab | None) -> Doc:
     lists = {name: [row[column] for row in columns] for column, name in enumerate(names)}
     if vocab is None:
         vocab = _vocabulary(next((s.lang or s.comment("lang") for s in sentences), None) or "xx")
-    return Doc(vocab, texts, spaces, heads=heads, **lists)
+    doc = Doc(vocab, texts, spaces, heads=heads, **lists)
+    doc.noun_chunks_iterator = noun_chunks
+    return doc

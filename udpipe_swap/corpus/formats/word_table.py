@@ -18,7 +18,8 @@ COLUMNS = (
     *("feats", "head_token_id", "dep_rel", "misc", "start", "end"),
 )
 INTEGER_COLUMNS = ("paragraph_id", "token_id", "head_token_id", "start", "end")
-_STANDARD = frozenset(COLUMNS)
+# There is a column for DEPS only where some word has any.
+_STANDARD = frozenset((*COLUMNS, "deps"))
 # So many are held at once. They are also a row group of Parquet.
 _HELD_ROWS = 20_000
 
@@ -55,6 +56,8 @@ class WordTable:
         )
         for held, cells in zip(self.held.values(), columns, strict=False):
             held.extend(cells)
+        if sentence.deps.count(BLANK) < size:
+            self._column("deps", self.size).extend(word.deps for word in sentence)
         fields = beside(_STANDARD, sentence.fields)
         if sentence.extra:
             taken = _STANDARD.union(fields)

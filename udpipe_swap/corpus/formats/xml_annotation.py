@@ -55,6 +55,7 @@ class Annotation:
 
     def of_word(self, word: Word) -> Fields:
         values = {"n" if name == "id" else name: getattr(word, name) for name in ANNOTATION}
+        values["deps"] = word.deps
         return {name: str(value) for name, value in values.items() if value is not None}
 
     def of_sentence(self) -> Fields:

@@ -8,8 +8,8 @@ from udpipe_swap.pipeline.steps import Analysis, Step
 from udpipe_swap.trees.validity import tree_faults
 
 _STALE_DEPS = (
-    "heads changed, while DEPS is kept as it was; --keep leaves given heads alone, and "
-    "--drop-deps leaves DEPS out"
+    "heads changed, while DEPS is kept as it was; --keep leaves given heads alone, --enhanced "
+    "makes DEPS anew, and --drop-deps leaves DEPS out"
 )
 
 

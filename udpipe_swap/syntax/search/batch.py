@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
-from udpipe_swap.syntax.columns import enhanced_arcs, features
+from udpipe_swap.syntax.columns import arcs_of, features
 from udpipe_swap.syntax.tree import Tree
 
 Places = NDArray[np.intp]
@@ -59,9 +60,8 @@ class Batch:
         if feature == "form":
             return self._cells("forms", None)
         if feature in COLUMNS:
-            return [
-                None if cell == BLANK else cell for cell in self._cells(COLUMNS[feature], BLANK)
-            ]
+            cells = self._cells(COLUMNS[feature], None)
+            return list(map({BLANK: None}.get, cells, cells)) if BLANK in set(cells) else cells
         # Grew spells Number[psor] as Number__psor.
         name, _, layer = feature.removeprefix(_IN_MISC).partition("__")
         name += f"[{layer}]" * bool(layer)
@@ -74,10 +74,7 @@ class Batch:
 
     def metadata(self, key: str) -> Values:
         """Each sentence's: a comment, or a field of the row that it came from."""
-        return [
-            (sentence.metadata or {}).get(key) or sentence.comment(key)
-            for sentence in self.sentences
-        ]
+        return [s.comment(key) or (s.metadata or {}).get(key) for s in self.sentences]
 
     @cached_property
     def basic_arcs(self) -> Arcs:
@@ -90,15 +87,19 @@ class Batch:
     @cached_property
     def all_arcs(self) -> Arcs:
         """The basic arcs, and after them those of DEPS."""
-        heads, dependents, labels = [], [], list(self.basic_arcs.labels)
-        for anchor, sentence in zip(self.anchors.tolist(), self.sentences, strict=True):
-            for head, word, label in enhanced_arcs(sentence):
-                heads.append(anchor + head)
-                dependents.append(anchor + word)
-                labels.append(ENHANCED + label)
-        ends = zip(self.basic_arcs[:2], (heads, dependents), strict=True)
-        first, second = (np.concatenate([basic, np.array(own, np.intp)]) for basic, own in ends)
-        return Arcs(first, second, labels)
+        cells = list(map(arcs_of, self._cells("deps", BLANK)))
+        words = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+        ids, labels = (list(map(itemgetter(part), chain.from_iterable(cells))) for part in (0, 1))
+        heads = words - self.ids[words] + np.array(ids, np.intp)
+        # A head outside the sentence gives no arc.
+        is_inside = heads < np.append(self.anchors, len(cells))[self.sentence_of[words] + 1]
+        prefixed = {label: ENHANCED + label for label in set(labels)}
+        basic = self.basic_arcs
+        return Arcs(
+            np.concatenate([basic.heads, np.where(is_inside, heads, words)]),
+            np.concatenate([basic.dependents, words]),
+            [*basic.labels, *map(prefixed.get, labels)],
+        )
 
     @cached_property
     def is_projective(self) -> Mask:

@@ -37,6 +37,7 @@ class Clauses:
 
     def __init__(self, clauses: list[Node], outer: "Clauses | None" = None) -> None:
         self.item = item = Item()
+        self.is_enhanced = False
         outer_words = outer.item.words if outer else []
         self.words: list[str] = outer_words[:]
         self.arcs: dict[str, ArcClause] = dict(outer.arcs) if outer else {}
@@ -72,6 +73,7 @@ class Clauses:
 
     def _arc(self, name: Token | None, head: Token, label: Node, dependent: Token) -> None:
         arc = ArcClause(head, label, dependent)
+        self.is_enhanced |= arc.is_enhanced
         ends = [end for end in (head, dependent) if end.type != "ANY"]
         if head == dependent or (name and len(ends) < 2):
             raise wrong(head, "an arc is between two words, and only an unnamed one may have a *")

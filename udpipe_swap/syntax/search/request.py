@@ -46,6 +46,10 @@ class Found(NamedTuple):
     rows: Table
     names: list[str]
 
+    @property
+    def size(self) -> int:
+        return len(self.rows[SENTENCE])
+
     def numbers(self) -> list[int]:
         """Each match's sentence."""
         return list(self.rows[SENTENCE].tolist())
@@ -74,11 +78,13 @@ class Request:
         self._pattern = Clauses([c for kind, *own in items if kind == "pattern" for c in own])
         for clause in (clause for kind, *own in items if kind == "global" for clause in own):
             self._pattern.add_global(clause)
-        self._filters = [
-            (kind == "with", Clauses(own, self._pattern).item)
+        filters = [
+            (kind == "with", Clauses(own, self._pattern))
             for kind, *own in items
             if kind in ("with", "without")
         ]
+        self._filters = [(is_wanted, own.item) for is_wanted, own in filters]
+        self.is_enhanced = self._pattern.is_enhanced or any(own.is_enhanced for _, own in filters)
         self.names = self._pattern.item.words
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,7 +101,7 @@ class Request:
         except UsageError as error:
             raise UsageError(f"the key {key!r}: {str(error).partition(': ')[2]}") from None
 
-    def find(self, sentences: Sequence[Sentence]) -> Iterator[Found]:
+    def find(self, sentences: Sequence[Sentence], source: str = "") -> Iterator[Found]:
         """In order, a few sentences at a time, so that the tables stay small."""
         starts = range(0, len(sentences), _BATCH_SENTENCES)
         pending = [sentences[start : start + _BATCH_SENTENCES] for start in reversed(starts)]
@@ -105,7 +111,7 @@ class Request:
                 rows = find(batch, self._pattern.item, self._filters)
             except TooManyRowsError:
                 if len(some) == 1:
-                    raise _too_many(some[0]) from None
+                    raise _too_many(some[0], source) from None
                 pending += some[len(some) // 2 :], some[: len(some) // 2]
             else:
                 yield Found(batch, rows, self.names)
@@ -120,9 +126,10 @@ def _known_request(text: str) -> Request:
     return Request(text)
 
 
-def _too_many(sentence: Sentence) -> InputError:
+def _too_many(sentence: Sentence, source: str) -> InputError:
     name = sentence.sent_id or repr(sentence.text[:40])
+    place = f"{source}:{sentence.line}: " if sentence.line else f"{source}: "
     return InputError(
-        f"in sentence {name}, of {len(sentence):,} words, the request is over the limit of "
-        f"{MOST_ROWS:,} partial matches: tie its words together with arcs, or narrow them"
+        f"{place * bool(source)}in sentence {name}, of {len(sentence):,} words, the request is "
+        f"over the limit of {MOST_ROWS:,} partial matches: tie its words by arcs, or narrow them"
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import regex
@@ -51,6 +52,7 @@ def _matcher(token: Token) -> Callable[[str], bool]:
     except (regex.error, RecursionError, ValueError) as error:
         raise wrong(token, f"{token} is no regular expression: {error}") from None
 
+    @lru_cache(maxsize=1 << 16)
     def matches(value: str) -> bool:
         try:
             return compiled.fullmatch(value, timeout=_MOST_SECONDS) is not None
@@ -68,7 +70,8 @@ def among(values: Sequence[Token]) -> Callable[[str], bool]:
     if "__0__" in words:
         raise lacking(values[0], "word __0__: find the root by X -[root]-> Y")
     matchers = [_matcher(token) for token in values if token.type.endswith("REGEX")]
-    return lambda value: value in words or any(matches(value) for matches in matchers)
+    tests: list[Callable[[str], bool]] = [words.__contains__] * bool(words) + matchers
+    return tests[0] if len(tests) == 1 else lambda value: any(test(value) for test in tests)
 
 
 def compared(feature: str, operator: Token, values: Sequence[Token]) -> Test:

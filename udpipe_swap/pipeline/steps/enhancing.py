@@ -1,0 +1,19 @@
+"""Filling DEPS from the basic trees."""
+
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.pipeline.steps import Analysis, Step
+
+
+def enhancing(pack: Pack, keep: bool) -> Step:
+    """A run that does not enhance imports none of this."""
+    from udpipe_swap.packs.parts.enhancement import load_conventions
+    from udpipe_swap.syntax.enhanced.enhancing import enhance
+
+    conventions = load_conventions(pack)
+
+    def step(batch: list[Analysis]) -> None:
+        for _, sentences in batch:
+            for sentence in sentences:
+                enhance(sentence, conventions, keep)
+
+    return step
