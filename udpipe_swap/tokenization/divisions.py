@@ -11,6 +11,7 @@ from udpipe_swap.model.orthography import all_respelt
 from udpipe_swap.tokenization.affixes import Affixes
 from udpipe_swap.tokenization.enclitics import Enclitics
 from udpipe_swap.tokenization.tokenizer import Division
+from udpipe_swap.tokenization.word_list import word_keys
 
 # A verdict is 0 where nothing fits, or tells between which of these the affixes' margin lies.
 _MARGINS = np.array([-np.inf, -7, -4, -2, -0.7, 0.7, 2, 4, 7])
@@ -96,7 +97,8 @@ class Divisions:
         }
         found |= {key: Division(*self.tokens[key]) for key in keys if key in self.tokens}
         divisions = [found.get(key) for key in keys]
-        others = [place for place, division in enumerate(divisions) if not division]
+        is_whole = self.enclitics.look_alikes(word_keys(keys)).tolist()
+        others = [place for place, known in enumerate(divisions) if not (known or is_whole[place])]
         candidates = self.affixes.candidates([keys[place] for place in others])
         best, margins = self.affixes.best(candidates)
         best = best[margins >= self.floor]

@@ -25,7 +25,7 @@ from udpipe_swap.training.words.sources import WordSources
 
 # With this share of its atoms inside words, a treebank gains by lists of words.
 _MANY_JOINED = 0.12
-_FLOOR = -5.0
+_FLOOR = -2.0
 
 
 def orthography_of(language: str) -> Orthography:
