@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from unicodedata import normalize
 
 import pytest
 from udtools.validator import Validator
@@ -89,11 +90,24 @@ def test_tokens_and_sentences(language, text, tokens, sentences, fast):
     [
         ("en", "PLEASE CLOSE THE DOOR BEHIND YOU.", "Please close the door behind you."),
         ("la", "Mīlitēs uiam uident.", "Milites viam vident."),
+        ("ar", "كَتَبَ الطَّالِـــبُ رِسَالَةً.", "كتب الطالب رسالة."),
+        ("he", "הַכֶּלֶב יָשֵׁן בַּבַּיִת.", "הכלב ישן בבית."),
+        ("ja", "ﾃﾚﾋﾞを２時間見た。", "テレビを2時間見た。"),
     ],
 )
 def test_spelling_changes_nothing_but_the_form(language, text, plain, fast):
     (first,), (second,) = map(nlp(language, fast), (text, plain))
     assert (first.lemmas, first.feats, first.heads) == (second.lemmas, second.feats, second.heads)
+
+
+@VARIANTS
+def test_decomposed_text_is_analysed_as_composed_text_is(fast):
+    text = "Flickorna läste två böcker på ön. Är de här, t.ex. Åsa?"
+    verbatim = Pipeline("sv", fast=fast, verbatim=True)
+    decomposed, composed = verbatim(normalize("NFD", text)), verbatim(text)
+    assert [(s.forms, s.lemmas, s.feats, s.heads) for s in decomposed] == [
+        ([normalize("NFD", form) for form in s.forms], s.lemmas, s.feats, s.heads) for s in composed
+    ]
 
 
 @VARIANTS

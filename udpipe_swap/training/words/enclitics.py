@@ -56,9 +56,10 @@ def _look_alikes(
     listed = sources.lemmas_of(tuple({written[-2:] for written in analyse.sequences}))
     found = set(analyse(sources.names_and_nouns()))
     for word, (parts, stem, conjugations) in analyse(list(listed)).items():
+        verbs = stems.get(stem, ()) if conjugations else {sources.lemma(parts[0])} - {parts[0]}
         # A reflexive verb's lemma has the clitic too.
-        lemmas = tuple(stems.get(stem, ())) if conjugations else (parts[0], sources.lemma(parts[0]))
-        if word.endswith(inflections) or not listed[word].startswith(lemmas):
+        is_of_host = listed[word] == parts[0] or listed[word].startswith(tuple(verbs))
+        if word.endswith(inflections) or not is_of_host:
             found.add(word)
     for word, (parts, stem, conjugations) in analyse(sources.common).items():
         # The list of stems takes a few others for its own.
