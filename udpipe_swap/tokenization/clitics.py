@@ -12,7 +12,7 @@ from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division, c
 
 _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
-_HOST, _NEAR = re.compile(r"\w{0,40}"), 20
+_HOST, _NEAR = re.compile(r"\w{0,40}"), 16
 
 
 def _start(text: str, end: int) -> int:
@@ -98,10 +98,10 @@ class Clitics:
 
     def _is_in_compound(self, text: str, place: int) -> bool:
         """Whether it is one word, as "rendez-vous" may be, is then for the model to say."""
-        near = lookup_key(text[max(place - _NEAR, 0) : place + _NEAR])
-        if "-" not in near:
+        start = max(place - _NEAR, 0)
+        if "-" not in (near := text[start : place + _NEAR]):
             return False
-        place = min(place, _NEAR)
+        near, place = lookup_key(near), place - start
         return any(c in near[max(place - len(c) + 1, 0) : place + len(c)] for c in self.compounds)
 
     def _part_elisions(self, scan: Scan, labels: Array) -> None:

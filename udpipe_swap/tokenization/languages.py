@@ -1,13 +1,14 @@
 """What the rules know of a language: its word lists, and its facts."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from udpipe_swap.model.language_facts import fact
 from udpipe_swap.model.orthography import plain
 
 _WORD_LISTS = Path(__file__).with_name("word_lists.tsv")
+_plain = lru_cache(4096)(plain)
 _SAME_LISTS = {"no": "nb"}
 
 
@@ -43,9 +44,7 @@ class Language:
         return rule not in fact("left to the model", self.code)
 
     def is_opener(self, word: str) -> bool:
-        return word in self.openers or (
-            not word.isascii() and plain(word, self.code) in self.openers
-        )
+        return _plain(word, self.code) in self.openers
 
     def is_common(self, word: str) -> bool:
-        return self.is_opener(word) or plain(word, self.code) in self.common
+        return self.is_opener(word) or _plain(word, self.code) in self.common

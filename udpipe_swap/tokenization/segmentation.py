@@ -1,6 +1,7 @@
 """From a tokenizer's flags to sentences. Forms and spaces are taken from the text by offset."""
 
 import unicodedata
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
@@ -154,11 +155,10 @@ class Segmenter:
             sentences.append(sentence)
         tokens = np.searchsorted(ends, list(multiwords))
         owners = runs_of_rows(edges, tokens)
-        places = zip(
-            owners.tolist(), (tokens - edges[owners]).tolist(), multiwords.values(), strict=True
-        )
-        for owner, index, words in reversed(list(places)):
-            _expand(sentences[owner], index, words)
+        divided = list(zip((tokens - edges[owners]).tolist(), multiwords.values(), strict=True))
+        changes = np.flatnonzero(np.diff(owners, prepend=-1, append=-1)).tolist()
+        for first, end in pairwise(changes):
+            _expand(sentences[owners[first]], divided[first:end])
         return [sentences[first:end] for first, end in pairwise(first_sentences.tolist())]
 
     def _divisions(self, forms: list[str]) -> list[Division | None]:
@@ -201,20 +201,20 @@ class Segmenter:
 
     def expand_given(self, sentences: list[Sentence]) -> None:
         """Divide the user's own tokens into words, where the tokenizer would have."""
+        if not (sentences := [sentence for sentence in sentences if not sentence.multiwords]):
+            return
         scan = Scan("\n\n".join(" ".join(sentence.forms) for sentence in sentences), verbatim=True)
         is_divisible = np.zeros(len(scan.source), bool)
         is_divisible[scan.origin] = self.labels(scan) & DIVISIBLE
-        place, chosen = -2, []
+        place, chosen = -2, list[list[int]]()
         for sentence in sentences:
-            for index, form in enumerate(sentence.forms):
-                place += len(form) + 1
-                if is_divisible[place]:
-                    chosen.append((sentence, index))
-            place += 1
-        divisions = self._divisions([sentence.forms[index] for sentence, index in chosen])
-        for (sentence, index), division in reversed(list(zip(chosen, divisions, strict=True))):
-            if division:
-                _expand(sentence, index, division.parts)
+            lasts = place + np.cumsum([len(form) + 1 for form in sentence.forms])
+            chosen.append(np.flatnonzero(is_divisible[lasts]).tolist())
+            place = lasts[-1] + 1
+        forms = [s.forms[index] for s, own in zip(sentences, chosen, strict=True) for index in own]
+        divisions = iter(self._divisions(forms))
+        for sentence, own in zip(sentences, chosen, strict=True):
+            _expand(sentence, [(index, found.parts) for index in own if (found := next(divisions))])
 
 
 def _is_word(part: str) -> bool:
@@ -227,16 +227,19 @@ def _is_word(part: str) -> bool:
     )
 
 
-def _expand(sentence: Sentence, index: int, words: list[str]) -> None:
-    """Make a multiword token of a word of an unannotated sentence. Work from right to left."""
-    for later in sentence.multiwords:
-        later.first += len(words) - 1
-        later.last += len(words) - 1
-    token = Multiword(index + 1, index + len(words), sentence.forms[index], sentence.misc[index])
-    sentence.multiwords.insert(0, token)
-    blank = Sentence.of(words)
-    for name in ("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc"):
-        getattr(sentence, name)[index : index + 1] = getattr(blank, name)
+def _expand(sentence: Sentence, divided: Iterable[tuple[int, list[str]]]) -> None:
+    """Make multiword tokens of an unannotated sentence's words, given in order by their index."""
+    forms, misc, added = sentence.forms, sentence.misc, 0
+    for index, words in divided:
+        index += added
+        sentence.multiwords.append(
+            Multiword(index + 1, index + len(words), forms[index], misc[index])
+        )
+        forms[index : index + 1], misc[index : index + 1] = words, [BLANK] * len(words)
+        added += len(words) - 1
+    for name in ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps"):
+        column = getattr(sentence, name)
+        column += column[:1] * added
 
 
 def _spacing(scan: Scan, starts: Array, ends: Array, floors: Array, ceilings: Array) -> list[str]:
