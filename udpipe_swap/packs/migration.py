@@ -9,11 +9,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.design import labeller_for
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.orthography import always_capitalised
 from udpipe_swap.model.stored import TREEBANK_BIASES
+from udpipe_swap.tokenization.divisions import VERDICTS
 
 Json = dict[str, Any]
 
@@ -84,6 +87,41 @@ def parser(
     lemmatizer = StoredLemmatizer(about, own, {"genders": f"{dictionary.decode()}\n".lstrip("\n")})
     design |= {"shape": shape, "vocabulary": vocabulary}
     return design, tensors, lemmatizer if seen else None
+
+
+def tokenizer(description: Json, tensors: Tensors) -> tuple[Json, Tensors]:
+    """Up to format 2, no score chose among the rules that divide a token, and no list was read."""
+    if "words" in description:
+        return description, tensors
+
+    def entry(tables: Json) -> Json:
+        # The longest affix won, an ending before a start, and never both. Starts were mirrored.
+        endings = [[a, *rule, len(a) - 100] for a, rule in tables["endings"].items()]
+        starts = [
+            [a[::-1], [part[::-1] for part in parts[::-1]], is_multiword, len(a) - 100.5]
+            for a, (parts, is_multiword) in tables["starts"].items()
+        ]
+        return {
+            "merges_letters": False,
+            "simplified": ["", ""],
+            "tokens": tables["tokens"],
+            "floor": -1000,
+            "starts": starts,
+            "endings": endings,
+            "enclitics": [],
+        }
+
+    # Format 1 has one treebank, and its transformer reads atoms as the parser's reads words.
+    is_first = "treebanks" not in description
+    tables = [description] if is_first else description["divisions"]
+    tensors = tensors | {f"words.{n}.weights": np.zeros(1) for n in range(len(tables))}
+    tensors["verdicts"] = np.zeros((VERDICTS, tensors["contexts"].shape[1]))
+    names = description.get("treebanks", [])
+    return {
+        "treebanks": names,
+        "words": [*map(entry, tables)],
+        "reads_all_layers": is_first,
+    }, tensors
 
 
 def checkpoint(saved: Json) -> Json:

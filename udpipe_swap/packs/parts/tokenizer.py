@@ -1,7 +1,7 @@
 """Our own tokenizers in a pack."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -9,11 +9,12 @@ from udpipe_swap.kernels.arrays import Array, Tensors
 from udpipe_swap.model.annotator import Annotator
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.orthography import Orthography
+from udpipe_swap.packs import migration
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files, loading, save_files
 from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.tokenization.affixes import Affixes, Rule
-from udpipe_swap.tokenization.divisions import VERDICTS, Divisions
+from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.enclitics import Enclitics, Grammar
 from udpipe_swap.tokenization.known_words import KnownWords
 from udpipe_swap.tokenization.native import NativeTokenizer
@@ -22,8 +23,6 @@ from udpipe_swap.tokenization.word_list import EMPTY, WordList
 
 if TYPE_CHECKING:
     from udpipe_swap.backends.transformer.encoder import Transformer
-
-Description = dict[str, Any]
 
 
 def save_tokenizer(
@@ -58,7 +57,7 @@ def save_tokenizer(
     save_files(folder, "tokenizer", description, tensors, bits)
 
 
-def _known_words(entry: Description, layers: Layers, number: int, language: str) -> KnownWords:
+def _known_words(entry: migration.Json, layers: Layers, number: int, language: str) -> KnownWords:
     def listed(kind: str) -> WordList:
         name = f"words.{number}.{kind}"
         return (
@@ -84,41 +83,6 @@ def _known_words(entry: Description, layers: Layers, number: int, language: str)
     )
 
 
-def migrated_tokenizer(description: Description, tensors: Tensors) -> tuple[Description, Tensors]:
-    """A part of format 1 or 2 in today's shape, dividing tokens as it did."""
-    if "words" in description:
-        return description, tensors
-
-    def entry(tables: Description) -> Description:
-        # The longest affix won, an ending before a start, and never both. Starts were mirrored.
-        endings = [[a, *rule, len(a) - 100] for a, rule in tables["endings"].items()]
-        starts = [
-            [a[::-1], [part[::-1] for part in parts[::-1]], is_multiword, len(a) - 100.5]
-            for a, (parts, is_multiword) in tables["starts"].items()
-        ]
-        return {
-            "merges_letters": False,
-            "simplified": ["", ""],
-            "tokens": tables["tokens"],
-            "floor": -1000,
-            "starts": starts,
-            "endings": endings,
-            "enclitics": Grammar(),
-        }
-
-    # Format 1 has one treebank, and its transformer reads atoms as the parser's reads words.
-    is_first = "treebanks" not in description
-    tables = [description] if is_first else description["divisions"]
-    tensors = tensors | {f"words.{n}.weights": np.zeros(1) for n in range(len(tables))}
-    tensors["verdicts"] = np.zeros((VERDICTS, tensors["contexts"].shape[1]))
-    names = description.get("treebanks", [])
-    return {
-        "treebanks": names,
-        "words": [*map(entry, tables)],
-        "reads_all_layers": is_first,
-    }, tensors
-
-
 def load_native_tokenizer(pack: Pack, layers: type[Layers] = Layers) -> NativeTokenizer:
     return _load(pack, "native-tokenizer", layers, None)
 
@@ -132,8 +96,8 @@ def stored_native_tokenizer(pack: Pack) -> tuple[KnownWords, Tensors]:
     return load_native_tokenizer(pack).words, _read(pack, "native-tokenizer")[1]
 
 
-def _read(pack: Pack, part: str) -> tuple[Description, Tensors]:
-    return migrated_tokenizer(*load_files(pack.files(part), "tokenizer"))
+def _read(pack: Pack, part: str) -> tuple[migration.Json, Tensors]:
+    return migration.tokenizer(*load_files(pack.files(part), "tokenizer"))
 
 
 def _load(

@@ -26,9 +26,10 @@ from udpipe_swap.training.layers.speller import (
 from udpipe_swap.training.layers.weights import export, restore
 from udpipe_swap.training.words.known import Clues
 
-_WIDTH, _CONTEXT_WIDTH = 32, 16
+# Of a table's vectors. One language whose words have spaces does as well with the narrower.
+_WIDTH, _NARROW_WIDTH, _CONTEXT_WIDTH = 32, 24, 16
 # The LSTM's units, the projection of a transformer's vectors, and the rows of the three tables.
-_FOR_ONE_LANGUAGE, _FOR_MANY = (48, 96, 3000, 3000, 2500), (96, 192, 12_000, 30_000, 12_000)
+_FOR_ONE_LANGUAGE, _FOR_MANY = (48, 96, 6000, 3000, 2500), (96, 192, 12_000, 30_000, 12_000)
 _UNNAMED_SHARE, _LOWER_CASE_SHARE, _FORGOTTEN_PAIRS = 0.06, 0.12, 0.2
 
 
@@ -48,15 +49,17 @@ class TokenizerNetwork(nn.Module):
             _FOR_MANY if self.is_multilingual else _FOR_ONE_LANGUAGE
         )
         keys = SpellingKeys.count(self._hold(treebanks), *rows).with_those_of(start)
-        self.speller = TrainableSpeller(keys, _WIDTH, _WIDTH)
+        self.has_matches = any(clues.words.own for clues in treebanks)
+        width = _WIDTH if self.has_matches or self.is_multilingual else _NARROW_WIDTH
+        width = start["speller.words.levels"].shape[1] if start else width
+        self.speller = TrainableSpeller(keys, width, width)
         self.spelt = self.speller.spell(self.forms)
         self.contexts = nn.Parameter(torch.randn(2 * native.EVIDENCE_KINDS, _CONTEXT_WIDTH) * 0.5)
         self.verdicts = nn.Parameter(torch.zeros(VERDICTS, _CONTEXT_WIDTH))
         if self.atom_verdicts.any() and not start:
             nn.init.normal_(self.verdicts, std=0.4)
         self.verdicts.requires_grad_(bool(self.atom_verdicts.any()))
-        inputs = [2 * _WIDTH + _CONTEXT_WIDTH] + [2 * units] * (native.LAYERS - 1)
-        self.has_matches = any(clues.words.own for clues in treebanks)
+        inputs = [2 * width + _CONTEXT_WIDTH] + [2 * units] * (native.LAYERS - 1)
         if self.has_matches:
             self._hold_matches(treebanks, match_rows, start)
             inputs[0] += _WIDTH

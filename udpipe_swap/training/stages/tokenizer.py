@@ -18,6 +18,7 @@ from udpipe_swap.model.vocabulary import ANY_TREEBANK
 from udpipe_swap.packs.pack import MANIFEST, Pack, language_of
 from udpipe_swap.packs.parts.parser import load_transformer
 from udpipe_swap.packs.parts.tokenizer import save_tokenizer, stored_native_tokenizer
+from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.tokenization.known_words import KnownWords
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.native import AtomVectors, NativeTokenizer
@@ -38,7 +39,11 @@ from udpipe_swap.training.words.sources import WordSources
 _WORDS_WITH_VECTORS, _WORDS_AMONG_MANY = 120_000, 12_000
 # With those vectors it needs this share of the training.
 _SHARE_WITH_VECTORS = 0.4
-_LONGEST_LINE, _LINES_FOR_GOLD = 150, 1.5
+# Finding words without spaces takes so many times as much.
+_TIMES_WITH_LISTS = 2
+# Finer weights only make the pack larger.
+_MOST_BITS = Bits(5.0, 3.5)
+_LONGEST_LINE, _LINES_FOR_GOLD = 150, 1
 _REPORT_WORDS, _LISTED_AMONG_MANY = 10_000, 40_000
 
 
@@ -94,11 +99,13 @@ def _among_many(job: Job, treebank: str) -> Clues:
 def train_native_tokenizer(job: Job, folder: Path, scratch: Path) -> None:
     known = None
     start: Tensors = {}
-    pack = Pack.open(job.init) if job.init and not job.data.is_multilingual else None
+    pack = None if job.data.is_multilingual else job.start
     if pack and pack.has("native-tokenizer") and not pack.is_multilingual:
         known, start = stored_native_tokenizer(pack)
-    examples = _examples(job, known=known)
-    _train(job, examples, job.recipe.native_tokenizer, None, start, folder, scratch)
+    examples, schedule = _examples(job, known=known), job.recipe.native_tokenizer
+    if all(clues.own_words for clues in examples.values()):
+        schedule = replace(schedule, words=schedule.words * _TIMES_WITH_LISTS)
+    _train(job, examples, schedule, None, start, folder, scratch)
 
 
 def train_xlmr_tokenizer(job: Job, folder: Path, scratch: Path) -> None:
@@ -148,4 +155,6 @@ def _train(
     fit(network, network.loss, batches, replace(run, reports=1) if transformer else run)
     if network.is_multilingual:
         words = {ANY_TREEBANK: KnownWords(Orthography.of(""), no_divisions(), EMPTY, EMPTY)} | words
-    save_tokenizer(folder, words, network.export(), job.recipe.storage.bits)
+    save_tokenizer(
+        folder, words, network.export(), Bits(*map(min, job.recipe.storage.bits, _MOST_BITS))
+    )

@@ -24,7 +24,7 @@ class WordSources:
     language: str
     lexicon: ReferenceLexicon
     lines: Callable[[], Iterable[str]] = tuple
-    most_words: int = 130_000
+    most_words: int = 120_000
 
     def _text(self) -> Iterator[list[str]]:
         return (_TOKEN.findall(standard(line, self.language)) for line in self.lines())
