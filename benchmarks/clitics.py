@@ -1,4 +1,4 @@
-"""How a Spanish or Italian pack divides verbs with clitics that its treebanks lack, and look-alikes.
+"""How a Spanish or Italian pack divides new verbs with clitics, and words that only look so.
 
 The verbs are drawn from the lexicon and inflected here, by other rules than the tokenizer's.
 """
@@ -99,8 +99,10 @@ def tokens_of(sentence: Sentence) -> dict[str, bool]:
     return {form: last > first for form, _, first, last in sentence.surface()}
 
 
-def measured(pack: Pack, learnt: list[Path], test: Path, count: int) -> Iterator[dict[str, object]]:
-    language, draw = pack.language, random.Random(2)
+def measured(
+    pack: Pack, language: str, learnt: list[Path], test: Path, count: int
+) -> Iterator[dict[str, object]]:
+    draw = random.Random(2)
     segment = Segmenter(load_native_tokenizer(pack), Language.of(language), lines="only")
     lemmas, frames = dict(ReferenceLexicon(language).lemmas), FRAMES[language]
     seen = {t.lower() for path in learnt for s in read_conllu_file(path) for t in tokens_of(s)}
@@ -144,15 +146,17 @@ def measured(pack: Pack, learnt: list[Path], test: Path, count: int) -> Iterator
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("language", choices=CLITICS)
     options.add_argument("pack", type=Path)
     options.add_argument("test", type=Path, help="gold, for look-alikes in their own sentences")
     options.add_argument("learnt", type=Path, nargs="*", help="the files that the pack learnt from")
     options.add_argument("--count", type=int, default=2000, help="tokens of each kind")
     options.add_argument("--results", type=Path, default=RESULTS)
     arguments = options.parse_args()
-    pack = Pack.open(arguments.pack)
-    rows = list(measured(pack, arguments.learnt, arguments.test, arguments.count))
-    write_table(arguments.results / f"clitics-{pack.language}.tsv", rows)
+    language = arguments.language
+    pack = Pack.open(arguments.pack).for_language(language)
+    rows = list(measured(pack, language, arguments.learnt, arguments.test, arguments.count))
+    write_table(arguments.results / f"clitics-{language}.tsv", rows)
 
 
 if __name__ == "__main__":

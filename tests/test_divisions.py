@@ -1,4 +1,4 @@
-"""How tokens divide: by learnt affixes, and as verbs with clitics. The examples are model-labelled."""
+"""How tokens divide, by affixes and as verbs with clitics. The examples are model-labelled."""
 
 from collections import Counter
 from functools import cache
@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from udpipe_swap.tokenization.divisions import Divisions
 from udpipe_swap.tokenization.word_list import MATCH_CLASSES, WordList, matches, run_keys
 from udpipe_swap.training.words.affixes import learn_affixes
+from udpipe_swap.training.words.divisions import learn_divisions, without_slips
 from udpipe_swap.training.words.enclitics import NO_ENCLITICS, learn_enclitics
 from udpipe_swap.training.words.sources import WordSources
 
@@ -107,10 +108,12 @@ def test_affixes_generalise_where_the_host_is_a_word():
 
 def test_a_few_typing_errors_make_no_rule():
     plurals = ["".join(letters) + "s" for letters in product("bcdfg", "aeiou", "lmnprtvwxz")]
-    gold = readings("it+s", "dog+s", "cat+'s", "hen+'s", *plurals)
-    divisions = Divisions({}, learn_affixes(gold, sources("en")), NO_ENCLITICS, -99)
-    assert divided(divisions, "Nurses") == "Nurses"
-    assert divided(divisions, "McCoy’S") == "McCoy ’S"
+    slips = ["nurse+s", "dog+s", "cook+s", "that+s"]
+    gold = readings(*slips, *["it+s"] * 4, "its", "cat+'s", "hen+'s", *plurals)
+    lexicon = sources("en", {"nurses": "nurse", "dogs": "dog", "cooks": "cook", "its": "its"})
+    divisions = learn_divisions(without_slips(gold, lexicon), lexicon)
+    expected = {"Nurses": "Nurses", "its": "it s", "thats": "that s", "McCoy’S": "McCoy ’S"}
+    assert {form: divided(divisions, form) for form in expected} == expected
 
 
 def test_a_word_list_has_its_words_and_few_others():

@@ -14,7 +14,7 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, DIVISIBLE, TOKEN_END, 
 
 
 class Cutter:
-    """Cuts after every atom, and ends a sentence at `stops`. It takes a first letter off `prefixed`."""
+    """Cuts after every atom, ends a sentence at `stops`, and takes off the letters `prefixed`."""
 
     def __init__(self, stops="", prefixed=""):
         self.stops, self.prefixed = stops, prefixed

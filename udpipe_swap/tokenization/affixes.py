@@ -65,6 +65,9 @@ class Affixes:
         self.by_ending, self.ending_sizes = _by_affix(self.endings)
         self.priors = [np.array([r.prior for r in rules]) for rules in (self.starts, self.endings)]
 
+    def __bool__(self) -> bool:
+        return bool(self.by_start or self.by_ending)
+
     def candidates(self, tokens: list[str]) -> Candidates:
         """Only of the tokens that some rule fits."""
         numbers: list[int] = []

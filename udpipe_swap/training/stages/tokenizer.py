@@ -24,7 +24,6 @@ from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.native import AtomVectors, NativeTokenizer
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Tokenizer
-from udpipe_swap.tokenization.word_list import EMPTY
 from udpipe_swap.training.atoms import Atoms, lacks_stops
 from udpipe_swap.training.data import spaced, thinned
 from udpipe_swap.training.job import Job
@@ -32,7 +31,7 @@ from udpipe_swap.training.loop import CHECKPOINT, Run, fit, shuffled_batches
 from udpipe_swap.training.networks.tokenizer import TokenizerNetwork
 from udpipe_swap.training.settings import Schedule
 from udpipe_swap.training.silver import read_silver_sentences
-from udpipe_swap.training.words.known import Clues, no_divisions, orthography_of
+from udpipe_swap.training.words.known import Clues, no_words, orthography_of
 from udpipe_swap.training.words.sources import WordSources
 
 # A transformer's vectors are kept in memory, so a treebank gives at most about so many words.
@@ -43,7 +42,7 @@ _SHARE_WITH_VECTORS = 0.4
 _TIMES_WITH_LISTS = 2
 # Finer weights only make the pack larger.
 _MOST_BITS = Bits(5.0, 3.5)
-_LONGEST_LINE, _LINES_FOR_GOLD = 150, 1
+_LONGEST_LINE = 150
 _REPORT_WORDS, _LISTED_AMONG_MANY = 10_000, 40_000
 
 
@@ -62,15 +61,10 @@ def _examples(
     gold, silver = thinned(job.data.spaced_sentences(), most_words), []
     if job.teacher and (words := job.recipe.distillation.tokenizer_words):
         silver = thinned(read_silver_sentences(job.silver_folder), min(words, most_words))
-    atoms = Atoms(
-        gold,
-        known.orthography if known else orthography_of(job.language),
-        silver,
-        _unstopped_lines(job, gold),
-    )
-    return {
-        job.data.name: Clues(atoms, WordSources(job.language, job.lexicon, job.text_lines), known)
-    }
+    orthography = known.orthography if known else orthography_of(job.language)
+    atoms = Atoms(gold, orthography, silver, _unstopped_lines(job, gold))
+    sources = WordSources(job.language, job.lexicon, job.text_lines)
+    return {job.data.name: Clues(atoms, sources, known)}
 
 
 def _unstopped_lines(job: Job, gold: list[Sentence]) -> list[str]:
@@ -83,16 +77,15 @@ def _unstopped_lines(job: Job, gold: list[Sentence]) -> list[str]:
         if 0 < len(line) <= _LONGEST_LINE and line[-1] not in ".!?"
     ]
     lines = [lines[n] for n in np.random.default_rng(job.recipe.seed).permutation(len(lines))]
-    most = _LINES_FOR_GOLD * sum(len(sentence.text) for sentence in gold)
+    most = sum(len(sentence.text) for sentence in gold)
     return lines[: np.cumsum([*map(len, lines)]).searchsorted(most)]
 
 
 def _among_many(job: Job, treebank: str) -> Clues:
     language = language_of(treebank)
     sentences = thinned(spaced([job.data.treebanks[treebank]]), _WORDS_AMONG_MANY)
-    sources = WordSources(
-        language, replace(job.lexicon, language=language), tuple, _LISTED_AMONG_MANY
-    )
+    lexicon = replace(job.lexicon, language=language)
+    sources = WordSources(language, lexicon, most_words=_LISTED_AMONG_MANY)
     return Clues(Atoms(sentences, orthography_of(language)), sources)
 
 
@@ -154,7 +147,6 @@ def _train(
     run = Run("native tokenizer", schedule, epochs, seed, job.device, scratch / CHECKPOINT, report)
     fit(network, network.loss, batches, replace(run, reports=1) if transformer else run)
     if network.is_multilingual:
-        words = {ANY_TREEBANK: KnownWords(Orthography.of(""), no_divisions(), EMPTY, EMPTY)} | words
-    save_tokenizer(
-        folder, words, network.export(), Bits(*map(min, job.recipe.storage.bits, _MOST_BITS))
-    )
+        words = {ANY_TREEBANK: no_words(Orthography.of(""))} | words
+    bits = Bits(*map(min, job.recipe.storage.bits, _MOST_BITS))
+    save_tokenizer(folder, words, network.export(), bits)

@@ -16,6 +16,7 @@ from udpipe_swap.training.words.sources import WordSources
 Reading = tuple[str, tuple[str, ...], bool]
 _Affix = tuple[str, tuple[str, ...], bool]
 
+NO_AFFIXES = Affixes([], [], np.zeros(1, np.float16), EMPTY)
 # A rule is kept if it divides so many kinds of token, and this share of those that it fits.
 _LEAST_TYPES, _LEAST_SHARE = 2, 0.01
 _WORDS_FOR_ALL_RARE = 1_500_000
@@ -137,8 +138,8 @@ def learn_affixes(readings: Counter[Reading], sources: WordSources) -> Affixes:
     found = [_affixes_of(reading) for reading in readings if len(reading[1]) > 1]
     tokens = {token for token, _, _ in readings}
     starts, endings = (_rules([own[side] for own in found], tokens, side == 0) for side in (0, 1))
-    affixes = Affixes(starts, endings, np.zeros(1, np.float16), EMPTY)
-    if starts or endings:
+    affixes = Affixes(starts, endings, NO_AFFIXES.weights, EMPTY)
+    if affixes:
         affixes.words = _word_list(affixes, readings, sources)
         affixes.weights = _fit(affixes, readings)
     return affixes
