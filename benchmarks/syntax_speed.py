@@ -3,15 +3,18 @@
     python benchmarks/syntax_speed.py TREEBANK.conllu [--lang en] [--copies 10] [--runs 3]
 
 The treebank is searched as so many copies of itself. `small MB` is the peak on a fifth of them.
-Its text is parsed once, as running text. Rates are after start-up.
+Its text is parsed once, as running text. Rates are by CPU time, after start-up.
 """
 
 import argparse
+import resource
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
-from measure import PARSE, RESULTS, in_turns, rates, write_table
+from measure import PARSE, RESULTS, Measurement, measure, rates, write_table
 
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.spacing import raw_text
@@ -29,6 +32,19 @@ CASES = {
     "enhanced arcs": ["pattern { V -[E:nsubj]-> S } without { V -[nsubj]-> S }"],
     "every chain of three, counted": ["pattern { A -> B; B -> C }", "--count", "A.upos,C.upos"],
 }
+
+
+def by_cpu_time(commands: list[list[object]], output: Path, runs: int) -> Iterator[Measurement]:
+    """As `in_turns`, without the time that a busy machine gives to others."""
+
+    def once(command: list[object]) -> tuple[float, float]:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        megabytes = measure(command, output).megabytes
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, megabytes
+
+    for own in zip(*[list(map(once, commands)) for _ in range(runs)], strict=True):
+        seconds, megabytes = zip(*own, strict=True)
+        yield Measurement(min(seconds), max(megabytes), median(seconds))
 
 
 def main() -> None:
@@ -52,11 +68,11 @@ def main() -> None:
 
         def add_rows(commands: dict[str, list[object]], inputs: list[Path], words: int) -> None:
             runs = [[*command, path] for command in commands.values() for path in inputs]
-            measured = iter(in_turns(runs, Path(folder, "output"), arguments.runs))
+            measured = by_cpu_time(runs, Path(folder, "output"), arguments.runs)
             for name in commands:
                 start_up, small, whole = (next(measured) for _ in inputs)
-                best, median = rates(words, start_up, whole)
-                row = {"case": name, "words/s": round(best), "median": round(median)}
+                best, usual = rates(words, start_up, whole)
+                row = {"case": name, "words/s": round(best), "median": round(usual)}
                 rows.append(
                     row | {"small MB": round(small.megabytes), "MB": round(whole.megabytes)}
                 )
