@@ -29,7 +29,7 @@ def enhanced_arcs(sentence: Sentence) -> list[tuple[int, int, str]]:
     ]
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def arcs_of(cell: str) -> list[tuple[int, str]]:
     """The heads and labels in a cell of DEPS."""
     arcs = (arc.partition(":") for arc in cell.split("|"))

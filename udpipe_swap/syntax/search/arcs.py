@@ -1,5 +1,7 @@
 """The arcs that a clause such as `V -[nsubj|obj]-> N` stands for."""
 
+from functools import cache
+
 import numpy as np
 from lark import Token
 
@@ -28,16 +30,16 @@ class ArcClause:
         self.takes_root = "root" in named or f"{ENHANCED}root" in named
         if label.data == "labels":
             is_negated, is_among = label.children[0] is not None, among(label.children[1].children)
-            self.fits = lambda text: is_among(text) != is_negated
+            self.fits = cache(lambda text: is_among(text) != is_negated)
         else:
             tests = [read_test(test.children) for test in label.children]
             for test, written in zip(tests, label.children, strict=True):
                 if test.feature not in _PARTS:
                     raise lacking(written.children[0], f"arc feature {test.feature}")
-            self.fits = lambda text: all(t.holds(_parts(text).get(t.feature)) for t in tests)
+            self.fits = cache(lambda text: all(t.holds(_parts(text).get(t.feature)) for t in tests))
 
     def table(self, batch: Batch) -> Arcs:
-        return batch.all_arcs if self.is_enhanced else batch.basic_arcs
+        return batch.with_enhanced_arcs(self.fits) if self.is_enhanced else batch.basic_arcs
 
     def numbered_rows(self, batch: Batch) -> tuple[Places, Places, Places]:
         heads, dependents, labels = self.table(batch)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,7 +30,7 @@ class Arcs(NamedTuple):
 def where(values: Values, holds: Callable[[str | None], bool]) -> Mask:
     """Each distinct value is tested once."""
     accepted = set(filter(holds, set(values)))
-    return np.fromiter(map(accepted.__contains__, values), bool, len(values))
+    return np.frombuffer(bytearray(map(accepted.__contains__, values)), bool)
 
 
 class Batch:
@@ -69,7 +68,8 @@ class Batch:
         for column in ("misc",) if feature.startswith(_IN_MISC) else ("misc", "feats"):
             cells = self._cells(column, BLANK)
             having = {cell: features(cell).get(name) for cell in set(cells) if name in cell}
-            values = list(map({c: v for c, v in having.items() if v}.get, cells, values))
+            if having := {cell: value for cell, value in having.items() if value}:
+                values = list(map(having.get, cells, values))
         return values
 
     def metadata(self, key: str) -> Values:
@@ -84,21 +84,23 @@ class Batch:
         heads = np.where(heads == NO_HEAD, places, places - self.ids + heads)
         return Arcs(heads, places, self._cells("deprels", None))
 
-    @cached_property
-    def all_arcs(self) -> Arcs:
-        """The basic arcs, and after them those of DEPS."""
-        cells = list(map(arcs_of, self._cells("deps", BLANK)))
-        words = np.repeat(np.arange(len(cells)), list(map(len, cells)))
-        ids, labels = (list(map(itemgetter(part), chain.from_iterable(cells))) for part in (0, 1))
-        heads = words - self.ids[words] + np.array(ids, np.intp)
+    def with_enhanced_arcs(self, fits: Callable[[str], bool]) -> Arcs:
+        """The basic arcs, and after them the enhanced arcs of each word that has one that fits."""
+
+        def has_one(cell: str | None) -> bool:
+            return any(fits(ENHANCED + label) for _, label in arcs_of(cell or BLANK))
+
+        cells, (heads, words, labels) = self._cells("deps", None), self.basic_arcs
+        places = np.flatnonzero(where(cells, has_one)).tolist()
+        arcs = [(place, *arc) for place in places for arc in arcs_of(cells[place])]
+        own_words, ids = (np.array([arc[part] for arc in arcs], np.intp) for part in (0, 1))
+        own_heads = own_words - self.ids[own_words] + ids
         # A head outside the sentence gives no arc.
-        is_inside = heads < np.append(self.anchors, len(cells))[self.sentence_of[words] + 1]
-        prefixed = {label: ENHANCED + label for label in set(labels)}
-        basic = self.basic_arcs
+        is_inside = own_heads < np.append(self.anchors, len(cells))[self.sentence_of[own_words] + 1]
         return Arcs(
-            np.concatenate([basic.heads, np.where(is_inside, heads, words)]),
-            np.concatenate([basic.dependents, words]),
-            [*basic.labels, *map(prefixed.get, labels)],
+            np.concatenate([heads, np.where(is_inside, own_heads, own_words)]),
+            np.concatenate([words, own_words]),
+            labels + [ENHANCED + label for _, _, label in arcs],
         )
 
     @cached_property
