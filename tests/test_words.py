@@ -1,13 +1,22 @@
 """How the native tokenizer learns words."""
 
+from types import SimpleNamespace
+
+from numpy.random import default_rng
+
 from tests.support import read
 from udpipe_swap import Sentence
 from udpipe_swap.model.orthography import Orthography
+from udpipe_swap.packs.assembly import assemble
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.training.atoms import Atoms
+from udpipe_swap.training.data import TrainingData
+from udpipe_swap.training.job import Job
+from udpipe_swap.training.settings import Recipe, Schedule
+from udpipe_swap.training.stages.tokenizer import train_native_tokenizer
 
 
 def sentence_of(*tokens):
@@ -43,3 +52,46 @@ def test_it_learns_scripts_without_spaces_and_words_with_them(train_toy, tmp_pat
         ["I", "can", "not", "."],
     ]
     assert found[2].misc[2] == r"SpaceAfter=No|SpacesInToken=Hà\t\sNội"
+
+
+def trained(tmp_path, language, gold, lemmas=(), lines=()):
+    """A segmenter, by way of a pack."""
+    (tmp_path / "text").write_text("\n".join(lines), "utf-8")
+    job = Job(
+        TrainingData({language: read(gold)}, read(gold)[:2], []),
+        Recipe(native_tokenizer=Schedule(epochs=6, batch_words=200)),
+        tmp_path,
+        unlabelled=(tmp_path / "text",),
+        language=language,
+        lexicon=SimpleNamespace(lemmas=dict(lemmas), common_words=[]),
+    )
+    train_native_tokenizer(job, tmp_path / "part", tmp_path)
+    about = {"language": language, "sources": []}
+    pack = assemble(tmp_path / "pack", about, {"native-tokenizer": (tmp_path / "part", {})})
+    segment = Segmenter(load_native_tokenizer(pack), Language.of(language))
+    return lambda text: [" ".join(sentence.forms) for sentence in segment(Passage(text))]
+
+
+def test_a_verb_of_the_lexicon_loses_its_clitics_unless_it_is_a_name(tmp_path):
+    gold = sentence_of("Ana", "quiere", "pan~", ".") + sentence_of("Luis", "duerme~", ".")
+    forms = ["marcar", "marcando", "marca", "marcan", "marque", "marce"]
+    cut = trained(tmp_path, "es", gold * 40, dict.fromkeys(forms, "marcar"))
+    assert cut("Márcamelo.") == ["Marca me lo ."]
+    assert cut("Ana quiere marcarla") == ["Ana quiere marcar la"]
+    assert cut("Luis quiere Marcela.") == ["Luis quiere Marcela ."]
+
+
+def test_without_stops_the_ends_of_sentences_are_learnt_from_lines_of_text(tmp_path):
+    gold = sentence_of("แมว~", "กิน", "ปลา~") + sentence_of("ฉัน~", "ชอบ", "แมว~", "มาก~")
+    cut = trained(tmp_path, "th", gold * 60, lines=["ฉันกิน แมวครับ", "แมวชอบ ฉันครับ"] * 40)
+    assert cut("แมวกิน ปลา ฉันชอบ แมวมาก") == ["แมว กิน ปลา", "ฉัน ชอบ แมว มาก"]
+    assert len(cut("ฉันกิน แมวครับ แมวชอบ ฉันครับ")) == 2
+
+
+def test_some_sentences_end_as_people_type_them():
+    atoms = Atoms(read(sentence_of("वह", "आया", "।") * 40), Orthography.of("hi"))
+    lasts = atoms.offsets[1:] - 1
+    endings = {(atoms.has_space[last - 1], atoms.forms[last]) for last in lasts}
+    assert endings == {(space, stop) for space in (0, 1) for stop in "।."}
+    passages = [rows for seed in range(9) for rows in atoms.passages(default_rng(seed))]
+    assert {atoms.forms[rows[-1]] for rows in passages} == {"आया", "।", "."}

@@ -18,6 +18,7 @@ _ALONE = {
     "percent-sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
     "currency": MarkPattern("$€£¥", r".(?:(?<![^ (].)(?=\d)|(?<=\d.)(?!\w))"),
     "quote": MarkPattern('"', r"\"(?:(?<![^ (]\")(?=\w)|(?<=[\w.,!?%]\")(?![\w\"-]))"),
+    "inverted": MarkPattern("¿¡", r".(?=\w)"),
     "ellipsis": MarkPattern("…", r"…(?<=\w…)(?![.…])"),
     "bracket": MarkPattern(
         "()[]", r"[(\[](?<![^ ].)(?=\w+[)\]](?![\w-]))|[)\]](?<=[\w%].)(?=[.,;:!?]?(?: |$))"

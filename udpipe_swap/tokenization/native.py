@@ -17,7 +17,7 @@ from udpipe_swap.model.orthography import all_respelt
 from udpipe_swap.model.spelling import Speller, Table, TypeCache
 from udpipe_swap.tokenization.divisions import SURE, SURE_UNLESS_NAME, VERDICTS
 from udpipe_swap.tokenization.known_words import KnownWords
-from udpipe_swap.tokenization.scan import LETTER, LINE_BREAK, PARAGRAPH_BREAK, Scan
+from udpipe_swap.tokenization.scan import LINE_BREAK, PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import DIVIDED_OUTCOMES, OUTCOMES, WHOLE_OUTCOMES, Division
 
 EVIDENCE_KINDS, LAYERS = 7, 2
@@ -56,6 +56,19 @@ def atom_vectors(
     return np.vstack(kept)
 
 
+def _divide_surely(scan: Scan, ends: Array, verdicts: Array, scores: Array) -> None:
+    """The network still says whether a verb with clitics ends its sentence, or a hyphen joins it."""
+    for atom in np.flatnonzero(verdicts >= SURE_UNLESS_NAME).tolist():
+        end, before = ends[atom], ends[atom - 1] if atom else 0
+        last = scan.lettered[before - 1 : before]
+        # Inside a sentence, a capital shows a name.
+        is_inside = (last.isalnum() or last == ",") and scan.gaps[before] < LINE_BREAK
+        if verdicts[atom] == SURE or not is_inside:
+            own = scores[atom]
+            own[DIVIDED_OUTCOMES] = np.logaddexp(own[WHOLE_OUTCOMES], own[DIVIDED_OUTCOMES])
+            own[scan.text.startswith("-", end) : WHOLE_OUTCOMES.stop] = -np.inf
+
+
 class NativeTokenizer:
     """With `transformer`, it also reads that one's vector of each atom."""
 
@@ -79,7 +92,7 @@ class NativeTokenizer:
         self.pair_evidence = np.concatenate([[0, 0], evidence])
         contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
         verdicts = layers.floats("verdicts", VERDICTS, contexts.shape[1])
-        self.heeds_verdicts = verdicts.any()
+        self.heeds_verdicts = verdicts.any() or bool(words.divisions.enclitics.sequences)
         contexts = (verdicts[:, None] + contexts).reshape(-1, contexts.shape[1])
         if "treebank_vectors" in layers.tensors:
             own = layers.floats("treebank_vectors", None, None)[treebank]
@@ -128,12 +141,7 @@ class NativeTokenizer:
         following = read + (gaps < PARAGRAPH_BREAK)
         hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
         scores = self.output.scores(hidden)
-        # Inside a sentence, a capital shows a name.
-        is_inside = np.append(False, (scan.kinds[starts] == LETTER) & (gaps < LINE_BREAK))[:-1]
-        sure = np.flatnonzero((verdicts == SURE) | (verdicts == SURE_UNLESS_NAME) & ~is_inside)
-        whole, divided = scores[sure, WHOLE_OUTCOMES], scores[sure, DIVIDED_OUTCOMES]
-        scores[sure, DIVIDED_OUTCOMES] = np.logaddexp(whole, divided)
-        scores[sure, WHOLE_OUTCOMES] = -np.inf
+        _divide_surely(scan, ends, verdicts, scores)
         return ends - 1, scores
 
     def _types(self, scan: Scan, starts: Array, ends: Array) -> tuple[Array, Array]:

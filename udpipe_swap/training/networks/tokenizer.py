@@ -55,9 +55,8 @@ class TokenizerNetwork(nn.Module):
         self.speller = TrainableSpeller(keys, width, width)
         self.spelt = self.speller.spell(self.forms)
         self.contexts = nn.Parameter(torch.randn(2 * native.EVIDENCE_KINDS, _CONTEXT_WIDTH) * 0.5)
+        # A verdict that training never meets changes nothing.
         self.verdicts = nn.Parameter(torch.zeros(VERDICTS, _CONTEXT_WIDTH))
-        if self.atom_verdicts.any() and not start:
-            nn.init.normal_(self.verdicts, std=0.4)
         self.verdicts.requires_grad_(bool(self.atom_verdicts.any()))
         inputs = [2 * width + _CONTEXT_WIDTH] + [2 * units] * (native.LAYERS - 1)
         if self.has_matches:
