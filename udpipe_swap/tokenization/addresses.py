@@ -10,19 +10,19 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, TOKEN_END
 
 # Endings that are also common words (.de, .it, .no) need a path after them, or www before.
 _DOMAINS = "com|org|net|edu|gov|info|io|eu|uk|se|dk|fi|fr|nl|pt|br|hu|tr|gr|vn|za|ru|cn|jp|ch|pl|cz"
-# Chinese, Japanese, Thai and Korean write the next word or particle straight onto an address.
-_RUNS_ON = rf"{UNSPACED}\u0e00-\u0eff\uac00-\ud7a3"
-_NAME = rf"[^\W{_RUNS_ON}]"
-_TAIL = r"""[^\s<>"“”„«»\u3000-\u303f\uff00-\uffef]"""
+_TAIL = r"""[^\s<>"“”„«»]"""
 _ADDRESS = (
     rf"(?<![A-Za-z0-9])(?:(?i:(?:https?|ftps?|sftp|ssh|file|wss?)://|www\.|mailto:){_TAIL}+)"
-    rf"|(?<!{_NAME})(?<![.+%-])(?:"
-    rf"{_NAME}(?:{_NAME}|[.+%'-]){{0,63}}@(?:{_NAME}|-)+(?:\.(?:{_NAME}|-)+)+"
-    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?:[a-z]{{2,6}}/{_TAIL}+|(?:{_DOMAINS})(?!{_NAME}|[@-]))"
+    r"|(?<![\w.+%-])(?:"
+    r"\w[\w.+%'-]{0,63}@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,8}}(?:[a-z]{{2,6}}/{_TAIL}+|(?:{_DOMAINS})(?![\w@-]))"
     r")"
 )
-# Where spaces set an address apart, such a script may spell a part of its path.
-_NEXT_WORD = rf"(?<=[A-Za-z0-9])[{_RUNS_ON}]|[\u3041-\u3096](?<=/.)"
+# Thai, Chinese, Japanese and Korean write the next word or particle straight onto an address.
+_RUNS_ON = rf"\u0e00-\u0eff{UNSPACED}\uac00-\ud7a3"
+# Between spaces, they may spell a part of its path. That begins after a mark, and is no particle.
+_STARTS_ADDRESS = r"\W?(?:[a-z]+://|www\.)"
+_NEXT_WORD = rf"[A-Za-z0-9][{_RUNS_ON}]|/[\u3041-\u3096]|[\u3001-\u303f\uff00-\uffef]"
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _TRAILING = ".,;:!?'’…*،؛؟।۔"
 
@@ -32,22 +32,22 @@ def addresses(scan: Scan) -> list[tuple[int, int]]:
     is_clue = (codes == ord(".")) & ((after == LETTER) | (after == DIGIT))
     is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
     spans = []
-    for start, end in scan.words_at(np.flatnonzero(is_clue)):
-        place, word = 0, scan.lettered[start:end]
-        while match := re.compile(_ADDRESS).search(word, place):
-            address = match[0]
-            if not address.isascii():
-                is_apart = (
-                    match.start() <= 1 and match.end() >= len(word) - 1 and word[-1] not in "。！？"
-                )
-                address = re.split(
-                    _NEXT_WORD if is_apart else f"[{_RUNS_ON}]", address, maxsplit=1
-                )[0]
-            place = match.start() + len(address)
-            spans.append(
-                (start + match.start(), start + match.start() + _without_punctuation(address))
-            )
+    for word in scan.words_at(np.flatnonzero(is_clue)):
+        for start, end in _stretches(scan.text, *word):
+            for match in re.compile(_ADDRESS).finditer(scan.lettered[start:end]):
+                first = start + match.start()
+                spans.append((first, first + _without_punctuation(match[0])))
     return spans
+
+
+def _stretches(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The parts of a stretch between spaces that an address may fill."""
+    word = text[start:end]
+    if max(word) < "\u0e00" or (
+        re.match(_STARTS_ADDRESS, word) and not re.search(_NEXT_WORD, word)
+    ):
+        return [(start, end)]
+    return [part.span() for part in re.compile(f"[^{_RUNS_ON}]+").finditer(text, start, end)]
 
 
 def _without_punctuation(address: str) -> int:

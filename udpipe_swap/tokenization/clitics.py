@@ -12,6 +12,8 @@ from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division, c
 
 _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
+# After a colon, only a short ending is one: "EU:n".
+_SUFFIX = r"(?::(?=[a-zäö]{1,4}\b)|[^:])(?<=\w.)[^\W\d]+"
 _HOST, _NEAR = re.compile(r"\w{0,40}"), 16
 
 
@@ -37,9 +39,7 @@ class Clitics:
         )
         tenses = any_of(fact("endings after clitics", language))
         self.after_verb = rf"((?:-{self.clitics}){{1,2}})(?:-({tenses}))?"
-        self.suffix = MarkPattern(
-            "".join(fact("suffix mark", language)), r"(?::(?=[a-zäö]{1,4}\b)|[^:])(?<=\w.)[^\W\d]+"
-        )
+        self.suffix = MarkPattern("".join(fact("suffix mark", language)), _SUFFIX)
 
     @staticmethod
     @cache
@@ -109,11 +109,8 @@ class Clitics:
         for match in _ELISION(scan):
             start = _start(text, match.start())
             is_elided = text[start : match.start()].lower() in self.elisions
-            if (
-                is_elided
-                and text[start - 1 : start] != "-"
-                and not self._is_in_compound(text, match.start())
-            ):
+            is_elided &= text[start - 1 : start] != "-"
+            if is_elided and not self._is_in_compound(text, match.start()):
                 make_token(labels, start, match.end())
 
     @cached_property
@@ -132,7 +129,12 @@ class Clitics:
         verb_endings, links = (fact(name, self.language) for name in ("verb endings", "for a noun"))
         pattern = rf"{word[1:]}(?<=(?<![\w-])(?i:{word}))(?= ([^\W\d]+)(?![\w-])(?: (\w+))?)"
         for match in re.finditer(pattern, scan.lettered):
-            first, second = match[1], match[2] or "a"
-            may_be_plural = first in links or "s" in (first[-1], second[-1]) or second.isdigit()
+            if not scan.in_one_paragraph(match.start(), match.end(1)):
+                continue
+            first = match[1]
+            second = (
+                match[2] if match[2] and scan.in_one_paragraph(match.start(), match.end(2)) else ""
+            )
+            may_be_plural = first in links or "s" in (first[-1], second[-1:]) or second.isdigit()
             if first.islower() and (first.endswith(verb_endings) or not may_be_plural):
                 make_token(labels, match.start() - 1, match.end())

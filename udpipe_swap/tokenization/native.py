@@ -57,7 +57,7 @@ def atom_vectors(
 
 
 def _divide_surely(scan: Scan, ends: Array, verdicts: Array, scores: Array) -> None:
-    """The network still says whether a verb with clitics ends its sentence, or a hyphen joins it."""
+    """The network still says whether such a verb ends its sentence, or a hyphen joins it."""
     for atom in np.flatnonzero(verdicts >= SURE_UNLESS_NAME).tolist():
         end, before = ends[atom], ends[atom - 1] if atom else 0
         last = scan.lettered[before - 1 : before]

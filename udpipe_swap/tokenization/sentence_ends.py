@@ -12,12 +12,10 @@ from udpipe_swap.tokenization.patterns import MarkPattern, any_of
 from udpipe_swap.tokenization.scan import PICTURE, Scan
 from udpipe_swap.tokenization.tokenizer import GOES_ON, SENTENCE_END, TOKEN_END, cut, end_sentence
 
-# Marks that do nothing but end a sentence, and those that do so in Chinese and Japanese.
+# Marks that do nothing but end a sentence.
 _TERMINALS = "。？！।॥؟۔።፧։။។"
 _TERMINAL = MarkPattern(
-    f"{_TERMINALS}?!．",
-    rf"((?:[{_TERMINALS}]|[?!](?<=[\u3041-\u3096\u4e00-\u9fff].)|．(?<=[\u3041-\u3096].))[{_TERMINALS}?!]*)"
-    r"([」』”’）》】»)\]]*|\"(?= |$))",
+    f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*|\"(?= |$))"
 )
 _NEXT = r"(?= [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?))"
 _PLAIN_END = MarkPattern(".?!", rf".(?<![.?!].)(?<=\S.)[?!]*([\"”’»']?){_NEXT}")
@@ -62,9 +60,17 @@ def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
     _keep_emoji(scan, labels)
 
 
+def _is_terminal(marks: str, before: str) -> bool:
+    """Chinese and Japanese also use these in the other width; the stop also parts foreign names."""
+    is_after_kana, is_after_han = "ぁ" <= before <= "ゖ", "一" <= before <= "鿿"
+    return bool(marks.strip("?!．")) or is_after_kana or (is_after_han and marks != "．")
+
+
 def _end_at_terminals(scan: Scan, labels: Array, language: Language) -> None:
     for match in _TERMINAL(scan):
         start, end = match.span()
+        if not _is_terminal(match[1], scan.text[start - 1 : start]):
+            continue
         cut(labels, start, *range(match.end(1), end + 1))
         if match[2] and scan.text.startswith(language.fact("after quotation"), end):
             labels[start:end] &= GOES_ON

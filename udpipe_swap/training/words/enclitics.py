@@ -14,6 +14,7 @@ from udpipe_swap.training.words.sources import WordSources
 NO_ENCLITICS = Enclitics(Grammar())
 # A noun that only ends as a verb does has fewer of a conjugation's endings.
 _LEAST_ENDINGS, _MOST_VERBS = 3, 14_000
+# A common word is whole if only a vowel makes its host a verb, and that is so many times rarer.
 _COMMON, _RARER = 60_000, 8
 
 
@@ -66,9 +67,8 @@ def _look_alikes(
         if conjugations and not any(bit & conjugations for bit in stems.get(stem, {}).values()):
             found.add(word)
         is_slight = word.startswith(parts[0]) and parts[0].removeprefix(stem) in ("a", "e", "i")
-        if is_slight and min(sources.rank(parts[0]), _RARER * _COMMON) > _RARER * sources.rank(
-            word
-        ):
+        rank = sources.rank(word)
+        if is_slight and rank < _COMMON and sources.rank(parts[0]) > _RARER * rank:
             found.add(word)
     return found
 
