@@ -1,5 +1,6 @@
 """Requests, and what they match."""
 
+import logging
 import pickle
 import random
 from itertools import permutations
@@ -142,6 +143,13 @@ def test_a_blow_up_is_refused_and_many_sentences_are_no_blow_up():
     assert len(pairs.matches([Sentence.of(["w"] * 600)] * 5)) == 5
     with pytest.raises(InputError, match="limit of 1 second"):
         Request('pattern { A [form=re"(a|aa)+"] }').matches([Sentence.of(["a" * 99 + "b"])])
+
+
+def test_enhanced_arcs_are_not_sought_in_silence_where_there_are_none(caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("udpipe_swap"), "propagate", True)
+    request = Request("pattern { A [] } without { A -[E:obj]-> B }")
+    assert request.matches([BOOK]) and not caplog.text
+    assert request.matches([BOOK.unannotated()]) and "has no DEPS" in caplog.text
 
 
 def test_a_request_travels_to_a_worker():

@@ -123,7 +123,7 @@ def test_a_wrong_call(searched, options, message):
         searched(OBJECTS, **options)
 
 
-def test_a_folder_with_other_files_and_a_bad_one(searched, tmp_path, caplog):
+def test_a_folder_with_other_files_and_a_bad_one(searched, tmp_path):
     folder = tmp_path / "treebank"
     folder.mkdir()
     (folder / "README.md").write_text("We read the book.")

@@ -11,7 +11,7 @@ from udpipe_swap.corpus.decoding import suffix_of
 from udpipe_swap.corpus.fields import SOURCE_FILE, Fields
 from udpipe_swap.corpus.formats.conllu_stretches import Stretch, add_documents, stretches
 from udpipe_swap.corpus.formats.detection import choose_format
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UdpipeSwapError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.inputs import Inputs
@@ -95,7 +95,7 @@ def _search_stretch(piece: _Unread, report: Report[Any]) -> Result:
     stretch, piece.stretch = piece.stretch, Stretch("", piece.source)
     try:
         sentences, matches = _in_file(stretch.sentences(), piece), 0
-        if report.request.is_enhanced and sentences and all(s.deps[0] == BLANK for s in sentences):
+        if report.request.lacks_deps(sentences):
             piece.warnings[_NO_DEPS] = sentences[0].line
         for found in report.request.find(sentences, piece.source):
             if (matches := matches + found.size) > _MOST_HELD_MATCHES:

@@ -1,5 +1,6 @@
 """A request, and its matches."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -8,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from lark import Token
 
-from udpipe_swap.corpus.sentence import Sentence, Word
+from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
 from udpipe_swap.errors import InputError, UsageError
 from udpipe_swap.syntax.search.batch import Batch
 from udpipe_swap.syntax.search.clauses import Clauses, Field
 from udpipe_swap.syntax.search.grammar import parse
 from udpipe_swap.syntax.search.matching import MOST_ROWS, SENTENCE, Table, TooManyRowsError, find
+
+log = logging.getLogger(__name__)
 
 _BATCH_SENTENCES = 1000
 
@@ -116,7 +119,12 @@ class Request:
             else:
                 yield Found(batch, rows, self.names)
 
+    def lacks_deps(self, sentences: Sequence[Sentence]) -> bool:
+        return self.is_enhanced and {sentence.deps[0] for sentence in sentences} == {BLANK}
+
     def matches(self, sentences: Sequence[Sentence], most: int | None = None) -> list[Match]:
+        if self.lacks_deps(sentences):
+            log.warning("the text has no DEPS, which the request needs: parse with enhanced=True")
         return list(islice((m for found in self.find(sentences) for m in found.matches()), most))
 
 
