@@ -16,7 +16,7 @@ from setuptools import build_meta
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parent
-FILES = ("setup.py", "LICENSE", "README.md", "treebanks.tsv", "resources/models/index.json")
+FILES = ("setup.py", "README.md", "treebanks.tsv", "resources/models/index.json")
 
 
 def light_pyproject() -> dict[str, Any]:
@@ -39,12 +39,14 @@ def _in_copy() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         built = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd", "origin.json")
         shutil.copytree(PROJECT / "udpipe_swap", "udpipe_swap", ignore=built)
-        for name in FILES:
+        pyproject = light_pyproject()
+        licences = [name for name in pyproject["project"]["license-files"] if "/" not in name]
+        for name in (*FILES, *licences):
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(PROJECT / name, name)
         Path("MANIFEST.in").write_text((PROJECT / "MANIFEST.in").read_text() + "include *.json\n")
         Path("origin.json").write_text(json.dumps(runpy.run_path("setup.py")["origin"](PROJECT)))
-        Path("pyproject.toml").write_text(tomli_w.dumps(light_pyproject()), "utf-8")
+        Path("pyproject.toml").write_text(tomli_w.dumps(pyproject), "utf-8")
         yield
 
 
