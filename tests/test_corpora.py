@@ -40,4 +40,6 @@ def test_each_document_gets_the_pack_of_its_language(tmp_path):
     found = [(sentence.comment("lang"), sentence.lemmas[0]) for sentence in read(done.stdout)]
     assert found == [("sv", "hon"), ("en", "she")]
     done = run("parse", "--lang", "auto", "--fast", stdin="ខ្ញុំចូលចិត្តអានសៀវភៅណាស់".encode())
-    assert done.returncode == 1 and "looks like Khmer" in done.stderr
+    assert (
+        done.returncode == 0 and "Khmer" in done.stderr and "unsupported_lang = km" in done.stdout
+    )

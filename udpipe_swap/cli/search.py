@@ -67,7 +67,8 @@ def search(
     report = _report(Request(request), count, output_format, output == STDIO)
     options.setdefault("enhanced", report.request.is_enhanced)
     chosen = Options(**options)
-    analyser = open_analyser(chosen) if chosen.lang or chosen.model else NoModels(chosen)
+    has_models = chosen.lang or chosen.model or chosen.is_mixed
+    analyser = open_analyser(chosen) if has_models else NoModels(chosen)
     writes_on_screen = output == STDIO and sys.stdout.isatty() and not count
     show_progress = sys.stderr.isatty() and not (quiet or writes_on_screen)
     run = SearchRun(report, list(files or [STDIO]), output, output_format, encoding, show_progress)

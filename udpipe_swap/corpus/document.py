@@ -1,9 +1,11 @@
 """An analysed text."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, overload
 
+from udpipe_swap.corpus.fields import LANG
 from udpipe_swap.corpus.formats.conllu import read_conllu, with_metadata
 from udpipe_swap.corpus.formats.json import write_json
 from udpipe_swap.corpus.formats.word_table import INTEGER_COLUMNS, WordTable
@@ -54,6 +56,12 @@ class Document:
         from udpipe_swap.syntax.search import Request
 
         return Request(request).matches(self.sentences)
+
+    @property
+    def lang(self) -> str | None:
+        """The code of the language that most of it was parsed as."""
+        codes = Counter(sentence.lang or sentence.comment(LANG) for sentence in self.sentences)
+        return next((code for code, _ in codes.most_common() if code), None)
 
     def to_conllu(self) -> str:
         return "".join(sentence.to_conllu() for sentence in self.sentences)

@@ -14,9 +14,13 @@ Fields = dict[str, str]
 
 # Which of a run's inputs a document is from.
 SOURCE_FILE = "source_file"
+# In mixed input: the language that a sentence was parsed as, and its own if that has no pack.
+LANG, UNSUPPORTED_LANG = "lang", "unsupported_lang"
 _OF_DOCUMENT = "meta::"
 # The comments that mean something to CoNLL-U's readers, or to this package.
-_RESERVED = re.compile(r"(?:sent_id|newdoc|newpar|parallel_id|global\.).*|text|confidence|lang")
+_RESERVED = re.compile(
+    r"(?:sent_id|newdoc|newpar|parallel_id|global\.).*|text|confidence|(?:unsupported_)?lang"
+)
 # Those that every format has its own place for.
 _NO_FIELDS = frozenset({"sent_id", "text", "confidence", "global.columns", "newpar"})
 
@@ -61,12 +65,13 @@ def document_fields(comments: list[str]) -> tuple[bool, Fields]:
     return _sorted_out(comments)[:2]
 
 
-def own_fields(comments: list[str], metadata: Mapping[str, str] | None) -> Fields:
-    """The language that was found does not hide a field of that name."""
-    own = _sorted_out(comments)[2]
-    if metadata and "lang" in metadata:
-        own.pop("lang", None)
-    return own
+def own_fields(comments: list[str]) -> Fields:
+    return _sorted_out(comments)[2]
+
+
+def language_fields(comments: list[str]) -> Fields:
+    own = own_fields(comments)
+    return {key: own[key] for key in (LANG, UNSUPPORTED_LANG) if key in own}
 
 
 def beside(taken: Container[str], fields: Mapping[str, str]) -> Fields:

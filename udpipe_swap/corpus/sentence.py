@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from udpipe_swap.corpus.columns import word_rows
-from udpipe_swap.corpus.fields import own_fields
+from udpipe_swap.corpus.fields import LANG, UNSUPPORTED_LANG, beside, own_fields
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -177,7 +177,8 @@ class Sentence:
     @property
     def fields(self) -> dict[str, str]:
         """What the input says of its document, and of the sentence itself."""
-        return {**(self.metadata or {}), **own_fields(self.comments, self.metadata)}
+        own = own_fields(self.comments)
+        return beside(own.keys() & {LANG, UNSUPPORTED_LANG}, self.metadata or {}) | own
 
     @property
     def noun_phrases(self) -> list["Phrase"]:

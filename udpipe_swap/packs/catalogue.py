@@ -1,5 +1,6 @@
 """Finding the pack for a language: bundled, in the cache, or at a source."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,7 +13,9 @@ from udpipe_swap.packs.names import (
     match_name,
     match_treebank,
 )
-from udpipe_swap.packs.pack import MANIFEST, Pack
+from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, Pack, language_of
+
+log = logging.getLogger(__name__)
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 CACHE_VARIABLE = "UDPIPE_SWAP_CACHE"
@@ -62,6 +65,22 @@ def for_language(pack: Pack, language: str) -> Pack:
     if (code := match_treebank(language.removesuffix(XLMR_SUFFIX), known)) is None:
         raise PackError(f"{pack.folder.name} does not know {language!r}: see `udpipe-swap models`")
     return pack.for_language(code)
+
+
+def languages_on_offer(encoder: str = "", source: str | None = None) -> list[str]:
+    """The codes that `find_pack` can serve. With the source out of reach, the installed ones."""
+    from udpipe_swap.packs.download import offered_packs
+
+    packs = {name: pack.treebank for name, pack in readable(installed_packs()).items()}
+    try:
+        packs |= {name: entry.treebank for name, entry in offered_packs(source).items()}
+    except PackError as error:
+        log.warning("only the installed packs are used: %s", error)
+    is_xlmr = encoder == "xlmr"
+    codes = {language_of(packs[name]) for name in packs if name.endswith(XLMR_SUFFIX) == is_xlmr}
+    if is_xlmr and MULTILINGUAL in packs.values():
+        codes.update(languages_in_xlmr())
+    return sorted(codes - {MULTILINGUAL})
 
 
 def open_model(path: Path) -> Pack:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from udpipe_swap.corpus.tables import read_table
@@ -57,6 +57,18 @@ def match_treebank(wanted: str, treebanks: Iterable[str]) -> str | None:
     locale = _LOCALE.fullmatch(wanted)
     forms = wanted, locale[1] if locale else wanted
     return next((code for form in forms for code in treebanks if form in names_of(code)), None)
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    return {name: code for code in reversed(known_languages()) for name in names_of(code)}
+
+
+@lru_cache(1000)
+def language_code(name: str) -> str | None:
+    """From any name of a language, a locale or a treebank."""
+    codes, name = _codes_by_name(), _plain(name)
+    return codes.get(name) or codes.get(name.partition("-")[0])
 
 
 def is_second(name: str) -> bool:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.annotator import Request
@@ -19,12 +19,14 @@ from udpipe_swap.pipeline.steps.lexicon import join_listed_forms, with_lexicon
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 
+if TYPE_CHECKING:
+    from udpipe_swap.pipeline.language_packs import Chooser
+
 
 class Analyser(ABC):
     """One pack's steps, or a router to several. Not for two threads at once."""
 
     options: Options
-    identifies = False
     # It has the checksums of all of a pack's files. A router has none.
     pack_manifest: Path | None = None
 
@@ -38,11 +40,11 @@ class Analyser(ABC):
 
     @abstractmethod
     def of(self, language: str) -> "PackAnalyser":
-        """The analyser for a language that `identify` gave."""
+        """The analyser for a language that its chooser gave."""
 
-    def identify(self, sample: str, source: str, line: int) -> str:
-        """The language of a document that begins so, if that was left open."""
-        return ""
+    def chooser(self) -> "Chooser | None":
+        """What tells the languages of an input's texts, if they were left open."""
+        return None
 
 
 class PackAnalyser(Analyser):

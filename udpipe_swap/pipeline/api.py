@@ -1,6 +1,7 @@
 """The `Pipeline` class."""
 
 import io
+import logging
 import os
 import threading
 from collections import deque
@@ -19,11 +20,14 @@ from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import input_error, require_choice
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.any_language import open_analyser
+from udpipe_swap.pipeline.languages_of_input import Tally
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pieces import Piece, batched, of_input
-from udpipe_swap.pipeline.reading import Input, read_pieces
+from udpipe_swap.pipeline.reading import Input
 from udpipe_swap.pipeline.results import Result, Sequence, process
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
+
+log = logging.getLogger(__name__)
 
 Text = str | list[str] | list[list[str]]
 Context = TypeVar("Context")
@@ -75,7 +79,7 @@ class Pipeline(Options):
             check_encoding(encoding)
         pieces = _read(source, input_format, encoding, self._analyser)
         sequence = Sequence()
-        for result in self._results(batched(of_input(pieces, "", 0), is_live=True), 1):
+        for result in self._results(of_input(pieces, "", 0), 1, is_live=True):
             yield from sequence.sentences(result)
 
     @overload
@@ -125,6 +129,7 @@ class Pipeline(Options):
         )
         contexts: deque[Any] = deque()
         failures: list[Exception] = []
+        chooser = self._analyser.chooser()
 
         def pieces() -> Iterator[Piece]:
             try:
@@ -135,12 +140,13 @@ class Pipeline(Options):
                             raise TypeError(f"{source}: as_tuples needs pairs of text and context")
                         text, context = text
                         contexts.append(context)
-                    yield from of_input(self._pieces(text, source, input_format), source, number)
+                    given = Input(source, self._analyser, chooser=chooser)
+                    yield from of_input(self._pieces(text, given, input_format), source, number)
             # The texts that were read ahead of it are given first.
             except Exception as error:
                 failures.append(error)
 
-        results = self._results(batched(pieces()), workers)
+        results = self._results(pieces(), workers)
         for _, own in groupby(results, lambda result: result.piece.input):
             sequence = Sequence()
             document = Document([s for result in own for s in sequence.sentences(result)])
@@ -148,22 +154,23 @@ class Pipeline(Options):
         if failures:
             raise failures[0]
 
-    def _pieces(self, text: Text, source: str, input_format: str | None) -> Iterator[Piece]:
+    def _pieces(self, text: Text, given: Input, input_format: str | None) -> Iterator[Piece]:
         if isinstance(text, str):
-            yield from read_pieces([text], source, input_format, self._analyser)
+            yield from given.from_text([text], input_format)
         else:
-            sentences = _given(text, source, self.verbatim)
-            language = self._analyser.identify(" ".join(s.text for s in sentences[:200]), source, 1)
-            yield Piece(sentences, "horizontal", source, "# newdoc", language=language)
+            yield from given.tokenized(_given(text, given.source, self.verbatim), "horizontal")
 
-    def _results(self, batches: Iterator[list[Piece]], workers: int) -> Iterator[Result]:
-        cores = Cores.choose(self._analyser, workers)
+    def _results(
+        self, pieces: Iterator[Piece], workers: int, is_live: bool = False
+    ) -> Iterator[Result]:
+        cores, tally = Cores.choose(self._analyser, workers), Tally()
         with Workers(self._analyser, Cores(1) if workers == 1 else cores) as pool:
-            answers = pool.map(process, batches)
+            answers = pool.map(process, batched(tally.counted(pieces), is_live))
             while True:
                 with self._lock:
                     results = next(answers, None)
                 if results is None:
+                    tally.report(log.warning)
                     return
                 yield from results
 

@@ -11,6 +11,7 @@ from itertools import chain, groupby
 from udpipe_swap.corpus.decoding import check_encoding
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.formats.registry import (
+    BARE_FORMATS,
     OTHER_OUTPUT_NAMES,
     OUTPUT_FORMATS,
     RECORD_WRITERS,
@@ -118,6 +119,8 @@ class FileRun:
                     if self.output != STDIO and jobs[0].is_followed:
                         raise
                     yield error
+        if inputs.tally.packs_used and self.format in BARE_FORMATS:
+            log.info("texts by language: %s", inputs.tally.packs_used)
 
     def _note(self, job: FileJob, journal: Journal, digest: str) -> None:
         has_changed = not self.overwrite and stamp(job.output) not in (None, job.found)

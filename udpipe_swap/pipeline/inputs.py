@@ -17,11 +17,14 @@ from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.errors import InputError
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.journal import file_digest
+from udpipe_swap.pipeline.languages_of_input import Tally
 from udpipe_swap.pipeline.pieces import Piece, batched, of_input
 from udpipe_swap.pipeline.plan import STDIO, FileJob
 from udpipe_swap.pipeline.reading import Input
 from udpipe_swap.pipeline.results import Result
 from udpipe_swap.pipeline.workers import Cores, Workers, set_torch_threads
+
+log = logging.getLogger(__name__)
 
 # For more than this, the workers load their models while this process loads its own.
 _LONG_INPUT_BYTES = 500_000
@@ -36,6 +39,7 @@ class Inputs:
     is_noted: bool = False
     kind: type[Input] = Input
     ids: SeenIds = field(default_factory=SeenIds)
+    tally: Tally = field(default_factory=Tally)
 
     @contextmanager
     def results(
@@ -59,8 +63,9 @@ class Inputs:
                 of_input(self.pieces(job, bar), job.input, number)
                 for number, job in enumerate(jobs)
             )
-            batches = batched(pieces, is_live=not all(job.status for job in jobs))
+            batches = batched(self.tally.counted(pieces), not all(job.status for job in jobs))
             yield chain.from_iterable(workers.map(work, batches))
+        self.tally.report(log.warning)
 
     def recall_ids(self, done: list[FileJob]) -> None:
         """The finished outputs keep their sentence ids, so the others must not take them."""

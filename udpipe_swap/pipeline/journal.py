@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from udpipe_swap import installation
 from udpipe_swap.packs.pack import sha256_of
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.options import Options
@@ -63,7 +64,7 @@ def settings_of(analyser: Analyser, **others: object) -> dict[str, object]:
     made = {name: value for name, value in made.items() if name not in _IDLE_OPTIONS}
     made["pack"] = analyser.pack_manifest and file_digest(analyser.pack_manifest)
     with suppress(metadata.PackageNotFoundError):
-        made["version"] = metadata.version("udpipe-swap")
+        made["version"] = metadata.version(installation.name())
     digest = hashlib.sha256(json.dumps(made, sort_keys=True).encode()).hexdigest()[:16]
     return {"settings": digest} | made
 

@@ -1,6 +1,7 @@
 """What shapes an analysis. The command line, `Pipeline`, the server and workers read it here."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +33,7 @@ ENCODERS = {
     "xlmr": Encoder("xlmr-parser", ("xlmr", "stanza", "native"), is_transformer=True),
 }
 TOKENIZERS = tuple(dict.fromkeys(name for each in ENCODERS.values() for name in each.tokenizers))
+AUTO = "auto"
 DEVICES = ("cpu", "cuda")
 STANZA_MODELS = ("pack", "official")
 
@@ -52,6 +54,9 @@ class Options:
     Args:
         lang: A pretrained pack's language, such as sv or Swedish. It is fetched on first use.
             With auto, each input or document gets the pack of its own language.
+        languages: The candidates for auto, between commas, such as en,de,ru. The first is for texts
+            that tell nothing. By default, every language that has a pack.
+        lang_column: The column of a table that names each row's language.
         model: A pack of your own, as a folder or a zip file, in place of --lang.
         encoder: tags, where Stanza tags and the parser reads its tags; or char or xlmr, where tags
             and lemmas come from the parser's own encoder. By default the first that the pack has.
@@ -89,6 +94,8 @@ class Options:
 
     lang: str | None = None
     _: KW_ONLY
+    languages: str | Sequence[str] | None = None
+    lang_column: str | None = None
     model: str | os.PathLike[str] | None = None
     encoder: str | None = None
     tokenizer: str | None = None
@@ -129,6 +136,8 @@ class Options:
         if self.beam is not None:
             check_beam(self.beam)
         check_reading(self.input_format, self.reading)
+        if self.is_mixed:
+            self._check_mixed()
         if heavy := self._what_needs_torch():
             require_full(heavy)
         check_device(self.device)
@@ -142,6 +151,32 @@ class Options:
         if self.tokenizer and self.encoder not in (None, *suited):
             raise UsageError(f"--tokenizer {self.tokenizer} goes with --encoder {suited[0]}")
         return replace(self, encoder=suited[0]) if len(suited) == 1 else self
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether each document has a language of its own."""
+        return (
+            (self.lang or "").lower() == AUTO
+            or bool(self.lang_column)
+            or self.languages is not None
+        )
+
+    @property
+    def candidates(self) -> list[str]:
+        """The languages that were named for mixed input, with the fallback first."""
+        named = self.languages or [self.lang or AUTO]
+        names = [name.strip() for name in (named.split(",") if isinstance(named, str) else named)]
+        return [name for name in names if name and name.lower() != AUTO]
+
+    def _check_mixed(self) -> None:
+        if self.lists:
+            raise UsageError(
+                "--lexicon and --abbreviations are for one language: name it with --lang"
+            )
+        if self.languages is not None and (self.lang or AUTO).lower() != AUTO:
+            raise UsageError(f"--languages goes with --lang auto, not --lang {self.lang}")
+        if self.languages is not None and not self.candidates:
+            raise UsageError("--languages needs at least one, as in --languages en,de")
 
     def _what_needs_torch(self) -> str:
         light = {"encoder": "char", "tokenizer": "native", "stanza": "pack", "device": "cpu"}
@@ -203,6 +238,7 @@ class Options:
             self.quoted,
             self.text_elements,
             self.readings,
+            self.lang_column,
         )
 
     @property

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
 from udpipe_swap.tokenization.segmentation import Passage
 
-_BATCH_WORDS, _CHARACTERS_A_WORD = 8000, 6
+_BATCH_WORDS, _MOST_BATCH_WORDS, _CHARACTERS_A_WORD = 8000, 40_000, 6
+
+
+class Verdict(NamedTuple):
+    """The language to parse a text as. `unsupported` is the one that it is clearly in instead."""
+
+    language: str = ""
+    unsupported: str = ""
 
 
 @dataclass
@@ -29,8 +37,9 @@ class Piece:
     input: int = 0
     # That input's name, in a run over several.
     file: str = ""
-    # As --lang auto found it.
-    language: str = ""
+    # In a run of many languages, that of its text, which it may be the first piece of.
+    verdict: Verdict = field(default=Verdict())
+    opens_text: bool = False
     # The first line to which each applies.
     warnings: dict[str, int] = field(default_factory=dict)
     # Why the input ends here. It travels in line, so that it is reported in its turn.
@@ -66,14 +75,16 @@ def of_input(pieces: Iterable[Piece], source: str, number: int) -> Iterator[Piec
 def batched(pieces: Iterable[Piece], is_live: bool = False) -> Iterator[list[Piece]]:
     """Small pieces go together. With `is_live`, running text does not wait for what is to come."""
     batch: list[Piece] = []
-    size = 0
+    # Each language's pieces are analysed apart, and should be many.
+    sizes, size = dict[str, int](), 0
     for piece in pieces:
         batch.append(piece)
-        size += piece.size + 1
+        words, language = piece.size + 1, piece.verdict.language
+        sizes[language], size = sizes.get(language, 0) + words, size + words
         is_open = is_live and isinstance(piece.content, Passage) and not piece.content.is_last
-        if size >= _BATCH_WORDS or is_open:
+        if sizes[language] >= _BATCH_WORDS or size >= _MOST_BATCH_WORDS or is_open:
             yield batch
-            batch, size = [], 0
+            batch, sizes, size = [], {}, 0
     if batch:
         yield batch
 

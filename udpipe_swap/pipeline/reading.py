@@ -3,11 +3,11 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import IO
+from typing import IO, cast
 
 from udpipe_swap.corpus.characters import as_form, find_surrogate
 from udpipe_swap.corpus.decoding import LINE_END, decode
+from udpipe_swap.corpus.fields import LANG
 from udpipe_swap.corpus.formats.detection import binary_format, check_reading, choose_format
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.formats.registry import BINARY_READERS, RAW_FORMATS, READERS, RECORD_READERS
@@ -15,12 +15,12 @@ from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError, UsageError
 from udpipe_swap.pipeline.analyser import Analyser
-from udpipe_swap.pipeline.pieces import Piece, grouped
+from udpipe_swap.pipeline.language_packs import Chooser
+from udpipe_swap.pipeline.languages_of_input import as_documents, sampled, with_languages
+from udpipe_swap.pipeline.pieces import Piece, Verdict, grouped
 from udpipe_swap.tokenization.passages import PASSAGE_CHARACTERS, cut_passages
 from udpipe_swap.tokenization.segmentation import Passage
 
-# A document's language is told from about so much of its start.
-_SAMPLE_CHARACTERS = 4000
 _REPEATED_ID = "a sentence has the id of an earlier one, so such ids end in ~2, ~3 and so on"
 
 
@@ -31,30 +31,12 @@ def _whole_characters(blocks: Iterable[str], source: str) -> Iterator[str]:
         yield block
 
 
-def _text_of(content: str | list[Sentence]) -> str:
-    return content if isinstance(content, str) else " ".join(s.text for s in content)
-
-
-def _sampled_documents(records: Iterable[Record]) -> Iterator[tuple[Record, str]]:
-    """Each record, and with a document's first the start of that document's text."""
-    held, sample = list[Record](), ""
-    for record in chain(records, [None]):
-        is_new = record is None or record.starts_document
-        if held and (is_new or len(sample) >= _SAMPLE_CHARACTERS):
-            yield from ((each, sample * each.starts_document) for each in held)
-            held, sample = [], ""
-        if record and (held or is_new):
-            held.append(record)
-            sample += _text_of(record.content) + " "
-        elif record:
-            yield record, ""
-
-
 @dataclass
 class Input:
     """`is_followed` says that another document will come after this one in the same output.
 
-    `ids` are the sentence ids that a run's other inputs have given.
+    `ids` are the sentence ids that a run's other inputs have given. Inputs that share a `chooser`
+    are weighed together when their languages are told.
     """
 
     source: str
@@ -62,11 +44,13 @@ class Input:
     newdoc: str = "# newdoc"
     is_followed: bool = False
     ids: SeenIds | None = None
+    chooser: Chooser | None = None
     # Whether it has given any sentence an id.
     has_ids: bool = False
     warnings: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.chooser = self.chooser or self.analyser.chooser()
         # Not a method, whose cycle would keep each file's reader until the collector came.
         warnings = self.warnings
 
@@ -81,49 +65,56 @@ class Input:
             self.reading.warn(line, _REPEATED_ID)
         return unique
 
-    def language_of(self, sample: str, line: int = 1) -> str:
-        return self.analyser.identify(sample[:_SAMPLE_CHARACTERS], self.source, line)
-
     def raw(self, blocks: Iterator[str], input_format: str) -> Iterator[Piece]:
-        head = ""
-        while self.analyser.identifies and len(head.strip()) < _SAMPLE_CHARACTERS:
-            if (block := next(blocks, None)) is None:
-                break
-            head += block
-        language = self.language_of(head.strip())
-        if self.analyser.identifies and not language:
-            return
-        segmenter, newdoc = self.analyser.of(language).segmenter(input_format), self.newdoc
-        for passage in cut_passages(chain([head], blocks), self.source, segmenter):
+        verdict, newdoc = Verdict(), self.newdoc
+        if self.chooser:
+            sample, blocks = sampled(blocks)
+            (verdict,) = self.chooser([sample])
+        segmenter = self.analyser.of(verdict.language).segmenter(input_format)
+        for passage in cut_passages(blocks, self.source, segmenter):
             is_followed = self.is_followed and passage.is_last
-            yield Piece(passage, input_format, self.source, newdoc, is_followed, language=language)
-            newdoc = ""
+            piece = Piece(passage, input_format, self.source, newdoc, is_followed)
+            piece.verdict, piece.opens_text, newdoc = verdict, bool(newdoc), ""
+            yield piece
 
     def tokenized(self, sentences: Iterable[Sentence], input_format: str) -> Iterator[Piece]:
-        newdoc, language = "" if input_format == "conllu" else self.newdoc, None
-        for group in grouped(sentences):
+        newdoc = "" if input_format == "conllu" else self.newdoc
+        documents = as_documents(sentences) if self.chooser else map(Record, grouped(sentences))
+        for record, verdict in with_languages(documents, self.chooser, LANG, self.reading.warn):
+            group = cast(list[Sentence], record.content)
             for sentence in group if self.ids else ():
                 if (given := sentence.sent_id) and (
                     own := self.unique_id(given, sentence.line)
                 ) != given:
                     sentence.set_comment("sent_id", own)
-            if language is None:
-                language = self.language_of(_text_of(group[:200]))
-            yield Piece(group, input_format, self.source, newdoc, language=language)
+            yield Piece(
+                group,
+                input_format,
+                self.source,
+                newdoc,
+                verdict=verdict,
+                opens_text=record.starts_document,
+            )
             newdoc = ""
 
     def records(self, records: Iterable[Record]) -> Iterator[Piece]:
-        language = ""
-        for record, sample in _sampled_documents(records):
+        column = self.reading.lang_column
+        for record, verdict in with_languages(records, self.chooser, column, self.reading.warn):
             newdoc = self.newdoc * record.starts_document
             record.sent_id = record.sent_id and self.unique_id(record.sent_id, record.line)
-            if record.starts_document:
-                language = self.language_of(sample, record.line)
-                if record.id:
-                    newdoc = f"# newdoc id = {as_form(record.id, False).replace(' ', '_')}"
-            for content, input_format in self.contents(record, language):
+            if record.starts_document and record.id:
+                newdoc = f"# newdoc id = {as_form(record.id, False).replace(' ', '_')}"
+            for content, input_format in self.contents(record, verdict.language):
                 yield Piece(
-                    content, input_format, self.source, newdoc, True, "", record, language=language
+                    content,
+                    input_format,
+                    self.source,
+                    newdoc,
+                    True,
+                    "",
+                    record,
+                    verdict=verdict,
+                    opens_text=record.starts_document,
                 )
                 record, newdoc = replace(record, starts_document=False), ""
 

@@ -113,7 +113,7 @@ def read_rows(
         # As it is typed by hand, with a space after each delimiter.
         is_spaced = len(header[1]) > 1 and all(cell[:1] == " " for cell in header[1][1:])
         rows = _quoted_rows(lines, source, delimiter, is_spaced=is_spaced)
-    return name_cells(header, rows, source, wanted, reading.warn)
+    return name_cells(header, rows, source, wanted, reading)
 
 
 def read_csv(

@@ -86,8 +86,11 @@ def check_reading(input_format: str | None, reading: Reading) -> None:
     """Refuse options that do not go together."""
     if input_format in _TABLES and not reading.text_column:
         raise UsageError(f"--input-format {input_format} needs --text-column NAME")
-    if reading.id_column and not reading.text_column:
-        raise UsageError("--id-column goes with --text-column")
+    if reading.lang_column and reading.lang_column == reading.text_column:
+        raise UsageError("--lang-column and --text-column name the same column")
+    for kind, name in {"id": reading.id_column, "lang": reading.lang_column}.items():
+        if name and not reading.text_column:
+            raise UsageError(f"--{kind}-column goes with --text-column")
     if reading.text_column and (reading.text_elements or input_format not in (None, *_TABLES)):
         raise UsageError(f"--text-column goes only with --input-format {', '.join(_TABLES)}")
     if reading.text_elements and input_format not in (None, "xml", "tei"):

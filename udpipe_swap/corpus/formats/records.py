@@ -23,12 +23,13 @@ class Reading:
     # Names between commas.
     text_elements: str | None = None
     readings: str | None = None
+    lang_column: str | None = None
     warn: Warn = lambda line, message: None
 
     @property
     def columns(self) -> list[str]:
         """Those that a table must have."""
-        return [name for name in (self.text_column, self.id_column) if name]
+        return [name for name in (self.text_column, self.id_column, self.lang_column) if name]
 
 
 class GivenWord(NamedTuple):

@@ -55,6 +55,8 @@ WRITERS: dict[str, Callable[[Sentence], str]] = {
     "vertical": write_vertical,
     "text": original_text,
 }
+# These have no place for anything but the text.
+BARE_FORMATS = ("horizontal", "vertical", "text")
 # Each takes its file, and whether several inputs go into it.
 RECORD_WRITERS: dict[str, Callable[[BinaryIO, bool], RecordWriter]] = {
     "text": _later("text", "TextWriter"),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.formats.header import Row, column_names, find_name, missing_name
-from udpipe_swap.corpus.formats.records import Reading, Record, Warn
+from udpipe_swap.corpus.formats.records import Reading, Record
 from udpipe_swap.corpus.limits import MAX_RECORD_CHARACTERS
 from udpipe_swap.corpus.seen import SeenIds
 from udpipe_swap.errors import input_error
@@ -18,6 +18,7 @@ _MORE = (
     "the row has more cells than the header: "
     "name every column, and quote a cell that holds the delimiter"
 )
+_REPEATED = "the header is repeated, as in files that were joined, and is not read"
 _FEWER = "the row has fewer cells than the header: quote a cell that holds a line break"
 
 
@@ -48,9 +49,12 @@ def object_as_row(
 ) -> NamedRow:
     for name in reading.columns:
         found = name if name in values else find_name(name, values)
-        if found is None:
+        if found is not None:
+            values[name] = values.pop(found)
+        elif name == reading.lang_column:
+            reading.warn(number, f"a row has no {name}, so its language is told from its text")
+        else:
             raise missing_name(source, number, name, list(values))
-        values[name] = values.pop(found)
     if isinstance(text := values[reading.columns[0]], dict | list | bytes):
         kind = "bytes" if isinstance(text, bytes) else "a list or an object"
         raise input_error(source, number, f"{reading.text_column} is {kind}, not text")
@@ -58,13 +62,13 @@ def object_as_row(
 
 
 def name_cells(
-    header: Row, rows: Iterable[Row], source: str, wanted: Sequence[str], warn: Warn
+    header: Row, rows: Iterable[Row], source: str, wanted: Sequence[str], reading: Reading
 ) -> Iterator[NamedRow]:
     names, titles = column_names(header, wanted, source), header[1]
     # A blank column, as a margin, has no name and no cells.
     unnamed = [name for name, title in zip(names, titles, strict=True) if not title.strip()]
     width = max(place for place, title in enumerate(titles, 1) if title.strip())
-    needed = max(map(names.index, wanted)) + 1
+    needed = max(names.index(name) for name in wanted if name != reading.lang_column) + 1
     for number, (line, cells) in enumerate(rows, 1):
         if not any(map(str.strip, cells)):
             continue
@@ -73,9 +77,9 @@ def name_cells(
         if len(cells) < needed:
             raise input_error(source, line, _FEWER)
         if len(cells) < width:
-            warn(line, _FEWER)
+            reading.warn(line, _FEWER)
         if width > 1 and [cells[0].lstrip("\ufeff"), *cells[1:]] == titles:
-            warn(line, "the header is repeated, as in files that were joined, and is not read")
+            reading.warn(line, _REPEATED)
             continue
         row = dict(zip_longest(names, cells[: len(names)], fillvalue=""))
         for name in unnamed:

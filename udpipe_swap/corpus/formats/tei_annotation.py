@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from udpipe_swap.corpus.fields import Fields
+from udpipe_swap.corpus.fields import LANG, UNSUPPORTED_LANG, Fields
 from udpipe_swap.corpus.formats.enclosing import Item, Span, joined
 from udpipe_swap.corpus.formats.markup import (
     END,
@@ -109,6 +109,12 @@ class TeiAnnotation(Annotation):
     def of_sentence(self) -> Fields:
         return {"xml:id": self.id} | super().of_sentence()
 
+    def of_language(self) -> Fields:
+        found = super().of_language()
+        if own := found.get(UNSUPPORTED_LANG):
+            return {"xml:lang": own, "type": UNSUPPORTED_LANG, "subtype": found[LANG]}
+        return {"xml:lang": found[LANG]} if found else {}
+
     def ending(self, given: Tag | None = None) -> str:
         """The root's head is the sentence."""
         root, name = (given and given.attribute("xml:id")) or self.id, f"{self.prefix}link"
@@ -136,7 +142,7 @@ class TeiAnnotation(Annotation):
         """A sentence that runs over lines of verse, or the like, comes in parts."""
         parts, name = _parts(spans, tags), f"{self.prefix}s"
         for number, (start, end) in enumerate(parts, 1):
-            attributes = self.of_sentence() | _part_name(number, len(parts))
+            attributes = self.of_sentence() | self.of_language() | _part_name(number, len(parts))
             if number > 1:
                 attributes["xml:id"] += f"-{number}"
             if number < len(parts):

@@ -5,15 +5,17 @@ from collections import deque
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from udpipe_swap.corpus.fields import own_fields
+from udpipe_swap.corpus.fields import language_fields, own_fields
 from udpipe_swap.corpus.formats.enclosing import Item, Span, enclosed, sources
 from udpipe_swap.corpus.formats.markup import (
     EMPTY,
     END,
+    SENTENCES,
     START,
     TEXT,
     Tag,
     escape,
+    local_name,
     start_tag,
     with_fields,
 )
@@ -26,6 +28,11 @@ from udpipe_swap.corpus.spacing import NO_SPACE
 
 # Corpus Workbench would keep these as they are.
 _WHITE_SPACE_BY_NUMBER = re.compile(r"(?:&#(?:9|10|13);)+")
+
+
+def _opens_sentence(tag: Tag) -> bool:
+    name = re.fullmatch(r"<([\w:.-]+)(?:\s.*)?(?<!/)>", tag.source)
+    return name is not None and local_name(name[1]) in SENTENCES
 
 
 def _lines(tags: list[Tag]) -> str:
@@ -81,10 +88,16 @@ class VrtWriter(MarkupWriter):
         self.end_document()
         is_xml = isinstance(record.content, str)
         items, extents = (self.from_xml if is_xml else self.from_vrt)(record, sentences)
+        languages = [language_fields(sentence.comments) for sentence in sentences]
         spans = [
-            Span(start, end, start_tag("s", {"id": sentence.sent_id or ""}), "</s>")
-            for sentence, (start, end) in zip(sentences, extents, strict=True)
+            Span(start, end, start_tag("s", {"id": sentence.sent_id or ""} | own), "</s>")
+            for sentence, own, (start, end) in zip(sentences, languages, extents, strict=True)
         ]
+        if record.is_sentence and any(languages):
+            items = [
+                (place, tag.with_attributes(languages[0]) if _opens_sentence(tag) else tag)
+                for place, tag in items
+            ]
         lines = sources(enclosed(items, [] if record.is_sentence else spans, _lines))
         self.put("".join(line + "\n" for line in lines))
 
@@ -124,7 +137,7 @@ class VrtWriter(MarkupWriter):
         return sorted(items, key=lambda item: item[0]), extents
 
     def plain(self, sentence: Sentence) -> str:
-        fields = own_fields(sentence.comments, sentence.metadata)
+        fields = own_fields(sentence.comments)
         start = start_tag("s", with_fields({"id": sentence.sent_id or ""}, fields))
         return "\n".join([start, *self.token_lines(sentence), "</s>\n"])
 

@@ -86,7 +86,7 @@ def read_xlsx(stream: IO[bytes], source: str, reading: Reading) -> Iterator[Reco
         if header is not head[0]:
             reading.warn(head[0][0], ABOVE_HEADER)
         body = chain(head[head.index(header) + 1 :], _padded(rows, width))
-        named = name_cells(header, body, place, reading.columns, reading.warn)
+        named = name_cells(header, body, place, reading.columns, reading)
         own = {SOURCE_SHEET: sheet.title} if len(sheets) > 1 else {}
         for record in as_records(named, place, reading):
             yield replace(record, fields=record.fields | own)

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from udpipe_swap.corpus.fields import Fields, own_fields
+from udpipe_swap.corpus.fields import Fields, language_fields, own_fields
 from udpipe_swap.corpus.formats.enclosing import Item, Span, enclosed, joined, sealed, sources
 from udpipe_swap.corpus.formats.markup import (
     END,
@@ -61,6 +61,10 @@ class Annotation:
     def of_sentence(self) -> Fields:
         return {"n": self.sentence.sent_id or ""}
 
+    def of_language(self) -> Fields:
+        """For a sentence inside the input's markup, which has its other fields already."""
+        return language_fields(self.sentence.comments)
+
     def ending(self, given: Tag | None = None) -> str:
         """What goes last in <s>, whose start tag may be given."""
         return ""
@@ -71,7 +75,8 @@ class Annotation:
 
     def sentence_spans(self, spans: list[tuple[int, int]], tags: list[Item]) -> Iterator[Span]:
         """`spans` are the words'."""
-        yield Span(spans[0][0], spans[-1][1], start_tag("s", self.of_sentence()), "</s>")
+        opening = start_tag("s", self.of_sentence() | self.of_language())
+        yield Span(spans[0][0], spans[-1][1], opening, "</s>")
 
     def in_word(self, tags: list[Tag]) -> str:
         return joined(tags)
@@ -108,7 +113,7 @@ class Annotation:
                     else empty_tag("w", attributes)
                 )
             parts.append(" " * (NO_SPACE not in (token.misc or "")))
-        fields = own_fields(sentence.comments, sentence.metadata)
+        fields = own_fields(sentence.comments)
         return self.sentence_with_fields("".join(parts).rstrip(), fields) + "\n"
 
     def word_with_fields(self, attributes: Fields, word: Word) -> Fields:
@@ -164,8 +169,10 @@ def _in_given_sentence(items: list[Item], annotation: Annotation) -> None:
     start = max((n for n in edges if n < words[0] and items[n][1].kind == START), default=None)
     end = min((n for n in edges if n > words[-1]), default=words[-1] + 1)
     has_links = any(tag.name == "linkgrp" and "UD-SYN" in tag.source for _, tag in items[:end])
-    if start is not None and (own := annotation.of_sentence().get("xml:id")) and not has_links:
-        items[start] = items[start][0], items[start][1].with_attributes({"xml:id": own})
+    if start is not None:
+        own = "" if has_links else annotation.of_sentence().get("xml:id")
+        attributes = ({"xml:id": own} if own else {}) | annotation.of_language()
+        items[start] = items[start][0], items[start][1].with_attributes(attributes)
     if not has_links:
         ending = annotation.ending(None if start is None else items[start][1])
         items.insert(end, (items[end - 1][0], Tag(TEXT, ending)))

@@ -1,6 +1,6 @@
 """Saying where a piece's document begins and ends, and what is known of it."""
 
-from udpipe_swap.corpus.fields import SOURCE_FILE, as_comments, beside
+from udpipe_swap.corpus.fields import LANG, SOURCE_FILE, UNSUPPORTED_LANG, as_comments, beside
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
 from udpipe_swap.pipeline.pieces import Piece
@@ -13,7 +13,7 @@ def frame(language: str, batch: list[Analysis]) -> None:
             sentence.lang = language
         if sentences:
             _add_fields(piece, sentences)
-            _frame(piece, sentences)
+            _frame(piece, sentences, language)
 
 
 def _add_fields(piece: Piece, sentences: list[Sentence]) -> None:
@@ -32,12 +32,14 @@ def _add_fields(piece: Piece, sentences: list[Sentence]) -> None:
             sentence.metadata = source | dict(sentence.metadata or {})
 
 
-def _frame(piece: Piece, sentences: list[Sentence]) -> None:
+def _frame(piece: Piece, sentences: list[Sentence], language: str) -> None:
     if piece.newdoc and not sentences[0].starts("newdoc"):
         sentences[0].comments.insert(0, piece.newdoc)
-    for sentence in sentences if piece.language else ():
-        if sentence.comment("lang") is None:
-            sentence.comments.append(f"# lang = {piece.language}")
+    found = {LANG: language, UNSUPPORTED_LANG: piece.verdict.unsupported}
+    for sentence in sentences if piece.verdict.language else ():
+        for key, code in found.items():
+            if code and (piece.input_format != "conllu" or sentence.comment(key) is None):
+                sentence.comments.append(f"# {key} = {code}")
     if piece.is_followed:
         _end_document(sentences[-1])
 
