@@ -16,6 +16,7 @@ pytestmark = [
     pytest.mark.xdist_group("page"),
 ]
 PHONE = {"width": 360, "height": 740}
+PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06\0\0\0\x1f\x15\xc4\x89"
 LONG = "Hon läser en bok och " * 12 + "han sover."
 
 
@@ -117,10 +118,53 @@ def test_a_phone_shows_heads_and_relations_and_a_dark_theme(page):
     expect(page.locator(".word text").first).to_have_css("fill", "rgb(227, 232, 237)")
 
 
-def test_right_to_left_text_starts_on_the_right(page):
-    parse(page, "היא קוראת ספר")
+@pytest.mark.parametrize(
+    "text", ["היא קוראת (ספר)", "زوروا (www.example.com) اليوم.", "Microsoft (شركة) كبيرة"]
+)
+def test_right_to_left_text_starts_on_the_right(page, text):
+    page.select_option("#format", "lines")
+    parse(page, text)
     first, last = (page.locator(".word").nth(n).bounding_box()["x"] for n in (0, -1))
     assert first > last and page.get_attribute("h2", "dir") == "rtl"
+    # In that direction the browser mirrors a bracket, so that it faces what it encloses.
+    bracket = page.locator(".word text").get_by_text("(", exact=True)
+    expect(bracket).to_have_css("direction", "rtl")
+    expect(bracket).to_have_css("unicode-bidi", "embed")
+
+
+def test_auto_says_which_model_it_chose(page):
+    page.select_option("#model", "auto")
+    parse(page, "The parcel came two days late.")
+    expect(page.locator("#status")).to_contain_text("parsed with english-ewt")
+    open_moves(page)
+
+
+def test_enhanced_arcs_are_drawn_on_request(page):
+    parse(page, "Hon läser och sover.")
+    expect(page.locator(".tree .enhanced")).to_have_count(0)
+    page.check("#enhanced")
+    expect(page.locator('.enhanced[data-word="1"] text')).to_have_text("nsubj")
+    expect(page.locator("tbody td:nth-child(9)").first).to_have_text("2:nsubj|4:nsubj")
+
+
+def test_all_that_was_parsed_is_searched(page):
+    def search(request):
+        page.fill("#request", request)
+        page.press("#request", "Enter")
+
+    # With so low a limit, the CoNLL-U is sent in several parts.
+    page.route("**/about", lambda route: route.fulfill(json={"most_bytes": 4000, "more": {}}))
+    parse(page, "Hon läser en bok. " * 7 + "Han äter <b>fisk</b>.")
+    search('pattern { V [form="äter"]; V -[nsubj]-> S }')
+    expect(page.locator("#found")).to_have_text("1 match.")
+    expect(page.locator("h2:visible")).to_have_text("Han äter <b>fisk</b>.")
+    expect(page.locator(".word.lit")).to_contain_text(["Han", "äter"])
+    search('pattern { O [form="bok"] }')
+    expect(page.locator("#found")).to_have_text("7 matches.")
+    search("pattern { V -> ")
+    expect(page.locator("#found.error")).to_contain_text("column")
+    page.fill("#text", "Hej.")
+    expect(page.locator("#search:visible, #matches section")).to_have_count(0)
 
 
 def test_an_upload_stays_text_and_can_be_downloaded(page):
@@ -242,7 +286,12 @@ def test_annotation_is_kept_on_request_and_else_warned_of(page):
 
 
 def test_failures_are_explained(page):
-    for content, message in (b"%PDF-1.7", "PDF"), (b"a " * 2**20, "limit of 1 MB"):
+    page.select_option("#encoding", "koi8-r")
+    for content, message in (
+        (b"%PDF-1.7", "PDF"),
+        (b"a " * 2**20, "limit of 1 MB"),
+        (PNG, "binary file"),
+    ):
         upload(page, content)
         expect(page.locator("#status.error")).to_contain_text(message)
     page.context.set_offline(True)

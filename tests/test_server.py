@@ -22,7 +22,7 @@ ALL = {"tokenizer": "", "tagger": "", "parser": ""}
 
 
 @pytest.fixture(scope="module")
-def server():
+def server(tmp_path_factory):
     with serving(
         "--lang",
         "sv",
@@ -32,6 +32,7 @@ def server():
         100_000,
         "--allow-origin",
         "https://example.org",
+        UDPIPE_SWAP_CACHE=str(tmp_path_factory.mktemp("served")),
     ) as process:
         yield process
 
@@ -216,6 +217,28 @@ def test_packs_are_served_as_they_come_and_by_udpipes_codes(tmp_path, monkeypatc
     (tmp_path / "de/manifest.json").write_text("damaged")
     models.refresh()
     assert "de" in models.languages_to_download() and models.find("sv") is loaded
+
+
+def test_auto_chooses_among_the_installed_packs(server):
+    def answer(data, **form):
+        return ask(server, "/process", model="auto", data=data, **ALL | form)[1]
+
+    swedish = answer("Paketet kom två dagar för sent.", output="json")
+    assert (
+        swedish["model"] == "swedish-talbanken" and "sv_talbanken" in swedish["acknowledgements"][0]
+    )
+    assert json.loads(swedish["result"])["fields"] == {"lang": "sv"}
+    assert "# lang = sv" in answer("12345", languages="sv,en")["result"]
+    thai = answer("พัสดุมาถึงช้าไปสองวัน")
+    assert "# unsupported_lang = th" in thai["result"] and "Thai" in thai["warnings"][0]
+    assert "unknown model" in answer("Hej", languages="sv,../bundled/en")
+    assert "model auto" in ask(server, "/process", data="", languages="sv")[1]
+
+
+def test_enhanced_dependencies_on_request(server):
+    text = "Hon läser och sover."
+    expected = pipeline("tags", enhanced=True)(text).to_conllu()
+    assert result(server, data=text, enhanced="", **ALL) == expected and "4:nsubj" in expected
 
 
 def test_only_an_allowed_origin_may_read_answers(server):

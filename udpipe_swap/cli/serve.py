@@ -27,7 +27,7 @@ def serve(
     Args:
         host: The address to listen on. By default 127.0.0.1, which only this machine can reach.
         port: The port, 8001 by default; 0 takes any free one.
-        lang: The default model's language. By default the first --model, or else sv.
+        lang: The default model's language, or auto. By default the first --model, or else sv.
         model: The folder of a pack of your own, to serve under the folder's name. May be repeated.
         encoder: As for parse. A pack that has only xlmr always uses that.
         tokenizer: As for parse.

@@ -124,7 +124,7 @@ class _Queue:
     def _compute(self, compute: Compute, form: dict[str, bytes], is_abandoned: Event) -> Response:
         parameters = as_text(form, self.limits.request_bytes)
         model = self.models.find(parameters.get("model", ""))
-        answer = compute(answers.Question(model, parameters, is_abandoned))
+        answer = compute(answers.Question(self.models, model, parameters, is_abandoned))
         if is_abandoned.is_set():
             raise ClientDisconnect
         return Response(json.dumps(answer, ensure_ascii=False), 200, _HEADERS, "application/json")
@@ -152,7 +152,7 @@ def create_app(models: Models, limits: Limits, origins: Sequence[str] = ()) -> F
         app.get(path)(_constant((_PAGE / name).read_bytes(), kind))
     either = ["GET", "POST"]
     app.add_api_route("/process", queue.route(answers.udpipe_process, for_programs), methods=either)
-    for compute in (page_answers.trees, page_answers.moves):
+    for compute in (page_answers.trees, page_answers.moves, page_answers.search):
         app.add_api_route(f"/{compute.__name__}", queue.route(compute, for_page), methods=either)
 
     @app.api_route("/models", methods=either)

@@ -4,7 +4,6 @@ import logging
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,74 +11,45 @@ from typing import Any
 from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.packs import catalogue
 from udpipe_swap.packs.index import own_index, small_packs
-from udpipe_swap.packs.licences import sources_of
 from udpipe_swap.packs.names import XLMR_SUFFIX, language_name, match_name, names_of
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.pipeline.options import Options
-from udpipe_swap.pipeline.pack_models import PackModels
-from udpipe_swap.pipeline.workers import set_torch_threads
+from udpipe_swap.pipeline.any_language import AnyLanguage
+from udpipe_swap.pipeline.language_packs import LanguagePacks
+from udpipe_swap.pipeline.options import AUTO, Options
+from udpipe_swap.server.lanes import MakeAnalyser, Model, PackModel
 
 log = logging.getLogger(__name__)
 
 _DEFAULT_LANGUAGE = "sv"
 # As in UDPipe's swedish-talbanken-ud-2.12-230717 and swedish-ud-2.0-conll17-170315.
 _VERSION = re.compile(r"-ud(?:-[0-9].*)?$")
-_UD = "https://universaldependencies.org/"
 
 
-class Lane:
-    """A copy of a model: loaded the first time, and used by one thread at a time."""
+class _ServedPacks(LanguagePacks):
+    """Only what is installed: a request never starts a download."""
 
-    def __init__(self, model: "Model") -> None:
-        self.model, self.lock = model, threading.Lock()
-        # A thread that has just let go queues behind whichever is waiting.
-        self.turnstile = threading.Lock()
-        self.models: PackModels | None = None
-
-    @contextmanager
-    def in_use(self) -> Iterator[PackModels]:
-        model = self.model
-        with self.turnstile:
-            self.lock.acquire()
-        try:
-            if model.options.uses_torch:
-                set_torch_threads(model.threads)
-            if self.models is None:
-                models = PackModels(model.options, model.pack)
-                models.load(tokenizer=model.can_tokenize)
-                self.models = models
-            yield self.models
-        finally:
-            self.lock.release()
-
-
-class Model:
-    """`name` is the full one, as in swedish-talbanken. The second lane is for large requests."""
-
-    def __init__(self, name: str, pack: Pack, threads: int, choices: dict[str, Any]) -> None:
-        # No pretrained pack has every part, so each takes what suits it.
-        parser = "xlmr-parser" if choices.get("encoder") == "xlmr" else "char-parser"
-        needs = [parser, *["stanza-tagger"] * (choices.get("encoder") == "tags")]
-        needs += ["stanza-tokenizer"] * (choices.get("tokenizer") == "stanza")
-        suited = choices if all(map(pack.has, needs)) else {"device": choices.get("device", "cpu")}
-        self.name, self.pack, self.threads = name, pack, threads
-        self.options = Options(**suited).checked().completed(pack)
-        self.lanes = Lane(self), Lane(self)
+    def __init__(self, models: "Models") -> None:
+        super().__init__(models.auto.options)
+        self.served = models
 
     @property
-    def can_tokenize(self) -> bool:
-        return self.pack.has(f"{self.options.tokenizer}-tokenizer")
+    def offered(self) -> list[str]:
+        packs = (model.pack for model in self.served.by_short_name.values())
+        is_xlmr = self.options.encoder == "xlmr"
+        return sorted({pack.language for pack in packs if is_xlmr or pack.has("char-parser")})
 
-    @property
-    def acknowledgements(self) -> list[str]:
-        """The page of the treebank that it follows credits its makers, and states its licence."""
-        treebank = self.pack.treebank
-        pages = [f"{_UD}treebanks/{treebank}/"] * ("_" in treebank)
-        if not self.pack.is_multilingual:
-            names = (source["name"] for source in sources_of(self.pack.manifest))
-            home = "https://github.com/UniversalDependencies/"
-            pages += [home + name for name in names if re.fullmatch(r"UD_[\w-]+", name)]
-        return [*dict.fromkeys(pages), _UD, "https://stanfordnlp.github.io/stanza/"]
+    def find(self, name: str) -> tuple[Options, Pack]:
+        model = self.served.find_pack(name)
+        return model.options, model.pack
+
+
+class _Auto(Model):
+    def __init__(self, models: "Models", threads: int, choices: dict[str, Any]) -> None:
+        super().__init__(AUTO, Options(AUTO, **choices).checked(), threads)
+        self.models = models
+
+    def load(self) -> MakeAnalyser:
+        return partial(AnyLanguage, _ServedPacks(self.models))
 
 
 def _varieties(pack: Pack, is_own: bool) -> Iterator[tuple[str, str, Pack]]:
@@ -101,33 +71,31 @@ class Models:
     def __init__(
         self, own: Sequence[str] = (), language: str | None = None, threads: int = 1, **choices: Any
     ) -> None:
-        chosen = None
-        if language is not None:
-            chosen = catalogue.find_pack(language, choices.get("encoder") or "")
-        Options(**choices).checked()
-        self._model = partial(Model, threads=threads, choices=choices)
-        self._own: dict[str, Model] = {}
+        self.auto, chosen = _Auto(self, threads, choices), None
+        if language not in (None, AUTO):
+            chosen = catalogue.find_pack(str(language), choices.get("encoder") or "")
+        self._model = partial(PackModel, threads=threads, choices=choices)
+        self._own: dict[str, PackModel] = {}
         for path in own:
             for name, _, variety in _varieties(catalogue.open_model(Path(path).resolve()), True):
                 if name in self._own:
                     raise UsageError(f"two packs have the name {name}: rename a folder")
                 self._own[name] = self._model(name, variety)
-        self._installed: dict[str, tuple[Pack, dict[str, Model]]] = {}
+        self._installed: dict[str, tuple[Pack, dict[str, PackModel]]] = {}
         self._lock = threading.Lock()
         self.refresh()
-        self._default = next(iter(self._own), _DEFAULT_LANGUAGE)
+        self._default = language or next(iter(self._own), _DEFAULT_LANGUAGE)
         if chosen:
             name = chosen.language + XLMR_SUFFIX if chosen.is_multilingual else chosen.folder.name
-            if name not in self.by_short_name:
-                self._own[name] = self.by_short_name[name] = self._model(name, chosen)
+            # It is then served for as long as the server runs.
+            self._own[name] = self.by_short_name.setdefault(name, self._model(name, chosen))
             self._default = name
-        self._first_default = self.by_short_name[self._default]
         with self.default.lanes[0].in_use():
             pass
 
     @property
     def default(self) -> Model:
-        return self.by_short_name.get(self._default, self._first_default)
+        return self.auto if self._default == AUTO else self.by_short_name[self._default]
 
     def refresh(self) -> None:
         """Take in the packs that were downloaded or replaced, and keep the others as loaded."""
@@ -144,7 +112,7 @@ class Models:
                 offered |= {name: model for name, model in models.items() if name not in offered}
             self.by_short_name = offered
 
-    def _models_of(self, pack: Pack) -> dict[str, Model]:
+    def _models_of(self, pack: Pack) -> dict[str, PackModel]:
         try:
             varieties = _varieties(Pack.open(pack.folder), False)
             return {short: self._model(name, variety) for short, name, variety in varieties}
@@ -158,9 +126,9 @@ class Models:
         return {code: language_name(code) for code in codes if code not in self.by_short_name}
 
     def __iter__(self) -> Iterator[Model]:
-        return iter(self.by_short_name.values())
+        return iter([*self.by_short_name.values(), self.auto])
 
-    def _named(self, wanted: str) -> Model | None:
+    def _named(self, wanted: str) -> PackModel | None:
         models = sorted(self.by_short_name.items(), key=lambda pair: pair[1] is not self.default)
         treebanks = {name: model.pack.treebank for name, model in models}
         for model in (
@@ -174,12 +142,16 @@ class Models:
         return None
 
     def find(self, wanted: str) -> Model:
+        if wanted.lower() == AUTO:
+            self.refresh()
+            return self.auto
+        return self.find_pack(wanted) if wanted else self.default
+
+    def find_pack(self, wanted: str) -> PackModel:
         """One of UDPipe's own names gets its language's model, whichever treebank that follows."""
         wanted, names = wanted[:100], [wanted[:100]]
         if _VERSION.search(wanted):
             names += [name := _VERSION.sub("", wanted), name.partition("-")[0]]
-        if not wanted:
-            return self.default
         if not any(map(self._named, names)):
             self.refresh()
         if model := next(filter(None, map(self._named, names)), None):

@@ -2,6 +2,7 @@
 import { byId, element } from "./elements.js";
 import { currentInput, echo, watchInput } from "./input.js";
 import { ask, formatName, inOwnWords } from "./requests.js";
+import { closeSearch, offerSearch } from "./search.js";
 import { sectionFor } from "./sentence.js";
 
 let running;
@@ -15,6 +16,7 @@ function say(message, isError = false) {
 function clear() {
   running?.abort();
   say("");
+  closeSearch();
   byId("sentences").replaceChildren();
   byId("warnings").replaceChildren();
   byId("summary").hidden = true;
@@ -23,11 +25,12 @@ function clear() {
 }
 
 function show({ model, input, warnings, conllu, count, sentences }, name) {
-  byId("sentences").replaceChildren(...sentences.map((each) => sectionFor(each, model)));
+  byId("sentences").replaceChildren(...sentences.map(sectionFor));
   byId("sentences").querySelector(".table")?.setAttribute("open", "");
   byId("warnings").replaceChildren(...warnings.map((warning) => element("li", inOwnWords(warning))));
   byId("download").href = URL.createObjectURL(new Blob([conllu], { type: "application/octet-stream" }));
   byId("summary").hidden = count === 0;
+  offerSearch(conllu);
   const shown = count > sentences.length ? ` The first ${sentences.length} are shown; the download has all.` : "";
   const result = `${count} sentence${count === 1 ? "" : "s"} from ${name}, read as ${formatName(input)} and parsed with ${model}.`;
   say(count ? result + shown : "Type or upload some text.");
@@ -37,7 +40,12 @@ async function parse() {
   clear();
   const { signal } = (running = new AbortController());
   const { name, file, fields } = currentInput();
-  const settings = { model: byId("model").value, input: byId("format").value, keep: byId("keep").checked };
+  const settings = {
+    model: byId("model").value,
+    input: byId("format").value,
+    keep: byId("keep").checked,
+    enhanced: byId("enhanced").checked,
+  };
   say(`Parsing ${name} with ${settings.model}…`);
   try {
     const answer = await ask("trees", { ...settings, ...fields }, signal);
@@ -78,7 +86,7 @@ byId("text").onkeydown = (event) => {
     byId("form").requestSubmit();
   }
 };
-for (const id of ["model", "format", "keep"]) {
+for (const id of ["model", "format", "keep", "enhanced"]) {
   byId(id).addEventListener("change", () => currentInput().isEmpty || parse());
 }
 byId("model").addEventListener("change", () => {

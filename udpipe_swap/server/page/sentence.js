@@ -28,7 +28,7 @@ function offerZoom(section, tree) {
   section.querySelector(".fit").onclick = () => resize(`min(100%, ${full}px)`);
 }
 
-export function sectionFor(sentence, model) {
+export function sectionFor(sentence) {
   const section = document.getElementById("sentence").content.firstElementChild.cloneNode(true);
   const [heading, tree] = section.querySelectorAll("h2, .tree");
   heading.textContent = sentence.text;
@@ -38,6 +38,8 @@ export function sectionFor(sentence, model) {
   tree.append(picture(sentence.svg));
   offerZoom(section, tree);
   fillTable(section.querySelector("tbody"), sentence.conllu);
-  offerMoves(section, { model, data: sentence.given ?? sentence.conllu, keep: Boolean(sentence.given) });
+  const { model, given, conllu } = sentence;
+  if (model) offerMoves(section, { model, data: given ?? conllu, keep: Boolean(given) });
+  else section.querySelector(".moves").remove();
   return section;
 }

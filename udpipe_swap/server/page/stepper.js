@@ -21,7 +21,7 @@ function describe(steps, number, names) {
   parts.push(` (${number + 1} of ${steps.length})`);
   if (move in REASONS) {
     const former = steps.find((each) => each.dependent === dependent).head;
-    parts.push(`, ${REASONS[move]}. Its head was `, element("bdi", names[former]));
+    parts.push(`, ${REASONS[move]}. Its head was “`, element("bdi", names[former]), "”.");
   }
   return parts;
 }
