@@ -4,7 +4,6 @@ The score weighs the rules, the letters beside them, and what a word list says o
 would be left, against what it says of the whole token.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +31,7 @@ class Rule(NamedTuple):
 NO_RULE = Rule("", [""], False, 0.0)
 
 
-@dataclass
-class Candidates:
+class Candidates(NamedTuple):
     """Ways to divide some tokens. Each token's are together, and the first leaves it whole."""
 
     tokens: Array

@@ -30,13 +30,15 @@ _NAME = r"(?:(?![\u0e00-\u0eff\u3040-\u9fff])\w)"
 _TAG = MarkPattern("#@", rf".(?<![\w#@&/].)(?=\d*[^\W\d]){_NAME}+(?:\.[a-z_]\w*(?<!\.s))*+(?![@#])")
 _EMOTICON = MarkPattern(":;<", r".(?<![^ ].)(?:(?<!<)['-]?(?:\)+|\(+|[DPp/])|(?<=<)3)(?= |$)")
 _EXTENSIONS = (
-    "7z apk avi bak bat bib bin bmp bz2 cfg conf conllu cpp cs css csv dat db deb dll dmg docx? "
-    "env epub exe flac gif go gz html? ico ini ipynb iso jar java jpe?g jsx? jsonl? lock log md "
-    "mkv mov mp[34] msi od[pst] ogg pdf php png pptx? psd py rar rb rs rst rtf sh sql svg "
-    "tar tex tgz tiff? "
-    "tmp toml tsv tsx? txt wav web[mp] xlsx? xml xz ya?ml zip"
-).replace(" ", "|")
-_FILE_CLUE = MarkPattern(".", rf"\.(?! )(?:{_EXTENSIONS}|{_EXTENSIONS.upper()}|(?<=\w\w\.)[ch])\b")
+    "7z apk avi bak bat bib bin bmp bz2 c cfg conf conllu cpp cs css csv dat db deb dll dmg doc "
+    "docx env epub exe flac gif go gz h htm html ico ini ipynb iso jar java jpeg jpg js json jsonl "
+    "jsx lock log md mkv mov mp3 mp4 msi odp ods odt ogg pdf php png ppt pptx psd py rar rb rs rst "
+    "rtf sh sql svg tar tex tgz tif tiff tmp toml ts tsv tsx txt wav webm webp xls xlsx xml xz "
+    "yaml yml zip"
+)
+_IS_EXTENSION = frozenset(f"{_EXTENSIONS} {_EXTENSIONS.upper()}".split()) - {"C", "H"}
+# After one letter, another is an abbreviation's.
+_EXTENSION = MarkPattern(".", r"\.(\w{2,6}|(?<=\w\w\.)\w)\b")
 _PATH_CLUE = MarkPattern("/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
 _FILE = rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"
 _HAS_FOLDER = re.compile(r"[A-Z]:\\|~/|\.+/|/\w+/|\.[a-z]{3}")
@@ -97,12 +99,13 @@ def whole_names(scan: Scan) -> list[tuple[int, int]]:
     """Where the hashtags, handles, file names and paths are."""
     text = scan.lettered
     spans = [match.span() for match in _TAG(scan)]
-    clues = [match.start() for clue in (_FILE_CLUE, _PATH_CLUE) for match in clue(scan)]
+    extensions = {match.start() for match in _EXTENSION(scan) if match[1] in _IS_EXTENSION}
+    clues = [*extensions, *(match.start() for match in _PATH_CLUE(scan))]
     for start, end in scan.words_at(np.array(clues, int)):
         for match in re.compile(_FILE).finditer(text, start, end):
             has_folder = (
                 _HAS_FOLDER.match(match[0]) and text[match.start() - 1 : match.start()] in ' ("“'
             )
-            if has_folder or _FILE_CLUE.compiled.search(match[0]):
+            if has_folder or not extensions.isdisjoint(range(*match.span())):
                 spans.append(match.span())
     return spans
