@@ -109,7 +109,7 @@ def test_affixes_generalise_where_the_host_is_a_word():
 def test_a_few_typing_errors_make_no_rule():
     plurals = ["".join(letters) + "s" for letters in product("bcdfg", "aeiou", "lmnprtvwxz")]
     slips = ["nurse+s", "dog+s", "cook+s", "that+s"]
-    gold = readings(*slips, *["it+s"] * 4, "its", "cat+'s", "hen+'s", *plurals)
+    gold = readings(*slips, *["it+s"] * 9, "its", "cat+'s", "hen+'s", *plurals)
     lexicon = sources("en", {"nurses": "nurse", "dogs": "dog", "cooks": "cook", "its": "its"})
     divisions = learn_divisions(without_slips(gold, lexicon), lexicon)
     expected = {"Nurses": "Nurses", "its": "it s", "thats": "that s", "McCoy’S": "McCoy ’S"}

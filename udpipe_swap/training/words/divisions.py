@@ -16,7 +16,9 @@ from udpipe_swap.training.words.sources import WordSources
 _FLOOR = -2.0
 NO_DIVISIONS = Divisions({}, NO_AFFIXES, NO_ENCLITICS, _FLOOR)
 # An ending is seldom a word if under this share of the tokens that have it are divided there.
-_SELDOM, _HABIT = 0.1, 3
+_SELDOM = 0.1
+# What is divided so often is no slip.
+_HABIT = 8
 
 
 def without_slips(readings: Counter[Reading], sources: WordSources) -> Counter[Reading]:
@@ -28,9 +30,11 @@ def without_slips(readings: Counter[Reading], sources: WordSources) -> Counter[R
     mended = readings.copy()
     for reading in divided:
         token, parts, _ = reading
-        is_rare = readings[reading] < _HABIT and counts[parts[-1]] < _SELDOM * fits[parts[-1]]
-        if is_rare and len(parts[0]) > len(parts[-1]) and token in sources.lexicon.lemmas:
-            mended[token, (token,), False] += mended.pop(reading)
+        is_seldom = len(parts[0]) > len(parts[-1]) and counts[parts[-1]] < _SELDOM * fits[parts[-1]]
+        whole = token, (token,), False
+        is_odd = is_seldom or readings[whole] > readings[reading]
+        if is_odd and readings[reading] < _HABIT and token in sources.lexicon.lemmas:
+            mended[whole] += mended.pop(reading)
     return mended
 
 
