@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from copy import deepcopy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from udpipe_swap.corpus.sentence import Sentence, column_of
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.alignment import Side, stretches
 from udpipe_swap.evaluation.scorer import Score, score_sentences
+from udpipe_swap.model.orthography import lower
 from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.syntax.validator_lists import validator_code
 from udpipe_swap.training.data import thinned
@@ -66,8 +68,19 @@ def _score(site: Site, model: Path, gold_folder: Path, code: str, split: str, fo
             crossing = crossing_arcs(gold, parsed.sentences)
             found |= {"crossing_precision": crossing.precision, "crossing_recall": crossing.recall}
             found["invalid"] = invalid_share(parsed, language_of(code))
+        if split == "test" and variant == "fast":
+            found["lower_case_LAS"] = _in_lower_case(nlp, gold, pack.language)
         scores[variant] = {metric: round(value, 2) for metric, value in found.items()}
     (folder / _SCORES).write_text(json.dumps(scores))
+
+
+def _in_lower_case(nlp: Pipeline, gold: list[Sentence], language: str) -> float:
+    small = deepcopy(gold)
+    for sentence in small:
+        sentence.forms = [lower(form, language) for form in sentence.forms]
+        for token in sentence.multiwords:
+            token.form = lower(token.form, language)
+    return score_sentences(small, nlp(raw_text(small), input_format="text"))["LAS"].f1
 
 
 def crossing_arcs(gold: list[Sentence], parsed: list[Sentence]) -> Score:

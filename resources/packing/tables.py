@@ -14,7 +14,7 @@ from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.system.files import write_atomically
 
 _METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "default_LAS")
-_CHECKS = ("crossing_precision", "crossing_recall", "invalid")
+_CHECKS = ("lower_case_LAS", "crossing_precision", "crossing_recall", "invalid")
 _COLUMNS = ("pack", "treebank", *_METRICS, *_CHECKS, "gold_words", "whole", "learnt_from")
 Cells = dict[str, Any]
 

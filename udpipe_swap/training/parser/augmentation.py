@@ -67,7 +67,7 @@ def _other_spelling(sentence: Sentence, language: str, random: Random) -> Senten
 
 
 _CHANGES = (_lower_case, _capitals, _unpunctuated, _with_emoji, _other_spelling)
-_SHARES = (0.3, 0.15, 0.35, 0.1, 0.1)
+_SHARES = (0.5, 0.1, 0.26, 0.07, 0.07)
 
 
 def augmented(
