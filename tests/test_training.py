@@ -260,7 +260,7 @@ def test_labels_that_ud_lacks_are_named_once_with_their_first_lines(tmp_path, ca
 
 def test_a_run_ends_early_once_dev_is_level_and_its_rates_still_fall_to_nothing():
     rising, level = loop.Course(end=20), loop.Course(end=20)
-    for course, scores in (rising, [70, 75, 74, 78, 77, 79]), (level, [70, 80, 81, 80, 81, 79]):
+    for course, scores in (rising, [70, 75, 74, 78, 77, 79]), (level, [70, 80, 81, 81, 81, 79]):
         for score in scores:
             course.epoch += 1
             course.note(score, patience=2)

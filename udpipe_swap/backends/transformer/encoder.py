@@ -97,7 +97,7 @@ class Transformer(nn.Module):
         self.base_model, self.layers, self.adapter_rank = base_model, layers, adapter_rank
         self.fixed_layers = fixed_layers
         model, self.tokenizer = load_pretrained(folder or base_model, layers, revision)
-        self.revision = revision or _revision_in_cache(base_model)
+        self.revision = revision if revision or folder else _revision_in_cache(base_model)
         self.model = model.requires_grad_(False)
         self.width: int = model.config.hidden_size
         if getattr(model, "pooler", None) is not None:
