@@ -34,11 +34,21 @@ def light_pyproject() -> dict[str, Any]:
     return full | {"tool": {"setuptools": full["tool"]["setuptools"]}}
 
 
+def _drop_stanza_models(pack: Path) -> None:
+    manifest = json.loads((pack / "manifest.json").read_bytes())
+    for part in [name for name in manifest["parts"] if name.startswith("stanza-")]:
+        del manifest["parts"][part]
+        shutil.rmtree(pack / part)
+    (pack / "manifest.json").write_text(json.dumps(manifest, indent=1))
+
+
 @contextmanager
 def _in_copy() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         built = shutil.ignore_patterns("__pycache__", "*.so", "*.pyd", "origin.json")
         shutil.copytree(PROJECT / "udpipe_swap", "udpipe_swap", ignore=built)
+        for pack in Path("udpipe_swap/bundled").iterdir():
+            _drop_stanza_models(pack)
         pyproject = light_pyproject()
         licences = [name for name in pyproject["project"]["license-files"] if "/" not in name]
         for name in (*FILES, *licences):

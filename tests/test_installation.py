@@ -52,7 +52,7 @@ def test_what_needs_the_full_package_gives_the_command(light, call):
         call()
     assert str(caught.value).endswith(
         "`pip uninstall -y udpipe-swap-lite && "
-        'pip install "udpipe-swap @ git+ssh://git@example.org/us/project@abc"`'
+        'pip install "git+ssh://git@example.org/us/project@abc"`'
     )
 
 

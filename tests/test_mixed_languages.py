@@ -45,6 +45,7 @@ def told(*texts, candidates=None):
     [
         *((text, "en") for text in ("12345", "👍", "ok", "?!", "", "Perfect.", "Horrible service")),
         ("https://example.org/der-die-das @jemand", "en"),
+        ("¯\\_(ツ)_/¯ ㊗️", "en"),
         ("DAS PAKET KAM ZU SPÄT", "de"),
         ("Отлично", "ru"),
         ("תודה", "he"),

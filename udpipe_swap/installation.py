@@ -68,12 +68,16 @@ def how_to_install(package: str, extra: str = "") -> str:
     """By address, since neither package is in a registry. The two share files, so one must go."""
     extras, part = f"[{extra}]" * bool(extra), "lite" * (package == LIGHT)
     first = f"pip uninstall -y {name()} && " * (package != name())
-    if (folder := checkout()) or not (found := repository()):
+    folder, (url, commit) = checkout(), repository() or ("", "")
+    # An older pip takes no name, and so no extra, before a local URL.
+    if not folder and extra and url.startswith("file:"):
+        folder = local_path(url)
+    if folder or not url:
         place = "" if folder else "in the project's folder, "
         path = folder / part if folder else f"./{part}"
         return f'{place}run `{first}pip install "{path}{extras}"`'
-    url, commit = found
     # pip has no user@host:path.
     url = url if "://" in url else f"ssh://{url.replace(':', '/', 1)}"
     address = f"git+{url}@{commit}" + f"#subdirectory={part}" * bool(part)
-    return f'run `{first}pip install "{package}{extras} @ {address}"`'
+    named = f"{package}{extras} @ " * bool(extra)
+    return f'run `{first}pip install "{named}{address}"`'

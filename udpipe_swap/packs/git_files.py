@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -31,8 +32,14 @@ _PASSING_FAILURE = re.compile(
 )
 
 
-def _bytes_in(folder: Path) -> int:
-    return sum(path.stat().st_size for path in folder.glob("objects/pack/*"))
+def _bytes_in(repository: Path) -> int:
+    size = 0
+    for folder in (repository, repository / ".git"):
+        for path in folder.glob("objects/pack/*"):
+            # A transfer that ends renames its file.
+            with suppress(FileNotFoundError):
+                size += path.stat().st_size
+    return size
 
 
 def _git(repository: Path, *arguments: str, output: IO[bytes] | None = None) -> None:

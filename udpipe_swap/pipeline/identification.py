@@ -26,6 +26,8 @@ _PRIOR_TEXTS, _LEAST_PRIOR = 3, 0.05
 # The chance from which a text is clearly in none of the candidates.
 _CLEARLY = 0.95
 _CODES = {"no": "nb"}
+# A lone letter, as in an emoticon, is none.
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]|[\p{Han}\p{Hangul}]")
 _ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|www\.|@\w)\S*")
 
 
@@ -61,10 +63,11 @@ class _Model:
         """As (texts, columns), with 0 where the script is another; and which texts have letters."""
         contents, writers, lettered = [], [], []
         for text in texts:
-            text = unicodedata.normalize("NFKC", text).lower()
             if "@" in text or "://" in text or "www." in text:
                 text = _ADDRESS.sub("", text)
-            scripts = frozenset(map(self.script_of, set(text))) - {None}
+            letters = set(text) if _WORD.search(text) else ()
+            scripts = frozenset(map(self.script_of, letters)) - {None}
+            text = unicodedata.normalize("NFKC", text).lower()
             contents.append(f" {' '.join(text.split())} ".encode(errors="replace"))
             writers.append(self.writers_of(scripts))
             lettered.append(bool(scripts))
@@ -104,14 +107,10 @@ class Identifier:
             return []
         likelihoods, lettered = self.model.likelihoods(texts)
         chances = _normalised(likelihoods * self.prior)
-        for _ in range(2):
-            others = (self.seen + chances.sum(axis=0) - chances).clip(0)
-            count = others.sum(axis=1, keepdims=True)
-            weight = np.maximum(_PRIOR_TEXTS / (_PRIOR_TEXTS + count), _LEAST_PRIOR)
-            chances = _normalised(
-                likelihoods * (weight * self.prior + (1 - weight) * _normalised(others))
-            )
-        self.seen += chances.sum(axis=0)
+        found = self._in_context(likelihoods, chances, 1)
+        # Among the input's own languages too, a doubtful text goes to the commoner.
+        chances = self._in_context(likelihoods, found, np.sqrt(self.prior))
+        self.seen += found.sum(axis=0)
         usual = self.fallback or self._best(self.seen + self.prior, self.is_candidate)
         return [
             Verdict(self.model.codes[best])
@@ -121,6 +120,14 @@ class Identifier:
                 chances, chances.argmax(axis=1).tolist(), lettered, strict=True
             )
         ]
+
+    def _in_context(self, likelihoods: Array, chances: Array, bias: Array | float) -> Array:
+        """Each text's chances, given those of all the other texts."""
+        others = (self.seen + chances.sum(axis=0) - chances).clip(0)
+        count = others.sum(axis=1, keepdims=True)
+        weight = np.maximum(_PRIOR_TEXTS / (_PRIOR_TEXTS + count), _LEAST_PRIOR)
+        expected = weight * self.prior + (1 - weight) * _normalised(others * bias)
+        return _normalised(likelihoods * expected)
 
     def _best(self, chances: Array, among: Array) -> str:
         return self.model.codes[int(np.where(among, chances, -1).argmax())]
