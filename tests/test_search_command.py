@@ -136,7 +136,9 @@ def test_a_folder_with_other_files_and_a_bad_one(searched, tmp_path):
     found = rows(searched(OBJECTS, "treebank"))
     assert [row["source_file"] for row in found] == ["a.conllu"] + ["b.conllu.gz"] * 4
     assert (found[0]["sent_id"], found[1]["other_fields"]) == ("line 1", "doc_id=a|year=1999")
-    (folder / "a.conllu").write_text(clause("see", "it").replace("\t2\t", "\t9\t"))
+    (folder / "a.conllu").rename(folder / "a.txt").write_text(
+        clause("see", "it").replace("\t2\t", "\t9\t")
+    )
     with pytest.raises(UdpipeSwapError, match="1 of 3 inputs failed"):
         searched(OBJECTS, "treebank", output="out.tsv")
     assert len(rows((tmp_path / "out.tsv").read_text())) == 4

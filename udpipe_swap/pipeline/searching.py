@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NoReturn
 
 from udpipe_swap.corpus.decoding import suffix_of
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 # A worker's answer is held whole. Past this, the process that writes makes the parts one by one.
 _MOST_HELD_MATCHES = 100_000
 _CHARACTERS_A_ROW = 60
-_CONLLU_SUFFIXES = (".conll", ".conllu", ".conllup", ".cupt")
+_SUFFIXES = (".conll", ".conllu", ".conllup", ".cupt")
 _NO_DEPS = "this has no DEPS, which the request needs: add them with parse --keep --enhanced"
 # CoNLL-U gets no new ids, and no comment ends in this.
 _NO_MARK = "\n"
@@ -149,12 +149,12 @@ class SearchRun:
         """With no language, a folder's other files are passed over."""
         sequence, passed_over = Sequence(), []
         for number, own in groupby(results, lambda result: result.piece.input):
-            job = jobs[number]
+            job, first = jobs[number], next(own)
             try:
-                yield from self._parts_of_input(own, sequence)
+                yield from self._parts_of_input(chain([first], own), sequence)  # noqa: B031
             except InputError as error:
-                is_other = suffix_of(job.input) not in _CONLLU_SUFFIXES
-                if isinstance(analyser, NoModels) and job.input not in self.inputs and is_other:
+                is_conllu = isinstance(first.piece, _Unread) or suffix_of(job.input) in _SUFFIXES
+                if isinstance(analyser, NoModels) and not (is_conllu or job.input in self.inputs):
                     passed_over.append(job.input)
                 elif isinstance(error, NotConlluError):
                     raise UsageError(str(error)) from None
