@@ -1,7 +1,8 @@
 """A sentence's basic tree, laid out for walking."""
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.syntax.columns import features, universal
+from udpipe_swap.syntax.columns import features
+from udpipe_swap.syntax.loops import children_of, having, without_subtypes
 
 SUBJECTS = ("nsubj", "csubj")
 # The lemmas of the negators to which some treebanks give no feature.
@@ -21,12 +22,9 @@ class Tree:
         self.sentence = sentence
         self.heads = [0, *sentence.heads]
         self.deprels = ["", *sentence.deprels]
-        self.relations = list(map(universal, self.deprels))
+        self.relations = without_subtypes(self.deprels)
         self.upos = ["", *sentence.upos]
-        # The last place is for the words whose head is not known.
-        self.children: list[list[int]] = [[] for _ in range(len(sentence) + 2)]
-        for word, head in enumerate(sentence.heads, 1):
-            self.children[head].append(word)
+        self.children = children_of(self.heads[1:])
 
     def feature(self, word: int, name: str) -> str:
         return features(self.sentence.feats[word - 1]).get(name, "")
@@ -36,7 +34,7 @@ class Tree:
         return (self.sentence.forms[word - 1] if lemma == BLANK else lemma).lower()
 
     def children_by(self, head: int, *relations: str) -> list[int]:
-        return [word for word in self.children[head] if self.relations[word] in relations]
+        return having(self.children[head], self.relations, relations)
 
     def top_down(self) -> list[int]:
         """The words that hang on the root, each after its head."""

@@ -1,16 +1,10 @@
 """The enhanced graph of one sentence."""
 
-from functools import cache
-
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.conventions import Conventions
+from udpipe_swap.syntax.loops import arc_cells
 from udpipe_swap.syntax.tree import Tree
-
-
-@cache
-def _head_of_arc(head: int) -> str:
-    return f"{head}:"
 
 
 class Graph(Tree):
@@ -46,7 +40,7 @@ class Graph(Tree):
         return [word for word, label in arcs.items() if universal(label) in relations]
 
     def deps(self) -> list[str]:
-        cells = list(map(str.__add__, map(_head_of_arc, self.heads), self.labels))
+        cells = arc_cells(self.heads, self.labels)
         for word in self.gained_heads:
             arcs = sorted(self.arcs_to(word).items())
             cells[word] = "|".join([f"{head}:{label}" for head, label in arcs])

@@ -11,12 +11,10 @@ _MARKED = frozenset(("nmod", "obl", "acl", "advcl"))
 
 
 def mark_cases(graph: Graph) -> None:
-    for word, relation in enumerate(graph.relations):
-        if relation in _MARKED:
-            head = graph.heads[word]
-            markers = graph.children[word] and graph.children_by(word, "case", "mark")
-            question = _marking(graph, head, graph.deprels[word], markers, word)
-            graph.labels[word] = graph.conventions.label(question, head, word)
+    for word in [word for word, relation in enumerate(graph.relations) if relation in _MARKED]:
+        head, markers = graph.heads[word], graph.children_by(word, "case", "mark")
+        question = _marking(graph, head, graph.deprels[word], markers, word)
+        graph.labels[word] = graph.conventions.label(question, head, word)
 
 
 def marked_label(graph: Graph, head: int, word: int, label: str, *bearers: int) -> str:
