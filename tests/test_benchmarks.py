@@ -21,16 +21,24 @@ RUNS = {
         [REPOSITORY, "text", FORMAT_1_PACK, *ONCE, "--cases", "fast-avx2"],
         "against-release",
     ),
+    "clitics": (["it", FORMAT_2_PACK, "toy/en_ewt-ud-test.conllu", "--count", 5], "clitics-it"),
     "compare": (
         ["toy", "text", "--pack", FORMAT_2_PACK, "--work", "work", *ONCE, "--peers"],
         "speed",
     ),
     "corpus_jobs": (["text", "--texts", 5, "--words", 100], "corpus-jobs"),
     "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
+    "enhanced": ([REPOSITORY / "tests/fixtures/enhanced", "--treebanks", "en_toy"], "enhanced"),
     "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
     "scaling": ([FORMAT_2_PACK, "text", "--words", 50, *ONCE], "scaling"),
     "server_load": (["text", "--clients", 2, "--seconds", 1], "server"),
+    "syntax_speed": (
+        ["toy/en_ewt-ud-test.conllu", *ONCE, "--cases", "verb and object"],
+        "syntax-speed",
+    ),
     "tokenizer": (["ud-2.2", "--work", "work"], "tokenizer"),
+    "training_speed": ([REPOSITORY, "toy", "--epochs", 1, "--seeds", 1], "training-speed"),
+    "word_scores": ([FORMAT_2_PACK, "toy/en_ewt-ud-test.conllu"], "word-scores"),
 }
 _LIBRARIES = {"experiment_plans", "measure", "plot"}
 
@@ -39,7 +47,10 @@ def test_every_script_is_listed():
     assert {path.stem for path in REPOSITORY.glob("benchmarks/*.py")} == {*RUNS, *_LIBRARIES}
 
 
-@pytest.mark.parametrize("name", RUNS)
+_SLOW = {"training_speed": pytest.mark.slow}
+
+
+@pytest.mark.parametrize("name", [pytest.param(name, marks=_SLOW.get(name, ())) for name in RUNS])
 def test_it_writes_its_table(name, tmp_path):
     folder = tmp_path / "toy"
     folder.mkdir()

@@ -11,10 +11,14 @@ from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
+from udpipe_swap.packs.difference import difference, restored
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
-from udpipe_swap.training.parser.vocabulary import give_commonest_xpos
+from udpipe_swap.training.order import Order
+from udpipe_swap.training.parser.vocabulary import give_xpos
+from udpipe_swap.training.settings import read_config
 from udpipe_swap.training.silver import label
+from udpipe_swap.training.trainer import train
 
 pytestmark = pytest.mark.xdist_group("many")
 TEXT = "The dog arrived."
@@ -62,24 +66,60 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
 
 
-def test_going_on_from_it_gives_xpos_but_teaches_none_nor_lemmas(multi, train_toy, tmp_path):
-    train_toy(tmp_path / "own", "--init", multi.folder, "--lang", "en", "--epochs", 1)
-    (sentence,) = Pipeline(model=tmp_path / "own")(TEXT)
+@pytest.fixture(scope="module")
+def tuned(multi, toy_folder, tmp_path_factory):
+    """With its tables as they were."""
+    own = {"parser": {"epochs": 4, "table_learning_rate": 0}, "storage": {"words": 0, "pieces": 0}}
+    settings, output = (
+        [read_config(toy_folder / "recipe.toml"), own],
+        tmp_path_factory.mktemp("own") / "own",
+    )
+    return train(Order([toy_folder], output, settings=settings, init=multi.folder, threads=1))
+
+
+def test_going_on_from_it_gives_xpos_but_teaches_none_nor_lemmas(tuned):
+    (sentence,) = Pipeline(model=tuned.folder)(TEXT)
     assert sentence.xpos == ["DT", "NN", "VBD", "."]
-    teacher = load_annotator(Pack.open(tmp_path / "own"), "xlmr", "cpu")
+    teacher = load_annotator(tuned, "xlmr", "cpu")
     silver = label(teacher, [sentence.unannotated()], 100)
     (taught,) = silver.sentences
     assert {*taught.xpos, *taught.lemmas, *(xpos for _, xpos, _ in silver.tags)} == {"_"}
     assert sentence.lemmas == ["the", "dog", "arrive", "."]
 
 
+def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
+    multi, tuned, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
+    small = difference(tuned, multi.for_language("en_toy"), ("multi", "lender"), tmp_path / "small")
+    source, lender = (
+        tmp_path / "source",
+        Pack(tuned.folder, tuned.manifest | {"treebank": "xx_toy"}),
+    )
+    for name, pack in {"multi": multi, "en-xlmr": small, "lender": lender}.items():
+        publishing.publish(pack, name, source)
+    sizes = (
+        path.stat().st_size
+        for pack in (small, tuned)
+        for path in pack.folder.glob("*/parser.safetensors")
+    )
+    assert 3 * next(sizes) < next(sizes)
+    text = "We don't like boats! The old cats watched the garden."
+    found = Pipeline("en", encoder="xlmr", source=str(source))(text)
+    assert found.to_conllu() == Pipeline(model=tuned.folder)(text).to_conllu()
+    other = Pack(multi.folder, multi.manifest | {"parts": {"xlmr-parser": {"files": {}}}})
+    with pytest.raises(PackError, match="tuned from another multi"):
+        restored(small, lambda name: other, tmp_path / "whole")
+
+
 @pytest.mark.parametrize(("usual", "stray"), [("NN", "NNP"), ("_", "NN"), ("NN", "_")])
-def test_a_stray_xpos_does_not_name_its_features(usual, stray):
+def test_features_get_their_usual_xpos_and_the_others_can_be_chosen(usual, stray):
     gold = Sentence.of(["a", "b", "c"])
     gold.upos, gold.xpos = ["NOUN"] * 3, [usual, usual, stray]
     vocabulary = Vocabulary(tags=[("NOUN", "_", "_"), ("VERB", "_", "_")])
-    give_commonest_xpos(vocabulary, [gold])
-    assert vocabulary.tags == [("NOUN", usual, "_"), ("VERB", "_", "_")]
+    give_xpos(vocabulary, [gold])
+    assert vocabulary.tags == [("NOUN", usual, "_"), ("VERB", "_", "_"), ("NOUN", stray, "_")]
+    assert sorted(vocabulary.features) == sorted([f"xpos={usual}", f"xpos={stray}"])
 
 
 def without_trees(text):

@@ -33,7 +33,9 @@ def waves(site: Site, names: list[str]) -> Iterator[list[str]]:
     """The packs for many languages go first, one by one, since the others start from them."""
     many = [name for name in site.rows if name in names and not site.rows[name].treebanks]
     yield from ([name] for name in many)
-    yield [name for name in names if name not in many]
+    # A tuned teacher borrows from its student once that is published.
+    tuned = [name for name in names if name != site.row(name).student]
+    yield from ([name for name in names if name not in (*many, *tuned)], tuned)
 
 
 def show_plan(site: Site, names: list[str]) -> None:
@@ -66,7 +68,7 @@ def build(site: Site, names: list[str], options: argparse.Namespace) -> list[str
                 except (UdpipeSwapError, OSError) as error:
                     print(f"{name}: {error}; see {site.work / 'logs' / name}.log", file=sys.stderr)
                     failed.append(name)
-            if failed:
+            if any(not site.row(name).treebanks for name in failed):
                 break
     return failed
 
@@ -80,7 +82,7 @@ def main(arguments: list[str] | None = None) -> None:
         data, work, repository, options.exclude and options.exclude.absolute(), options.device
     )
     try:
-        names = [site.row(name).pack for name in options.packs or site.rows]
+        names = [site.row(name).pack for name in options.packs or site.packs]
         if options.dry_run:
             show_plan(site, names)
         elif failed := build(site, names, options):

@@ -1,5 +1,6 @@
 """A trained pack as it is handed out: with its test scores, its notes, its card and its licence."""
 
+import json
 import shutil
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,6 @@ from resources.packing.steps import Step, checksums
 from resources.packing.treebanks import Treebank, treebanks_of
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.packs.parts.parser import load_parser
 
 _LITTLE_GOLD = 40_000
 
@@ -60,8 +60,12 @@ def _notes(site: Site, row: Row, pack: Pack) -> list[str]:
             sum(words) < _LITTLE_GOLD
         )
         notes.append(f"The other text is model-labelled, by `{row.teacher}`.{carries}")
-    parser = load_parser(pack, "char" if pack.has("char-parser") else "xlmr")[0]
-    waived = (item for own in parser.guidelines.values() for item in own.waived.items())
+    if row.pack != row.student:
+        notes.append(
+            f"It is the difference from `{row.start}`. That and `{row.student}` come with it."
+        )
+    listed = (json.loads(path.read_bytes()) for path in pack.folder.glob("*/guidelines.json"))
+    waived = (item for each in listed for own in each.values() for item in own["waived"].items())
     if rules := [f"{rule.replace('_', ' ')} for `{name}`" for name, own in waived for rule in own]:
         notes.append(
             "It breaks these of the validator's rules, as its treebank does, since keeping them "

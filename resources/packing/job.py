@@ -14,10 +14,12 @@ from resources.packing.gold import gold_step, summary
 from resources.packing.scoring import read_scores, scoring_step
 from resources.packing.site import Site
 from resources.packing.steps import Step
-from resources.packing.training import published_step, training_step
+from resources.packing.training import published_entries, published_step, training_step
 from resources.packing.treebanks import Treebank, read_treebanks, treebanks_of
+from resources.packing.tuned import difference_steps
 from udpipe_swap.packs import assembly, publishing
-from udpipe_swap.packs.pack import MANIFEST, Pack
+from udpipe_swap.packs.index import INDEX, index_text
+from udpipe_swap.packs.pack import Pack
 from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
 
@@ -25,13 +27,17 @@ from udpipe_swap.system.files import write_atomically
 class PackJob:
     def __init__(self, site: Site, name: str) -> None:
         self.site, self.row = site, site.row(name)
-        self.trained, self.published = training_step(site, self.row), published_step(site, name)
+        self.trained = to_publish = training_step(site, self.row)
+        self.published = published_step(site, name)
+        if name != self.row.student:
+            to_publish, self.trained = difference_steps(site, self.row, self.trained)
+            self.published = self.published or published_step(site, self.row.start)
         self.learnt = {own.code: own for own in treebanks_of(site, self.row)}
         followed = [*{own.language: own.code for own in reversed(self.learnt.values())}.values()]
         self.tests = {
             code: scoring_step(site, self.trained, code, "test") for code in self._tested(followed)
         }
-        self.card = card_step(site, self.row, self.trained, self.tests)
+        self.card = card_step(site, self.row, to_publish, self.tests)
         chosen_on = self.row.treebanks[:1] or followed
         rivals = [self.trained, self.published] if self.published else []
         self.devs = [
@@ -60,7 +66,7 @@ class PackJob:
             step.run()
         las = _mean_las([*self.tests.values()][: 1 if self.row.treebanks else None])
         outcome = f"{self.card.folder}: LAS {las:.2f} on test"
-        if self.published and _manifest(self.published) == _manifest(self.card):
+        if self.published and _card(self.published) == _card(self.card):
             return f"{outcome}; published already"
         if self.devs:
             new, old = map(_mean_las, self.devs)
@@ -94,7 +100,18 @@ class PackJob:
         else:
             write_atomically(site.models / f"{name}.md", publishing.model_card(pack, name))
             publishing.publish(pack, name, site.models)
+            _withdraw_differences(site, name)
         tables.write_docs(site)
+
+
+def _withdraw_differences(site: Site, base: str) -> None:
+    """Those from a pack that has just been replaced can no longer be put together."""
+    entries = published_entries(site)
+    for name in [name for name, entry in entries.items() if entry.needs.split()[:1] == [base]]:
+        (site.models / entries.pop(name).file).unlink()
+        (site.models / f"{name}.md").unlink()
+        tables.record(site, name, [])
+    write_atomically(site.models / INDEX, index_text(entries))
 
 
 def run_apart(site: Site, name: str, publishes: bool) -> str:
@@ -111,8 +128,12 @@ def _has_test(treebank: Treebank) -> bool:
     return bool(treebank.files["test"]) and "test" in treebank.splits and treebank.learns != "test"
 
 
-def _manifest(step: Step) -> bytes:
-    return (step.folder / MANIFEST).read_bytes()
+def _card(step: Step) -> str:
+    return (
+        (step.folder / publishing.CARD).read_text("utf-8")
+        if (step.folder / publishing.CARD).exists()
+        else ""
+    )
 
 
 def _mean_las(steps: list[Step]) -> float:

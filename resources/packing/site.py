@@ -34,6 +34,11 @@ class Row:
         return language_of(self.treebanks[0]) if self.treebanks else MULTILINGUAL
 
     @property
+    def student(self) -> str:
+        """The small pack, of this row or of which this row is the tuned teacher."""
+        return self.pack.removesuffix(XLMR_SUFFIX)
+
+    @property
     def is_commercial(self) -> bool:
         return self.licence == "commercial"
 
@@ -75,6 +80,13 @@ class Site:
         cells: list[dict[str, Any]] = [row | {n: row[n].split() for n in lists} for _, row in table]
         return {row["pack"]: Row(**row) for row in cells}
 
+    @property
+    def packs(self) -> list[str]:
+        return [
+            *self.rows,
+            *(row.teacher for row in self.rows.values() if row.teacher.endswith(XLMR_SUFFIX)),
+        ]
+
     def row(self, name: str) -> Row:
         """A pack's own teacher needs no row: it is the multilingual one, tuned on the same gold."""
         student = self.rows.get(name.removesuffix(XLMR_SUFFIX))
@@ -83,4 +95,4 @@ class Site:
             return self.rows[name]
         tuning = self.settings["teachers"]
         start, recipes = tuning[student.licence], tuning["recipes"]
-        return Row(name, student.treebanks, [], start, "", student.licence, recipes)
+        return Row(name, student.treebanks, student.text, start, "", student.licence, recipes)

@@ -40,8 +40,8 @@ def text_step(site: Site, row: Row) -> Step:
     read = [*files, Path(__file__), *([site.exclude] if site.exclude else [])]
     inputs = [checksums(read), [*files.values()], [o.code for o in others], site.settings["genres"]]
     make = partial(_gather, site, row.language, files, others, gold)
-    folder = site.work / "text" / row.pack
-    return Step(f"text of {row.pack}", folder, inputs, make, [*gold.values()], lambda _: 0.5)
+    folder = site.work / "text" / row.student
+    return Step(f"text of {row.student}", folder, inputs, make, [*gold.values()], lambda _: 0.5)
 
 
 def _may_lend(treebank: Treebank, row: Row) -> bool:

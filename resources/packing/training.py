@@ -12,17 +12,18 @@ from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
 from resources.packing.texts import CREDITS, text_step
 from resources.packing.treebanks import treebanks_of
+from udpipe_swap.errors import PackError
 from udpipe_swap.packs.download import download
 from udpipe_swap.packs.index import INDEX, Entry, read_index
 from udpipe_swap.packs.names import XLMR_SUFFIX
-from udpipe_swap.packs.pack import MANIFEST
+from udpipe_swap.packs.pack import MANIFEST, Pack
 from udpipe_swap.packs.sources import Folder
 from udpipe_swap.training.order import Order
 from udpipe_swap.training.settings import Recipe, build_recipe
 from udpipe_swap.training.trainer import parts_to_train, train
 
 
-def _published_entries(site: Site) -> dict[str, Entry]:
+def published_entries(site: Site) -> dict[str, Entry]:
     index = site.models / INDEX
     return read_index(index.read_bytes(), str(index)) if index.exists() else {}
 
@@ -33,14 +34,21 @@ def published_step(site: Site, name: str) -> Step | None:
     if (bundled / MANIFEST).exists():
         copy = partial(shutil.copytree, bundled, dirs_exist_ok=True)
         return Step(f"published {name}", folder, checksums([bundled / MANIFEST]), copy)
-    if (entry := _published_entries(site).get(name)) is None:
+    if (entry := published_entries(site).get(name)) is None:
         return None
 
     def unpack(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            download(entry, Folder(site.models), Path(scratch)).folder.replace(folder)
+            find = partial(published_pack, site)
+            download(entry, Folder(site.models), Path(scratch), find).folder.replace(folder)
 
     return Step(f"published {name}", folder, entry.sha256, unpack)
+
+
+def published_pack(site: Site, name: str) -> Pack:
+    if (step := published_step(site, name)) is None:
+        raise PackError(f"{name} has to be published first")
+    return Pack.open(step.run())
 
 
 def _needed_pack(site: Site, name: str) -> Step:
@@ -58,6 +66,7 @@ def training_step(site: Site, row: Row) -> Step:
         [step.folder for step in gold],
         site.work / "trained" / row.pack,
         settings=[site.recipe(name) for name in row.recipes],
+        stages=site.settings["teachers"]["stages"] * (row.pack != row.student),
         about={"language": row.language},
         threads=site.threads,
         device=site.device,
@@ -68,11 +77,13 @@ def training_step(site: Site, row: Row) -> Step:
 
     def whole_order() -> Order:
         credits = [site.settings["base_model"]] * (recipe.encoder == "xlmr")
-        if not (teacher and text):
+        if not text:
             return replace(order, credits=credits)
         credits += json.loads((text.folder / CREDITS).read_bytes())
         files = sorted(text.folder.glob("*.txt.xz"))
-        return replace(order, teacher=teacher.folder, unlabelled=files, credits=credits)
+        return replace(
+            order, teacher=teacher.folder if teacher else None, unlabelled=files, credits=credits
+        )
 
     def minutes(is_ready: bool) -> float:
         """Without the parser, the other parts take little time."""

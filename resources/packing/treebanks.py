@@ -35,6 +35,7 @@ class Treebank:
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
     learns: str = ""
     same_text: str = ""
+    spaced: bool = False
     unmended: list[str] = field(default_factory=list)
     note: str = ""
 

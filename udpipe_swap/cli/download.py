@@ -50,4 +50,5 @@ def download(
         name = match_name(wanted, {name: entry.treebank for name, entry in index.items()})
         if name is None:
             raise PackError(f"the source has no pack {wanted!r}: choose from {', '.join(index)}")
-        print(copy_archive(index[name], find_source(source), Path(output)))
+        for each in [name, *filter(index.__contains__, index[name].needs.split() * (not all))]:
+            print(copy_archive(index[each], find_source(source), Path(output)))

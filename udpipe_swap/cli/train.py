@@ -68,6 +68,7 @@ def training_order(
         init: A pack whose parser to go on training. Its other parts are kept.
         teacher: A pack that labels the --unlabelled text for this one to learn from.
         unlabelled: Plain text, where a line break ends a sentence, or CoNLL-U. May be repeated.
+            The native tokenizer and the lemmatizer learn its words too.
         labelled: A folder that keeps the teacher's labels, so that other runs need not wait.
         base_model: For xlmr, a Hugging Face encoder's name or folder, in place of XLM-R base.
         adapters: For xlmr, train small adapters, and leave the base model out of the pack.

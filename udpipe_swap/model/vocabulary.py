@@ -14,6 +14,8 @@ from udpipe_swap.trees.lifting import LIFT_MARK
 ROOT = "root"
 # A parser for many languages has this treebank too, which it follows where it knows no other.
 ANY_TREEBANK = "any"
+# A tagger that predicts features one by one may have XPOS among them, under this name.
+XPOS = "xpos="
 # UPOS, XPOS and FEATS are chosen as one, so they never contradict each other.
 Tag = tuple[str, str, str]
 
@@ -78,6 +80,7 @@ class Vocabulary:
         """(tags, features): 1 where the tag has the feature."""
         columns = {feature: column for column, feature in enumerate(self.features)}
         table = np.zeros((len(self.tags), max(len(columns), 1)), np.float32)
-        for row, (upos, _, feats) in enumerate(self.tags):
-            table[row, [columns[feature] for feature in features_of(upos, feats)]] = 1
+        for row, (upos, xpos, feats) in enumerate(self.tags):
+            own = features_of(upos, feats) + [XPOS + xpos] * (XPOS + xpos in columns)
+            table[row, [columns[feature] for feature in own]] = 1
         return table

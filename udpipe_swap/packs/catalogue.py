@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from udpipe_swap.errors import PackError
@@ -92,7 +93,9 @@ def open_model(path: Path) -> Pack:
 
     entry = describe_archive(path)
     home = cache_folder() / ".archives" / entry.sha256[:16]
-    return download(entry, Folder(path.parent, {entry.file: path}), home)
+    return download(
+        entry, Folder(path.parent, {entry.file: path}), home, partial(find_pack, refresh=True)
+    )
 
 
 def find_pack(
@@ -116,9 +119,13 @@ def find_pack(
     from udpipe_swap.packs.download import download, offered_packs
     from udpipe_swap.packs.sources import find_source
 
+    def fetch(name: str) -> Pack:
+        find = partial(find_pack, source=source, refresh=True)
+        return download(index[name], find_source(source), cache_folder(), find)
+
     index = offered_packs(source)
     if found := match_name(wanted, {name: entry.treebank for name, entry in index.items()}):
-        return download(index[found], find_source(source), cache_folder())
+        return fetch(found)
     many = {name: entry.treebanks.split() for name, entry in index.items()}
     many |= {name: pack.manifest.get("treebanks", []) for name, pack in installed.items()}
     found = _among_many(wanted, many) or _among_many(
@@ -127,7 +134,7 @@ def find_pack(
     if found and is_xlmr:
         if found in installed and not (refresh and found in index):
             return for_language(installed[found], wanted)
-        return for_language(download(index[found], find_source(source), cache_folder()), wanted)
+        return for_language(fetch(found), wanted)
     if found:
         raise PackError(f"there is no small pack for {language!r}: use --encoder xlmr")
     others = ", ".join(name for name in index if name not in installed) or "none"

@@ -7,13 +7,14 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 from tqdm import tqdm
 
 from udpipe_swap.errors import PackError
-from udpipe_swap.packs import assembly
+from udpipe_swap.packs import assembly, difference
 from udpipe_swap.packs.index import INDEX, Entry, index_text, own_index, read_index
 from udpipe_swap.packs.pack import Pack, refuse_lfs_pointer, sha256_of
 from udpipe_swap.packs.sources import SOURCE_VARIABLE, Source, Web, find_source
@@ -125,8 +126,11 @@ def _is_current(folder: Path, entry: Entry) -> bool:
         return False
 
 
-def download(entry: Entry, source: Source, cache: Path) -> Pack:
-    """A sound copy of the same archive is kept, and any other is replaced."""
+def download(entry: Entry, source: Source, cache: Path, find: Callable[[str], Pack]) -> Pack:
+    """A sound copy of the same archive is kept, and any other is replaced.
+
+    `find` gives by name the packs that this one needs, if it is a difference.
+    """
     target, work = cache / entry.name, cache / f".{entry.name}.partial"
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / f".{entry.name}.lock"):
@@ -141,6 +145,8 @@ def download(entry: Entry, source: Source, cache: Path) -> Pack:
         try:
             _fetch(source, work / entry.file, entry)
             pack = _unpack(work / entry.file, entry, work / "pack")
+            if pack.has(difference.PART):
+                pack = difference.restored(pack, find, work / "whole")
             (pack.folder / _ARCHIVE_SUM).write_text(entry.sha256)
             return assembly.swap_in(pack, target, work / "former")
         finally:

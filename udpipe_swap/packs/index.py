@@ -29,6 +29,8 @@ class Entry:
     unpacked_size: int
     # Of a pack for many languages, between spaces.
     treebanks: str = ""
+    # Of a difference: the packs that it is put together with, between spaces.
+    needs: str = ""
 
     @property
     def file(self) -> str:
@@ -61,6 +63,7 @@ def entry_of(name: str, archive: Path, manifest: dict[str, Any], unpacked_size: 
         archive.stat().st_size,
         unpacked_size,
         " ".join(manifest.get("treebanks", ())),
+        " ".join(manifest["needs"][role] for role in ("base", "lender") if "needs" in manifest),
     )
 
 

@@ -216,6 +216,7 @@ class Options:
         name = self.encoder or next(iter(usable or ENCODERS))
         encoder = ENCODERS[name]
         present = [each for each in encoder.tokenizers if pack.has(f"{each}-tokenizer")]
+        present.sort(key=lambda each: each != pack.manifest.get("tokenizer"))
         tokenizer = self.tokenizer or ("stanza" if is_official else next(iter(present), "native"))
         if is_official and tokenizer != "stanza" and not encoder.reads_tags:
             raise UsageError(f"the {tokenizer} tokenizer with {name} uses no Stanza: drop --stanza")

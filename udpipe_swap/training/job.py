@@ -1,11 +1,12 @@
 """One training run's inputs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from udpipe_swap.corpus.decoding import read_blocks, split_lines
-from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.licences import Credit
+from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.training.data import TrainingData
 from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.settings import Recipe
@@ -39,6 +40,12 @@ class Job:
         """A pack for many languages follows the same treebank, if it knows it."""
         is_known = self.data.name in pack.manifest.get("treebanks", ())
         return pack.for_language(self.data.name if is_known else self.language)
+
+    def lexicon_sources(self) -> list[Credit]:
+        """Among many languages, the tokenizer may read the lexicon of each."""
+        many = map(language_of, self.data.treebanks)
+        languages = dict.fromkeys(many) if self.data.is_multilingual else [self.lexicon.language]
+        return [s for code in languages for s in replace(self.lexicon, language=code).sources]
 
     def text_lines(self) -> Iterator[str]:
         """Those of the unlabelled files."""

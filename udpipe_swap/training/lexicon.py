@@ -28,6 +28,7 @@ class ReferenceLexicon:
     """simplemma's and wordfreq's lists, where they have the language and their terms allow it."""
 
     language: str = ""
+    is_wanted: bool = True
     is_non_commercial: bool = False
 
     @cached_property
@@ -38,14 +39,14 @@ class ReferenceLexicon:
         rows = (row for _, row in read_table(_TERMS, ["name", "licence", "languages"]))
         own = [{"kind": LEXICON} | r for r in rows if {"all", code} & {*r.pop("languages").split()}]
         is_allowed = self.is_non_commercial or all(allows_commercial_use(s["licence"]) for s in own)
-        return own if code in SUPPORTED_LANGUAGES and is_allowed else []
+        return own if self.is_wanted and code in SUPPORTED_LANGUAGES and is_allowed else []
 
     @cached_property
     def _wordfreq_code(self) -> str:
         from wordfreq import available_languages
 
         code = _IN_WORDFREQ.get(self.language, self.language)
-        return code if code in available_languages() else ""
+        return code if self.is_wanted and code in available_languages() else ""
 
     @property
     def sources(self) -> list[Credit]:

@@ -6,12 +6,12 @@ from typing import Any
 
 from udpipe_swap.errors import UsageError, require_choice
 from udpipe_swap.packs import migration
-from udpipe_swap.packs.licences import Credit, is_non_commercial
+from udpipe_swap.packs.licences import LEXICON, Credit, is_non_commercial, sources_of
 from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, STAGE_OF_PART, Pack
 from udpipe_swap.packs.parts.parser import parser_part
 from udpipe_swap.pipeline.options import DEVICES
 from udpipe_swap.training import provenance
-from udpipe_swap.training.data import load_data, load_languages
+from udpipe_swap.training.data import OWN_TREEBANK, load_data, load_languages
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.settings import Recipe, build_recipe
@@ -54,7 +54,7 @@ class Order:
         job = Job(data, recipe, work, self.device, self.init, self.teacher, texts, self.vectors)
         about = self.description(job)
         language = about["language"]
-        lexicon = ReferenceLexicon(language * recipe.lexicon, is_non_commercial(about["licence"]))
+        lexicon = ReferenceLexicon(language, recipe.lexicon, is_non_commercial(about["licence"]))
         return replace(
             job,
             language=language,
@@ -68,18 +68,19 @@ class Order:
         is_added_to = self.stages and (self.output / MANIFEST).exists()
         folders = (self.output if is_added_to else None, self.init, self.teacher)
         earlier = [Pack.open(folder) for folder in folders if folder]
+        if self.teacher:
+            # None of its lists goes into the student.
+            learnt = [s for s in sources_of(earlier[-1].manifest) if s["kind"] != LEXICON]
+            earlier[-1].manifest["sources"] = learnt
         kept = {"language": earlier[0].language} if is_added_to else {}
         about = provenance.describe(
-            job.data, earlier, self.credits + job.lexicon.sources, kept | self.about
+            job.data, earlier, self.credits + job.lexicon_sources(), kept | self.about
         )
         if self.init and not self.is_multilingual and Pack.open(self.init).is_multilingual:
             if about["language"] == MULTILINGUAL:
                 raise UsageError(f"{self.init} knows many languages: name yours with --lang")
-            about["treebank"] = (
-                replace(job, language=about["language"])
-                .in_own_language(Pack.open(self.init))
-                .treebank
-            )
+            if about["treebank"] == OWN_TREEBANK:
+                about["treebank"] = Pack.open(self.init).for_language(about["language"]).treebank
         return about | {"seed": job.recipe.seed, "recipe": asdict(job.recipe)}
 
     def recipe(self) -> Recipe:
@@ -95,8 +96,8 @@ class Order:
             require_choice("stage", stage, STAGE_NAMES)
         if self.is_multilingual and (self.teacher or self.dev):
             raise UsageError("--lang mul takes no --teacher, and each treebank's own dev file")
-        if bool(self.teacher) != bool(self.unlabelled):
-            raise UsageError("--teacher and --unlabelled go together: the one labels the other")
+        if self.teacher and not self.unlabelled:
+            raise UsageError("--teacher needs --unlabelled text to label")
         if recipe.transformer.adapters and recipe.encoder != "xlmr":
             raise UsageError("--adapters is for --encoder xlmr")
         if self.vectors and self.init:

@@ -50,7 +50,7 @@ def records_of(job: Job) -> dict[str, Record]:
             data["vectors"] = {job.vectors.name: _checksum(job.vectors)}
         records[name] = {"settings": stage.settings_of(job), "data": data, "language": job.language}
         if stage.reads_words:
-            records[name] |= {"lexicon": [s["name"] for s in job.lexicon.sources], "text": texts}
+            records[name] |= {"lexicon": [s["name"] for s in job.lexicon_sources()], "text": texts}
     # So it outlives the parser's further training.
     records["xlmr-tokenizer"]["reads"] = "the fixed layers"
     return {name: own | {"fingerprint": fingerprint(own)} for name, own in records.items()}

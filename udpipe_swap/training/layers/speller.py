@@ -42,7 +42,7 @@ class SpellingKeys:
             frequent_keys(words, counts, 2, most_words),
             # A piece of only one rare word would just be that word's name.
             frequent_keys(pieces, np.minimum(1 + counts[:, None] / 10, 3), 2.5, most_pieces),
-            frequent_keys(characters, counts[:, None], 2, _MOST_CHARACTERS),
+            frequent_keys(characters, counts[:, None], 2, _MOST_CHARACTERS * bool(most_pieces)),
         )
 
     def with_those_of(self, tensors: Tensors) -> "SpellingKeys":

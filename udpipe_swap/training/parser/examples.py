@@ -17,9 +17,9 @@ Treebanks = list[tuple[str, list[Sentence]]]
 
 
 def tag_numbers(vocabulary: Vocabulary) -> dict[Tag, int]:
-    """A tag with no XPOS stands for any that has its UPOS and FEATS."""
+    """A tag with no XPOS stands for the first that has its UPOS and FEATS."""
     numbers = {tag: number for number, tag in enumerate(vocabulary.tags)}
-    return {(upos, BLANK, feats): number for (upos, _, feats), number in numbers.items()} | numbers
+    return {(tag[0], BLANK, tag[2]): numbers[tag] for tag in reversed(numbers)} | numbers
 
 
 @dataclass
@@ -73,6 +73,10 @@ class Batch:
         types = {form: number for number, form in enumerate(forms)}
         relations = {name: number for number, name in enumerate(vocabulary.relations)}
         tags, has_xpos = tag_numbers(vocabulary), {*treebanks[0][1][0].xpos} != {BLANK}
+
+        def tag_number(tag: Tag) -> int:
+            return tags[tag] if tag in tags else tags.get((tag[0], BLANK, tag[2]), NOT_GIVEN)
+
         owners = [vocabulary.treebanks.index(name) for name, _ in treebanks]
         owners_of_sentences = np.repeat(owners, [len(part) for _, part in treebanks])
         heads = [head for sentence in sentences for head in sentence.heads]
@@ -85,9 +89,7 @@ class Batch:
             np.array([types[form] for sentence in sentences for form in sentence.forms]),
             np.array(heads, np.int32),
             np.array([place for s in sentences for place in projective_order(s.heads)], np.int32),
-            Targets.certain(
-                [tags.get(t, NOT_GIVEN) for s in sentences for t in tags_of(s)], choices
-            ),
+            Targets.certain([tag_number(t) for s in sentences for t in tags_of(s)], choices),
             Targets.certain([relations.get(name, NOT_GIVEN) for name in names], choices),
             Targets.certain(heads, choices),
             np.array([has_xpos and xpos == BLANK for s in sentences for xpos in s.xpos]),

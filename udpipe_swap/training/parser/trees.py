@@ -78,12 +78,12 @@ class _Reader:
 
     @cached_property
     def _is_factored(self) -> bool:
-        """Whether it predicts features one by one, and so no XPOS."""
+        """Whether it predicts features one by one."""
         return self.start.tagger == "factored" if self.start else self.job.data.is_multilingual
 
     def as_learnt(self, sentences: list[Sentence], treebank: str) -> list[Sentence]:
         language, trees = self._language(treebank), self.job.recipe.method.teachable(sentences)
-        if self._is_factored or self.job.data.is_multilingual:
+        if self.job.data.is_multilingual:
             # XPOS would multiply the tags, and nothing of it carries over between languages.
             trees = [replace(tree, xpos=[BLANK] * len(tree)) for tree in trees]
         return [replace(tree, forms=as_read(tree.forms, language)) for tree in trees]
@@ -116,7 +116,7 @@ class _Reader:
         else:
             vocabulary.learn(labels, gold, language)
             if self._is_factored:
-                vocabulary.give_commonest_xpos(labels, data.treebanks[data.name])
+                vocabulary.give_xpos(labels, next(iter(gold.values())))
         design = self.start or Design(
             recipe.network,
             labels,

@@ -11,6 +11,7 @@ from udpipe_swap.model.orthography import always_capitalised
 from udpipe_swap.model.vocabulary import (
     ANY_TREEBANK,
     ROOT,
+    XPOS,
     Inventory,
     Tag,
     Vocabulary,
@@ -20,6 +21,7 @@ from udpipe_swap.model.vocabulary import (
 from udpipe_swap.packs.pack import language_of
 
 _MOST_CAPITALISED, _MOST_CAPITALISED_AMONG_MANY = 10_000, 300
+_MOST_XPOS = 200
 # What this share of the treebanks have in common serves a language that has none.
 _COMMON_SHARE = 0.04
 
@@ -59,11 +61,23 @@ def learn(vocabulary: Vocabulary, treebanks: dict[str, list[Sentence]], language
     _extend(vocabulary.capitalised, _capitalised(sentences, language)[:_MOST_CAPITALISED])
 
 
-def give_commonest_xpos(vocabulary: Vocabulary, gold: list[Sentence]) -> None:
-    """For a tagger that cannot tell apart the tags that differ only in XPOS."""
+def give_xpos(vocabulary: Vocabulary, gold: list[Sentence]) -> None:
+    """For a tagger that predicts features one by one. A small set of XPOS becomes one more.
+
+    In a large one, each set of features gets the XPOS that it most often has.
+    """
     counts = Counter(tag for sentence in gold for tag in tags_of(sentence))
-    commonest = {tag[::2]: tag for tag in sorted(counts, key=counts.__getitem__)}
-    vocabulary.tags = list(dict.fromkeys(commonest.get(tag[::2], tag) for tag in vocabulary.tags))
+    commonest: dict[tuple[str, ...], str] = {}
+    for (upos, xpos, feats), _ in reversed(counts.most_common()):
+        commonest[upos, feats] = commonest[upos,] = xpos
+    tags = [
+        (upos, commonest.get((upos, feats)) or commonest.get((upos,), xpos), feats)
+        for upos, xpos, feats in vocabulary.tags
+    ]
+    if 1 < len(values := {xpos for _, xpos, _ in counts}) <= _MOST_XPOS:
+        tags += sorted(tag for tag in counts if tag[0] != BLANK)
+        _extend(vocabulary.features, (XPOS + xpos for xpos in values))
+    vocabulary.tags = list(dict.fromkeys(tags))
 
 
 def learn_from_teacher(vocabulary: Vocabulary, labelled: list[Sentence], least: int) -> None:

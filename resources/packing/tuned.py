@@ -1,0 +1,61 @@
+"""A tuned teacher as it is published, as a difference, and as users then have it."""
+
+from functools import partial
+from pathlib import Path
+
+from resources.packing.gold import gold_step, read_gold
+from resources.packing.site import Row, Site
+from resources.packing.steps import Step, checksums
+from resources.packing.training import published_pack, published_step
+from udpipe_swap.packs import assembly, difference
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_annotator
+from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
+from udpipe_swap.training.stages.tokenizer import score_tokenizer
+
+# A sentence's end counts for so much of a word, and XLM-R's second pass must gain so much F1.
+_SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.3
+
+
+def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
+    """The pack to publish, and the whole one to score."""
+    gold, rules = (
+        gold_step(site, row.treebanks[0]),
+        checksums([Path(difference.__file__), Path(__file__)]),
+    )
+    needs = [
+        trained,
+        gold,
+        *filter(None, (published_step(site, n) for n in (row.start, row.student))),
+    ]
+    make = partial(_make, site, row, trained.folder, gold.folder)
+    small = Step(
+        f"difference of {row.pack}", site.work / "difference" / row.pack, rules, make, needs
+    )
+
+    def restore(folder: Path) -> None:
+        difference.restored(Pack.open(small.folder), partial(published_pack, site), folder)
+
+    whole = Step(
+        f"restoring {row.pack}", site.work / "restored" / row.pack, [], restore, [small, *needs]
+    )
+    return small, whole
+
+
+def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None:
+    tuned, code, lender = Pack.open(trained), row.treebanks[0], published_pack(site, row.student)
+    if tuned.has("lemmatizer"):
+        lender.require("lemmatizer")
+    base = published_pack(site, row.start)
+    base = base.for_language(code if code in base.manifest["treebanks"] else row.language)
+    small = difference.difference(tuned, base, (row.start, row.student), folder)
+    tokenizers = (
+        load_native_tokenizer(lender),
+        load_xlmr_tokenizer(tuned, load_annotator(tuned, "xlmr", site.device)),
+    )
+    scores = (
+        score_tokenizer(own, row.language, read_gold(gold, code, "dev")) for own in tokenizers
+    )
+    native, xlmr = (own["Words"] + _SENTENCE_WEIGHT * own["Sentences"] for own in scores)
+    small.manifest["tokenizer"] = "xlmr" if xlmr > native + _WORTH_A_PASS else "native"
+    assembly.write_manifest(small)

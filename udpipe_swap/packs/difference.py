@@ -1,0 +1,112 @@
+"""A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
+
+A weight's change is kept as its sign, with a size for each row, as in BitDelta (Liu et al., 2024).
+The tokenizers and the lemmatizer are borrowed. A download puts the whole pack together.
+"""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from udpipe_swap.errors import PackError
+from udpipe_swap.kernels.arrays import Tensors
+from udpipe_swap.packs import assembly
+from udpipe_swap.packs.licences import sources_of
+from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.files import load_files, loading, save_files
+from udpipe_swap.packs.parts.parser import load_parser
+from udpipe_swap.packs.parts.weights import Bits
+
+PART, _PARSER = "xlmr-difference", "xlmr-parser"
+_FROM_BASE = ("xlmr-tokenizer",)
+_FROM_LENDER = ("native-tokenizer", "stanza-tokenizer", "lemmatizer", "enhancement")
+_SIGNS, _SIZES, _NEW_ROWS = ":signs", ":sizes", ":rows"
+_SMALLEST_MATRIX = 4096
+# A matrix that has moved by less than this share has only been rounded again.
+_UNMOVED = 0.01
+
+
+def _changes(tuned: Tensors, base: Tensors) -> Tensors:
+    changes: Tensors = {}
+    for name, new in tuned.items():
+        old, table = base.get(name), name.rpartition(".")[0] + ".keys"
+        if table in base and np.array_equal(base[table], tuned[table]):
+            continue
+        if old is None or old.ndim != 2 or old.size < _SMALLEST_MATRIX or table in base:
+            changes[name] = new
+            continue
+        change = new[: len(old)].astype(np.float32) - old
+        if np.abs(change).mean() > _UNMOVED * np.abs(old).mean():
+            changes[name + _SIGNS] = np.packbits(change > 0, axis=1)
+            changes[name + _SIZES] = np.abs(change).mean(axis=1).astype(np.float16)
+        if len(new) > len(old):
+            changes[name + _NEW_ROWS] = new[len(old) :]
+    return changes
+
+
+def _changed(base: Tensors, changes: Tensors) -> Tensors:
+    tensors = base | {name: new for name, new in changes.items() if ":" not in name}
+    for name, old in base.items():
+        if name + _SIGNS in changes:
+            signs = 2.0 * np.unpackbits(changes[name + _SIGNS], axis=1, count=old.shape[1]) - 1
+            tensors[name] = (old + signs * changes[name + _SIZES][:, None]).astype(np.float32)
+        if name + _NEW_ROWS in changes:
+            tensors[name] = np.vstack([tensors[name], changes[name + _NEW_ROWS]])
+    return tensors
+
+
+def _rewrite(
+    source: Pack, part: str, base: Pack, folder: Path, change: Callable[[Tensors, Tensors], Tensors]
+) -> None:
+    """Copy a part, but with `change` of its tensors and those that its tuning began from."""
+    shutil.copytree(source.folder / part, folder, dirs_exist_ok=True)
+    starts = {
+        "parser": load_parser(base, "xlmr")[0].narrowed().tensors,
+        "transformer": load_files(base.files(_PARSER), "transformer")[1],
+    }
+    for name, start in starts.items():
+        description, tensors = load_files(source.files(part), name)
+        save_files(folder, name, description, change(tensors, start), Bits())
+
+
+def _about(pack: Pack) -> dict[str, Any]:
+    return {key: value for key, value in pack.manifest.items() if key not in ("parts", "needs")}
+
+
+def difference(tuned: Pack, base: Pack, names: tuple[str, str], folder: Path) -> Pack:
+    """`base` is as the tuning began from it. `names` are its own, and the lender's."""
+    needs = {"base": names[0], "lender": names[1], "variety": base.variety}
+    about = _about(tuned) | {"needs": needs | {"files": base.manifest["parts"][_PARSER]["files"]}}
+    with TemporaryDirectory() as scratch:
+        _rewrite(tuned, _PARSER, base, Path(scratch), _changes)
+        return assembly.assemble(
+            folder, about, {PART: (Path(scratch), tuned.manifest["parts"][_PARSER])}
+        )
+
+
+def restored(pack: Pack, find: Callable[[str], Pack], folder: Path) -> Pack:
+    """The whole pack, with those that it needs, which `find` gives by name."""
+    with loading(pack, PART), TemporaryDirectory() as scratch:
+        needs = pack.manifest["needs"]
+        base, lender = find(needs["base"]).for_language(needs["variety"]), find(needs["lender"])
+        if base.manifest["parts"][_PARSER]["files"] != needs["files"]:
+            raise PackError(
+                f"the pack was tuned from another {needs['base']} than {base.folder}: "
+                "fetch both from one source"
+            )
+        _rewrite(pack, PART, base, Path(scratch), lambda own, start: _changed(start, own))
+        parts = {_PARSER: (Path(scratch), pack.manifest["parts"][PART])}
+        for other, names in (base, _FROM_BASE), (lender, _FROM_LENDER):
+            parts |= {
+                n: (other.folder / n, other.manifest["parts"][n]) for n in names if other.has(n)
+            }
+        own = sources_of(pack.manifest)
+        sources = own + [source for source in sources_of(lender.manifest) if source not in own]
+        whole = assembly.assemble(folder, _about(pack) | {"sources": sources}, parts)
+    for card in pack.folder.glob("README.md"):
+        shutil.copy(card, whole.folder)
+    return whole
