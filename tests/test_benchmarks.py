@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests import toy
-from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, REPOSITORY, read
+from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, REPOSITORY, SHARED, needs_shared, read
 
 pytestmark = pytest.mark.skipif(not shutil.which("/usr/bin/time"), reason="needs GNU time")
 ONCE = ["--runs", 1]
@@ -30,6 +30,10 @@ RUNS = {
     "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
     "enhanced": ([REPOSITORY / "tests/fixtures/enhanced", "--treebanks", "en_toy"], "enhanced"),
     "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
+    "languages": (
+        [SHARED / "data/ud-2.16", SHARED / "data/ud-more", "--words", 0],
+        "identification",
+    ),
     "scaling": ([FORMAT_2_PACK, "text", "--words", 50, *ONCE], "scaling"),
     "server_load": (["text", "--clients", 2, "--seconds", 1], "server"),
     "syntax_speed": (
@@ -47,7 +51,7 @@ def test_every_script_is_listed():
     assert {path.stem for path in REPOSITORY.glob("benchmarks/*.py")} == {*RUNS, *_LIBRARIES}
 
 
-_SLOW = {"training_speed": pytest.mark.slow}
+_SLOW = {"training_speed": [pytest.mark.slow], "languages": [pytest.mark.slow, needs_shared]}
 
 
 @pytest.mark.parametrize("name", [pytest.param(name, marks=_SLOW.get(name, ())) for name in RUNS])

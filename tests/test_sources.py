@@ -9,7 +9,7 @@ from tests.mirror import STALL, GitServer
 from tests.support import run, succeed
 from tests.test_download import cache, left_in, source  # noqa: F401
 from udpipe_swap import PackError, installation
-from udpipe_swap.packs import download, sources
+from udpipe_swap.packs import catalogue, download, sources
 from udpipe_swap.system import transfers
 
 # ruff: noqa: F811
@@ -38,7 +38,9 @@ def git_server(project):
 
 
 def fetch(origin, cache):
-    return download.download(download.fetch_index(origin)["toy"], origin, cache)
+    return download.download(
+        download.fetch_index(origin)["toy"], origin, cache, catalogue.find_pack
+    )
 
 
 @pytest.mark.parametrize(("is_partial", "connections"), [(False, 1), (True, 3)])
