@@ -22,6 +22,7 @@ SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
 UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
 _WRAP = f"(?s)[\r\n](?<=[{UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{UNSPACED}“”])"
+_LETTER_BLOCKS = np.array([0xE00, 0xF00, 0x3041, 0xA000], np.uint32)
 _PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
@@ -160,16 +161,20 @@ class Scan:
         return np.flatnonzero(self.is_space)
 
     @cached_property
-    def _marks(self) -> dict[str, list[int]]:
+    def _marks(self) -> dict[int, Array]:
+        """Places by code, but for those in the blocks of Thai, kana and Han."""
         places = np.flatnonzero(self.kinds >= SINGLE)
-        marks: dict[str, list[int]] = {}
-        for place in places.tolist():
-            marks.setdefault(self.text[place], []).append(place)
-        return marks
+        blocks = _LETTER_BLOCKS.searchsorted(self.codes[places], "right")
+        places = places[blocks % 2 == 0]
+        places = places[self.codes[places].argsort(kind="stable")]
+        codes = self.codes[places]
+        firsts = np.flatnonzero(np.diff(codes, prepend=-1))
+        return dict(zip(codes[firsts].tolist(), np.split(places, firsts[1:]), strict=False))
 
     def places_of(self, marks: str) -> list[int]:
         """In order. Letters and digits are not found."""
-        return sorted(chain.from_iterable(self._marks.get(mark, ()) for mark in marks))
+        found = [self._marks[code].tolist() for code in map(ord, marks) if code in self._marks]
+        return sorted(chain(*found))
 
     def in_one_paragraph(self, start: int, end: int) -> bool:
         return PARAGRAPH_BREAK not in self.gaps[start:end].tobytes()

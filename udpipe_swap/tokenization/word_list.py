@@ -51,7 +51,9 @@ class WordList:
         return len(self.index.keys)
 
     def __call__(self, keys: Array) -> Array:
-        return self.classes.take(self.index.rows(keys % self.range + np.uint32(1)))
+        # numpy divides many times faster than it takes a remainder.
+        short = keys - keys // self.range * self.range
+        return self.classes.take(self.index.rows(short + np.uint32(1)))
 
 
 EMPTY = WordList(np.zeros((3, 0), np.uint8))
@@ -71,7 +73,7 @@ def matches(words: WordList, runs: list[Array], room: Array) -> Array:
     `room` is how many atoms its paragraph has from each atom on.
     """
     ending, going_on, beginning = codes = np.zeros((3, len(room)), np.uint8)
-    for size, keys in enumerate(runs, 2):
+    for size, keys in enumerate(runs if words else (), 2):
         count = len(keys)
         classes = words(keys) * (room[:count] >= size)
         own = classes + (classes > 0) * np.uint8(MATCH_CLASSES * (min(size, _LONG) - 2))

@@ -127,8 +127,8 @@ class Atoms:
         self.outcomes, self.has_space = np.array(self._rows).T
         self.is_divided = self.outcomes > _SENTENCE
         self.importance = np.ones(len(self.forms), np.float32)
-        if lacks_stops(gold):
-            # Few such ends are likelier than not, so errors of equal weight would lose them.
+        if lacks_stops(gold) and self.has_space.mean() < 0.5:
+            # Few of Thai's are likelier than not, so errors of equal weight would lose them.
             self.importance[self.offsets[1:] - 1] = _UNMARKED_END
         self.plain_forms = all_respelt(self.forms, orthography.merged)
 

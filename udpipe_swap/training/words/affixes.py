@@ -19,6 +19,7 @@ _Affix = tuple[str, tuple[str, ...], bool]
 NO_AFFIXES = Affixes([], [], np.zeros(1, np.float16), EMPTY)
 # A rule is kept if it divides so many kinds of token, and this share of those that it fits.
 _LEAST_TYPES, _LEAST_SHARE = 2, 0.01
+_RARE = 3
 _WORDS_FOR_ALL_RARE = 1_500_000
 _TELLING_AFFIXES = 8
 _STEPS, _RATE, _DECAY, _MOST_WEIGHTS = 120, 0.25, 1.0, 30_011
@@ -39,8 +40,11 @@ def _affixes_of(reading: Reading) -> tuple[_Affix, _Affix]:
     return start, (token[first + size :], (host[kept + size :], *parts[place + 1 :]), is_multiword)
 
 
-def _rules(found: list[_Affix], tokens: set[str], at_start: bool) -> list[Rule]:
-    counts = Counter(affix for affix in found if affix[0] and len(affix[1]) > 1)
+def _rules(found: list[tuple[_Affix, int]], tokens: set[str], at_start: bool) -> list[Rule]:
+    """`found` has an affix for each kind of divided token, and how often that was seen."""
+    counts = Counter(affix for affix, _ in found if affix[0] and len(affix[1]) > 1)
+    # An affix of only frequent tokens, as in a closed set of contractions, makes no new ones.
+    rare = Counter(affix for affix, count in found if count <= _RARE)
     sizes = {len(affix) for affix, _, _ in counts}
     fits = Counter(
         t[:size] if at_start else t[-size:] for t in tokens for size in sizes if size < len(t)
@@ -49,6 +53,7 @@ def _rules(found: list[_Affix], tokens: set[str], at_start: bool) -> list[Rule]:
         Rule(affix, list(parts), is_multiword, round(log(count / max(fits[affix], count)) / 2, 2))
         for (affix, parts, is_multiword), count in counts.most_common()
         if count >= max(_LEAST_TYPES, _LEAST_SHARE * fits[affix])
+        and 2 * rare[affix, parts, is_multiword] >= count
     ]
 
 
@@ -135,9 +140,11 @@ def _fit(affixes: Affixes, readings: Counter[Reading]) -> Array:
 
 
 def learn_affixes(readings: Counter[Reading], sources: WordSources) -> Affixes:
-    found = [_affixes_of(reading) for reading in readings if len(reading[1]) > 1]
+    found = [(_affixes_of(r), count) for r, count in readings.items() if len(r[1]) > 1]
     tokens = {token for token, _, _ in readings}
-    starts, endings = (_rules([own[side] for own in found], tokens, side == 0) for side in (0, 1))
+    starts, endings = (
+        _rules([(own[side], count) for own, count in found], tokens, side == 0) for side in (0, 1)
+    )
     affixes = Affixes(starts, endings, NO_AFFIXES.weights, EMPTY)
     if affixes:
         affixes.words = _word_list(affixes, readings, sources)

@@ -13,7 +13,8 @@ from udpipe_swap.training.words.affixes import NO_AFFIXES, Reading, as_if_new, l
 from udpipe_swap.training.words.enclitics import NO_ENCLITICS, learn_enclitics
 from udpipe_swap.training.words.sources import WordSources
 
-_FLOOR = -2.0
+# Where the lexicon says which hosts are verbs, an affix on any other must be far surer.
+_FLOOR, _FLOOR_BESIDE_VERBS = -2.0, 2.5
 NO_DIVISIONS = Divisions({}, NO_AFFIXES, NO_ENCLITICS, _FLOOR)
 # An ending is seldom a word if under this share of the tokens that have it are divided there.
 _SELDOM = 0.1
@@ -47,6 +48,7 @@ def learn_divisions(
         affixes, floor = learn_affixes(readings, sources), _FLOOR
     if known is NO_DIVISIONS and fact("enclitics", sources.language):
         enclitics = learn_enclitics(readings, sources)
+        floor = _FLOOR_BESIDE_VERBS if enclitics.stems else floor
     usual = {t: (list(p), m) for (t, p, m), _ in reversed(readings.most_common()) if len(p) > 1}
     found = Divisions(known.tokens, affixes, enclitics, floor)(list(usual))
     wrong = {t: own for (t, own), made in zip(usual.items(), found, strict=True) if made != own}
