@@ -31,10 +31,12 @@ def without_slips(readings: Counter[Reading], sources: WordSources) -> Counter[R
     mended = readings.copy()
     for reading in divided:
         token, parts, _ = reading
-        is_seldom = len(parts[0]) > len(parts[-1]) and counts[parts[-1]] < _SELDOM * fits[parts[-1]]
-        whole = token, (token,), False
-        is_odd = is_seldom or readings[whole] > readings[reading]
-        if is_odd and readings[reading] < _HABIT and token in sources.lexicon.lemmas:
+        host, whole = parts[0], (token, (token,), False)
+        if readings[reading] >= _HABIT or token not in sources.lexicon.lemmas:
+            continue
+        is_inflected = len(host) > 2 and sources.lemma(token) == sources.lemma(host)
+        is_seldom = counts[parts[-1]] < _SELDOM * fits[parts[-1]]
+        if (is_inflected and is_seldom) or readings[whole] > readings[reading]:
             mended[whole] += mended.pop(reading)
     return mended
 
