@@ -30,8 +30,6 @@ from udpipe_swap.training.words.known import Clues
 _WIDTH, _NARROW_WIDTH, _CONTEXT_WIDTH = 32, 24, 16
 # The LSTM's units, the projection of a transformer's vectors, and the rows of the three tables.
 _FOR_ONE_LANGUAGE, _FOR_MANY = (48, 96, 6000, 3500, 2500), (96, 192, 12_000, 30_000, 12_000)
-# The language's list of words takes time to search, and does the work of the other units.
-_UNITS_WITH_COMMON_WORDS = 32
 _UNNAMED_SHARE, _LOWER_CASE_SHARE, _FORGOTTEN_PAIRS = 0.06, 0.12, 0.2
 
 
@@ -50,9 +48,6 @@ class TokenizerNetwork(nn.Module):
         units, projected, match_rows, *rows = (
             _FOR_MANY if self.is_multilingual else _FOR_ONE_LANGUAGE
         )
-        if not self.is_multilingual and treebanks[0].words.common:
-            units = _UNITS_WITH_COMMON_WORDS
-        units = start["lstms.0.weight_hh_l0"].shape[1] if start else units
         keys = SpellingKeys.count(self._hold(treebanks), *rows).with_those_of(start)
         self.has_matches = any(clues.words.own for clues in treebanks)
         width = _WIDTH if self.has_matches or self.is_multilingual else _NARROW_WIDTH
@@ -77,7 +72,7 @@ class TokenizerNetwork(nn.Module):
             self.centres, self.gains = sample.mean(axis=0), 0.5 / sample.std(axis=0).clip(1e-2)
             inputs[0] += projected
         self.lstms = nn.ModuleList(bidirectional_lstm(width, units) for width in inputs)
-        hidden = 16 * round(units / 12)
+        hidden = units * 4 // 3
         self.hidden, self.output = QuickLinear(4 * units, hidden), nn.Linear(hidden, len(OUTCOMES))
         # Learning the parts of speech as well shows it where a clause is complete.
         self.upos_output = nn.Linear(2 * units, int(self.tags.max()) + 1)
