@@ -56,7 +56,8 @@ def test_what_needs_the_full_package_gives_the_command(light, call):
     )
 
 
-def test_an_extra_is_installed_for_the_package_that_is_there(light, monkeypatch):
+def test_an_extra_is_installed_for_the_package_that_is_there(light, monkeypatch, tmp_path):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path))
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(UdpipeSwapError, match=r'"udpipe-swap-lite\[hub\] @ .*#subdirectory=lite"'):
         Pipeline("de", source="hf://us/packs")

@@ -63,7 +63,9 @@ def test_an_old_packs_lemmas_outlive_its_parser_and_take_corrections(toy_folder,
     ]
 
 
-@pytest.mark.parametrize("fixture", [FORMAT_1_PACK, FORMAT_2_PACK], ids=lambda path: path.name)
-def test_an_old_pack_guesses_the_lemma_of_a_new_word(fixture):
+@pytest.mark.parametrize(
+    "fixture", sorted(FORMAT_1_PACK.parent.glob("pack-format-*")), ids=lambda path: path.name
+)
+def test_a_pack_of_each_format_guesses_the_lemma_of_a_new_word(fixture):
     (sentence,) = Pipeline(model=fixture, fast=True)("The wombats liked the old boats.")
     assert sentence.lemmas == ["the", "wombat", "like", "the", "old", "boat", "."]

@@ -60,7 +60,7 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
     )
     older, train = (train, []) if treebank.older and dev else ([], train)
     names = ["train"] * bool(train) + ["an older train file"] * bool(older)
-    if dev and (not treebank.is_whole or treebank.learns == "dev"):
+    if dev and (not treebank.is_whole or treebank.learns_dev):
         learnt, dev = hold_out(dev)
         held = (
             thinned(train, min(_MORE_DEV_WORDS, sum(map(len, train)) / 30))
@@ -73,9 +73,9 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
     elif not dev and train:
         train, dev = hold_out(train)
     elif not dev:
-        cut = len(test) if treebank.learns == "test" else len(test) * 3 // 4
+        cut = len(test) * 3 // 4
         (train, dev), test = hold_out(test[:cut]), test[cut:]
-        names.append("3/4 of test" if test else "test")
+        names.append("3/4 of test")
     return {"train": train, "dev": dev, "test": test, OLDER: older}, " and ".join(names)
 
 

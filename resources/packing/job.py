@@ -125,7 +125,7 @@ def _run(site: Site, name: str, publishes: bool) -> str:
 
 
 def _has_test(treebank: Treebank) -> bool:
-    return bool(treebank.files["test"]) and "test" in treebank.splits and treebank.learns != "test"
+    return bool(treebank.files["test"]) and "test" in treebank.splits
 
 
 def _card(step: Step) -> str:

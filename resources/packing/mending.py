@@ -63,6 +63,10 @@ def _mend_word(sentence: Sentence, word: int, faults: int, rules: Guidelines) ->
         sentence.deprels[word] = "nmod"
     elif faults & Rule.SINGLE:
         _mend_second_argument(sentence, word, rules)
+    elif faults & Rule.DIRECTION and word < head:
+        heads, names = sentence.heads, sentence.deprels
+        heads[word], heads[head] = heads[head], word + 1
+        names[word], names[head] = names[head], names[word]
     elif faults & Rule.FIXED_NAME:
         sentence.deprels[word] = "flat"
     elif faults & Rule.LEAF and sentence.heads[head]:

@@ -33,7 +33,7 @@ class Treebank:
     features: bool = True
     modern: bool = True
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
-    learns: str = ""
+    learns_dev: bool = False
     same_text: str = ""
     spaced: bool = False
     unmended: list[str] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
-A weight's change is kept as its sign, with a size for each row, as in BitDelta (Liu et al., 2024).
+A weight's change is kept as its sign, with a size for each line, as in BitDelta (Liu et al., 2024).
 The tokenizers and the lemmatizer are borrowed. A download puts the whole pack together.
 """
 
@@ -41,8 +41,9 @@ def _changes(tuned: Tensors, base: Tensors) -> Tensors:
             continue
         change = new[: len(old)].astype(np.float32) - old
         if np.abs(change).mean() > _UNMOVED * np.abs(old).mean():
-            changes[name + _SIGNS] = np.packbits(change > 0, axis=1)
-            changes[name + _SIZES] = np.abs(change).mean(axis=1).astype(np.float16)
+            changes[name + _SIGNS] = np.packbits(change > 0)
+            sizes = np.abs(change).mean(axis=int(np.argmax(old.shape)), keepdims=True)
+            changes[name + _SIZES] = sizes.astype(np.float16)
         if len(new) > len(old):
             changes[name + _NEW_ROWS] = new[len(old) :]
     return changes
@@ -52,8 +53,10 @@ def _changed(base: Tensors, changes: Tensors) -> Tensors:
     tensors = base | {name: new for name, new in changes.items() if ":" not in name}
     for name, old in base.items():
         if name + _SIGNS in changes:
-            signs = 2.0 * np.unpackbits(changes[name + _SIGNS], axis=1, count=old.shape[1]) - 1
-            tensors[name] = (old + signs * changes[name + _SIZES][:, None]).astype(np.float32)
+            signs = (
+                2.0 * np.unpackbits(changes[name + _SIGNS], count=old.size).reshape(old.shape) - 1
+            )
+            tensors[name] = (old + signs * changes[name + _SIZES]).astype(np.float32)
         if name + _NEW_ROWS in changes:
             tensors[name] = np.vstack([tensors[name], changes[name + _NEW_ROWS]])
     return tensors

@@ -18,12 +18,10 @@ def save_lemmatizer(folder: Path, lemmatizer: StoredLemmatizer, treebank: str = 
         (folder / treebank / f"{name}.txt").write_bytes(text.encode())
 
 
-def load_lemmatizer(pack: Pack) -> StoredLemmatizer | None:
-    """None where the treebank that is asked of the pack has no lemmas."""
-    treebank = pack.treebank if pack.is_trained else ANY_TREEBANK
+def load_lemmatizer(pack: Pack) -> StoredLemmatizer:
     with loading(pack, PART):
-        files = pack.files(PART, treebank if pack.is_multilingual else "")
-        if not files:
-            return None
+        files = pack.files(PART, pack.treebank * pack.is_multilingual) or pack.files(
+            PART, ANY_TREEBANK
+        )
         tables = {p.stem: p.read_bytes().decode() for p in files.values() if p.suffix == ".txt"}
         return StoredLemmatizer(*load_files(files, PART), tables)

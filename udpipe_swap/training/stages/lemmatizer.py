@@ -10,6 +10,7 @@ from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.orthography import lower
+from udpipe_swap.model.vocabulary import ANY_TREEBANK
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.packs.parts.lemmatizer import save_lemmatizer
 from udpipe_swap.packs.parts.parser import load_parser
@@ -23,14 +24,12 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _COUNTED_LINES, _COMMONEST = 300_000, 15_000
 # With fewer words than this, a multilingual pack's lemmatizer is better than a new one.
 _ENOUGH_WORDS = 1000
+_UNCHANGED_WORDS = 40
 
 
 def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
     if job.data.is_multilingual:
-        for name, sentences in job.data.treebanks.items():
-            if words := gold_words([sentences], language_of(name)):
-                learnt = _learnt(words, Tables(), language_of(name), job.recipe.seed, [])
-                save_lemmatizer(folder, learnt, name)
+        _train_for_each_treebank(job, folder)
         return
     words, start = gold_words(job.data.treebanks.values(), job.language), job.start
     is_kept = start and not (start.is_multilingual and len(words) >= _ENOUGH_WORDS)
@@ -42,6 +41,20 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
         labelled = read_silver_sentences(job.silver_folder) if job.teacher else []
         stored = _learnt(words, lexicon, job.language, job.recipe.seed, labelled)
     save_lemmatizer(folder, stored)
+
+
+def _train_for_each_treebank(job: Job, folder: Path) -> None:
+    """For any other, one that has learnt only when to keep a word's capitals."""
+    unchanged = Counter[GoldWord]()
+    for name in job.data.devs:
+        language = language_of(name)
+        if words := gold_words([job.data.treebanks[name]], language):
+            save_lemmatizer(folder, _learnt(words, Tables(), language, job.recipe.seed, []), name)
+            own = (word for word in words if word.form.lower() == word.lemma.lower())
+            unchanged.update(islice(own, _UNCHANGED_WORDS))
+    if unchanged:
+        guesser = learn_guesser(unchanged, Tables(), "", job.recipe.seed)
+        save_lemmatizer(folder, StoredLemmatizer.of(guesser), ANY_TREEBANK)
 
 
 def _learnt(
