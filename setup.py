@@ -15,7 +15,7 @@ from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
 SUPPORT = "udpipe_swap._support"
-VECTORISED = ("features", "head_chances", "int8", "recurrence", "scorer")
+VECTORISED = ("features", "head_chances", "int8", "recurrence", "scorer", "transformer")
 DIRECTIVES = {"language_level": 3, "cdivision": True}
 DIRECTIVES |= dict.fromkeys(("boundscheck", "wraparound", "initializedcheck"), False)
 
@@ -24,8 +24,8 @@ def flags(module: str) -> list[str]:
     if sys.platform == "win32":
         # MSVC fuses no multiply-adds unless it is asked to.
         return ["/std:c11"]
-    # With no fused multiply-adds, every instruction set parses alike. Training prefers speed.
-    fusing = "fast" if module == "recurrence" else "off"
+    # With no fused multiply-adds, every instruction set parses alike. What torch runs prefers speed.
+    fusing = "fast" if module in ("recurrence", "transformer") else "off"
     # Only the loops over vectors gain by the slowest level of optimisation.
     level = "-O3" if module in VECTORISED else "-O2"
     return [level, "-g0", "-fno-wrapv", "-fno-trapping-math", f"-ffp-contract={fusing}"]

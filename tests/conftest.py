@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from tests import toy
 from tests.mirror import Mirror
 from tests.support import succeed
+from udpipe_swap.kernels import int8
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -107,3 +108,8 @@ def xlmr_pack(train_toy, toy_pack, tiny_encoder, tmp_path_factory):
         pack, "--encoder", "xlmr", "--base-model", tiny_encoder, "--epochs", 3, "--threads", 1
     )
     return pack
+
+
+@pytest.fixture(params=int8.INSTRUCTION_SETS)
+def instructions(request, monkeypatch):
+    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", request.param)

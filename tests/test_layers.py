@@ -9,7 +9,6 @@ from torch.nn.utils.rnn import pack_sequence
 
 from udpipe_swap.backends import quick_torch
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm, quicken
-from udpipe_swap.backends.transformer.rounding import RoundedLinear
 from udpipe_swap.kernels import features, int8
 from udpipe_swap.kernels.arrays import offsets_of, windows_over
 from udpipe_swap.model.layers import Layers
@@ -27,10 +26,9 @@ def random_activations(*shape):
     return int8.activations(np.random.default_rng(0).uniform(-1, 1, shape))
 
 
-@pytest.fixture(params=int8.INSTRUCTION_SETS)
-def instructions(request, monkeypatch):
+@pytest.fixture(autouse=True)
+def _seeded():
     torch.manual_seed(0)
-    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", request.param)
 
 
 @pytest.mark.parametrize("rows", [1, 7, 101])
@@ -115,33 +113,6 @@ def test_a_quickened_model_keeps_its_parameters_and_outputs():
     assert [type(layer) for layer in model] == [QuickLstm, QuickDropout]
     assert list(map(id, model.parameters())) == parameters
     torch.testing.assert_close(model[1](model[0](words)[0].data), exact, atol=1e-3, rtol=1e-3)
-
-
-def rounded_layer_and_rows():
-    """As in a transformer, one column is huge; and the rows are of very different sizes."""
-    torch.manual_seed(0)
-    plain, rows = torch.nn.Linear(96, 80).requires_grad_(False), torch.randn(101, 96)
-    rows[:, 5] = 100 + 10 * rows[:, 5]
-    layer = RoundedLinear(plain, rows)
-    rows[7] *= 30
-    return layer, rows.requires_grad_()
-
-
-def test_a_rounded_layer_has_nearly_torchs_outputs_and_gradients(instructions):
-    layer, rows = rounded_layer_and_rows()
-    pull = torch.randn(101, 80) * torch.logspace(-8, 0, 101)[:, None]
-    found, exact = layer(rows), torch.nn.Linear.forward(layer, rows)
-    gradients = [torch.autograd.grad(outputs, rows, pull)[0] for outputs in (found, exact)]
-    assert ((found - exact).norm(dim=1) / (exact - exact[8:].mean(0)).norm(dim=1)).max() < 0.06
-    assert ((gradients[0] - gradients[1]).norm(dim=1) / gradients[1].norm(dim=1)).max() < 0.03
-
-
-def test_a_rounded_row_is_the_same_in_any_batch_on_any_threads(instructions, monkeypatch):
-    layer, rows = rounded_layer_and_rows()
-    alone = layer(rows[60:61])
-    monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", "portable")
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
-    assert torch.equal(rounded_layer_and_rows()[0](rows)[60:61], alone)
 
 
 def test_quick_dropout_drops_its_share_and_keeps_the_mean():

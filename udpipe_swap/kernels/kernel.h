@@ -14,12 +14,15 @@
 #define INLINE static inline __attribute__((always_inline))
 #define TARGET(instructions) __attribute__((target(instructions)))
 #define UNROLLED _Pragma("GCC unroll 8")
+/* GCC vectorises a short loop only if it has not unrolled it first. */
+#define ROLLED _Pragma("GCC unroll 1")
 #define PREFETCH __builtin_prefetch
 #else
 /* MSVC takes any instruction in any function. */
 #define INLINE static __forceinline
 #define TARGET(instructions)
 #define UNROLLED
+#define ROLLED
 #define PREFETCH(address) ((void)(address))
 #endif
 

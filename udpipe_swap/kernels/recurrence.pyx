@@ -9,7 +9,7 @@ import numpy as np
 
 cdef extern from "recurrence.h" nogil:
     ctypedef struct Recurrence:
-        int steps, units, backward
+        int steps, units, backward, gradient
         const int64_t *widths
         const int64_t *starts
         Py_ssize_t gate_stride, state_stride
@@ -21,7 +21,11 @@ cdef extern from "recurrence.h" nogil:
         float *state
         float *cell
 
-    void recur(const Recurrence *run, int gradient, int widest)
+    void recur(const Recurrence *run, int widest)
+
+
+def widest_instructions():
+    return {"portable": 0, "avx2": 1}.get(os.environ.get("UDPIPE_SWAP_INSTRUCTIONS"), 2)
 
 
 def run(
@@ -32,7 +36,7 @@ def run(
     """`gates` is (rows, sides, 4 * units), `states` (rows, sides, units), `earlier` (2, rows, units)."""
     cdef int64_t[::1] starts = np.cumsum(widths) - widths
     cdef int units = states.shape[2], rows = np.sum(widths)
-    cdef int widest = {"portable": 0, "avx2": 1}.get(os.environ.get("UDPIPE_SWAP_INSTRUCTIONS"), 2)
+    cdef int widest = widest_instructions()
     cdef Recurrence job
     if (
         np.min(widths) < 1 or gates.shape[0] != rows or gates.shape[1] != states.shape[1]
@@ -42,7 +46,7 @@ def run(
         or (gradient if earlier is None else earlier.size != 2 * rows * units)
     ):
         raise ValueError("the LSTM's arrays do not fit each other")
-    job.steps, job.units, job.backward = widths.shape[0], units, side
+    job.steps, job.units, job.backward, job.gradient = widths.shape[0], units, side, gradient
     job.widths, job.starts, job.weight = &widths[0], &starts[0], &weight[0, 0]
     job.gates, job.gate_stride = &gates[0, side, 0], gates.shape[1] * 4 * units
     job.states, job.state_stride = &states[0, side, 0], states.shape[1] * units
@@ -50,4 +54,4 @@ def run(
     job.earlier_cells = NULL if earlier is None else &earlier[1, 0, 0]
     job.state, job.cell = &state[0, 0], &cell[0, 0]
     with nogil:
-        recur(&job, gradient, widest)
+        recur(&job, widest)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from udpipe_swap.backends.quick_torch import has_bfloat16, quicken, sent_to
-from udpipe_swap.backends.transformer.rounding import fix_linear_layers
+from udpipe_swap.backends.transformer.rounding import fix_layers
 from udpipe_swap.errors import PackError
 from udpipe_swap.kernels.arrays import (
     Array,
@@ -236,7 +236,7 @@ class Transformer(nn.Module):
         """Which columns are outliers hardly depends on the text, so any subwords will show them."""
         windows = np.arange(4, 132).reshape(16, -1).T ** 2 // 8 % len(self.tokenizer)
         sizes, treebanks = np.full(len(windows), windows.shape[1]), np.zeros(len(windows), int)
-        fix_linear_layers(
+        fix_layers(
             self.model, lambda: self._encode(self.model, windows.ravel(), sizes, treebanks), device
         )
 
