@@ -24,7 +24,7 @@ def flags(module: str) -> list[str]:
     if sys.platform == "win32":
         # MSVC fuses no multiply-adds unless it is asked to.
         return ["/std:c11"]
-    # With no fused multiply-adds, every instruction set parses alike. What torch runs prefers speed.
+    # With no fused multiply-adds, every instruction set parses alike. With torch, speed is first.
     fusing = "fast" if module in ("recurrence", "transformer") else "off"
     # Only the loops over vectors gain by the slowest level of optimisation.
     level = "-O3" if module in VECTORISED else "-O2"

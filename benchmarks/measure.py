@@ -6,11 +6,14 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
+from udpipe_swap.corpus.decoding import read_blocks
+
 PARSE = [sys.executable, "-m", "udpipe_swap.pipeline"]
-LINES_A_PARAGRAPH = 6
+LINES_A_PARAGRAPH, UNSPACED = 6, ("ja", "zh")
 RESULTS = Path(__file__).parents[1] / "resources" / "results"
 
 
@@ -79,6 +82,20 @@ def running_text(source: Path, words: int) -> tuple[str, int]:
             count += len(line.split())
     starts = range(0, len(lines), LINES_A_PARAGRAPH)
     return "".join(" ".join(lines[at : at + LINES_A_PARAGRAPH]) + "\n\n" for at in starts), count
+
+
+def varied_text(folder: Path, size: int) -> str:
+    """About so many bytes of paragraphs from a language's files in turn, with no line twice."""
+    space, seen, paragraphs = " " * (folder.name not in UNSPACED), set[str](), []
+    files = [iter("".join(read_blocks(p)).splitlines()) for p in sorted(folder.glob("*.txt*"))]
+    while size > 0 and files:
+        lines = files.pop(0)
+        if taken := list(islice(lines, LINES_A_PARAGRAPH)):
+            files.append(lines)
+            paragraphs.append(space.join(line for line in taken if line not in seen) + "\n\n")
+            seen.update(taken)
+            size -= len(paragraphs[-1].encode())
+    return "".join(paragraphs)
 
 
 def write_table(path: Path, rows: list[dict[str, object]]) -> None:

@@ -8,6 +8,7 @@ import torch
 import transformers
 
 from udpipe_swap.backends.transformer import rounding
+from udpipe_swap.kernels.arrays import offsets_of
 
 LENGTHS = torch.tensor([70, 3, 16, 33, 70])
 IS_REAL = torch.arange(70) < LENGTHS[:, None]
@@ -36,13 +37,18 @@ def models(monkeypatch):
     exact.encoder.layer[0].attention.self.key.weight[:, 5] /= 20
     quick, ids = deepcopy(exact.eval()), torch.randint(3, 50, IS_REAL.shape)
     monkeypatch.setattr(rounding, "_prefers_bytes", lambda device: True)
-    rounding.fix_layers(quick, lambda: quick(ids), "cpu")
-    assert "forward" in vars(quick.encoder.layer[1])
+    quick.compiled = rounding.fix_layers(quick, lambda: quick(ids), "cpu")
+    assert len(quick.compiled) == 2
     return quick, exact, ids
 
 
-def states(model, ids):
-    return model(ids, attention_mask=IS_REAL.long()).last_hidden_state[IS_REAL]
+def states(model, ids, is_real=IS_REAL):
+    if not hasattr(model, "compiled"):
+        return model(ids, attention_mask=is_real.long()).last_hidden_state[is_real]
+    found = model.embeddings(ids)[is_real]
+    for layer in model.compiled:
+        found = layer(found, offsets_of(is_real.sum(1).tolist()))
+    return found
 
 
 def gradients(model, ids):
@@ -83,6 +89,6 @@ def test_the_gradient_knows_what_was_dropped(models):
 
 def test_a_sequence_is_the_same_in_any_batch_on_any_threads(models, monkeypatch):
     quick, _, ids = models
-    alone = quick(ids[3:4, :33]).last_hidden_state[0]
+    alone = states(quick, ids[3:4], IS_REAL[3:4])
     monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
     assert torch.equal(states(quick, ids)[89:122], alone)

@@ -97,24 +97,26 @@ def norm(
 
 
 def attend(
-    const float[:, :, ::1] projections, const int[::1] lengths, int head_width,
+    const float[:, :, ::1] projections, const int[::1] offsets, int head_width,
     float[:, ::1] mixed, float[:, :, ::1] gradients=None,
 ):
-    """`projections` are the queries, keys and values of sequences that are padded to one length.
+    """`projections` are the queries, keys and values of the sequences that start at `offsets`.
 
     It adds to `mixed`; or, given its gradient there, to the projections' `gradients`.
     """
-    cdef int rows = mixed.shape[0], longest = rows // len(lengths), sequence, start
+    lengths = np.diff(offsets)
+    cdef int rows = mixed.shape[0], longest = lengths.max(), sequence, start
     cdef float[::1] room = np.empty((head_width + 2 * longest) * (longest + PANEL), np.float32)
     cdef Attention job
     job.width, job.head_width, job.room, job.by_queries = mixed.shape[1], head_width, &room[0], NULL
     require(head_width % PANEL == 0 and job.width % head_width == 0)
-    require(np.shape(projections) == (3, rows, job.width) and 0 < min(lengths) <= max(lengths) <= longest)
+    require(np.shape(projections) == (3, rows, job.width))
+    require(offsets[0] == 0 and lengths.min() > 0 and lengths.sum() == rows)
     require(gradients is None or np.shape(gradients) == np.shape(projections))
     cdef int widest = widest_instructions()
     with nogil:
-        for sequence in range(lengths.shape[0]):
-            start, job.length = sequence * longest, lengths[sequence]
+        for sequence in range(offsets.shape[0] - 1):
+            start, job.length = offsets[sequence], offsets[sequence + 1] - offsets[sequence]
             job.queries, job.keys = &projections[0, start, 0], &projections[1, start, 0]
             job.values, job.mixed = &projections[2, start, 0], &mixed[start, 0]
             if gradients is not None:

@@ -16,10 +16,10 @@ from torch import Tensor, nn
 from udpipe_swap.backends.quick_torch import keep_mask
 from udpipe_swap.backends.transformer.rounded_linear import Adapted, RoundedLinear, room, zeros
 from udpipe_swap.kernels import transformer as kernels
-from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.arrays import Array, distinct
 
-_KINDS = ("BertLayer", "CamembertLayer", "ElectraLayer", "RobertaLayer", "XLMRobertaLayer")
-_ROWS = 48
+_KINDS = ("BertLayer", "CamembertLayer", "RobertaLayer", "XLMRobertaLayer")
+_ROWS = 96
 LINEAR_LAYERS = (
     *(f"attention.self.{name}" for name in ("query", "key", "value")),
     "attention.output.dense",
@@ -66,26 +66,26 @@ class _Pass:
     """Some whole sequences on their way through the layer, in one thread."""
 
     layer: "BertLayer"
-    linear: list[Adapted]
     inputs: Array
     outputs: Array
-    lengths: Array
+    offsets: Array
     masks: list[Array]
 
     def _lots(self) -> Iterator[slice]:
         return (slice(first, first + _ROWS) for first in range(0, len(self.inputs), _ROWS))
 
     def forward(self, learns: bool) -> None:
+        self.linear = list(map(Adapted, self.layer.linear))
         *projections, merging, widening, narrowing = self.linear
         self.projected = room(3, *self.inputs.shape)
         for rows in self._lots():
             for linear, projected in zip(projections, self.projected, strict=True):
                 linear.forward(self.inputs[rows], projected[rows])
         self.mixed, self.kept = zeros(*self.inputs.shape), []
-        kernels.attend(self.projected, self.lengths, self.layer.head_width, self.mixed)
+        kernels.attend(self.projected, self.offsets, self.layer.head_width, self.mixed)
         for rows in self._lots():
             first, second = self.layer.junctions
-            masks = [mask[rows] for mask in self.masks] or [None, None]
+            masks = [self.masks[n][rows] if self.masks else None for n in range(2)]
             middle = room(*(stem := self.inputs[rows]).shape)
             attended = first.forward(merging.forward(self.mixed[rows]), stem, masks[0], middle)
             wide = widening.forward(middle)
@@ -107,34 +107,37 @@ class _Pass:
             own += widening.backward(middle, by_wide)
             by_mixed[rows] = merging.backward(self.mixed[rows], first.backward(attended, own))
         by_projected = zeros(*self.projected.shape)
-        kernels.attend(self.projected, self.lengths, self.layer.head_width, by_mixed, by_projected)
+        kernels.attend(self.projected, self.offsets, self.layer.head_width, by_mixed, by_projected)
         for rows in self._lots():
             for linear, by_own in zip(projections, by_projected, strict=True):
                 gradient[rows] += linear.backward(self.inputs[rows], by_own[rows])
 
 
 def _at_once(work: Callable[..., None], *arguments: list[Any]) -> None:
-    if len(arguments[0]) == 1:
-        work(*(own for (own,) in arguments))
-        return
-    with ThreadPoolExecutor(len(arguments[0])) as pool:
-        list(pool.map(work, *arguments))
+    first, *others = zip(*arguments, strict=True)
+    with ThreadPoolExecutor(len(others) or 1) as pool:
+        helpers = [pool.submit(work, *own) for own in others]
+        work(*first)
+    for helper in helpers:
+        helper.result()
 
 
 class _Through(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any, states: Tensor, layer: "BertLayer", lengths: Array, *adapters: Tensor
+        context: Any, states: Tensor, layer: "BertLayer", offsets: Array, *adapters: Tensor
     ) -> Tensor:
         inputs, shape = states.detach().contiguous().numpy(), tuple(states.shape)
         outputs, rate = room(*shape), layer.dropout.p * layer.dropout.training
         masks = [keep_mask(shape, rate, states).numpy() for _ in layer.junctions if rate]
-        edges = np.linspace(0, shape[0], min(torch.get_num_threads(), shape[0]) + 1, dtype=int)
-        context.shares, passes = [slice(*ends) for ends in pairwise(edges)], []
-        for share in context.shares:
-            own = [array[share].reshape(-1, shape[2]) for array in (inputs, outputs, *masks)]
-            linear = list(map(Adapted, layer.linear))
-            passes.append(_Pass(layer, linear, own[0], own[1], lengths[share], own[2:]))
+        even = np.linspace(0, len(inputs), torch.get_num_threads() + 1)
+        edges = distinct(np.abs(offsets - even[:, None]).argmin(axis=1))
+        context.shares, passes = [slice(*offsets[[*ends]]) for ends in pairwise(edges)], []
+        for share, (first, end) in zip(context.shares, pairwise(edges), strict=True):
+            own = [array[share] for array in (inputs, outputs, *masks)]
+            passes.append(
+                _Pass(layer, own[0], own[1], offsets[first : end + 1] - share.start, own[2:])
+            )
         _at_once(_Pass.forward, passes, [any(context.needs_input_grad)] * len(passes))
         context.passes = passes
         return torch.from_numpy(outputs)
@@ -142,15 +145,14 @@ class _Through(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *by_outputs: Tensor) -> tuple[Tensor | None, ...]:
         gradient, passes = by_outputs[0].contiguous().clone().numpy(), vars(context).pop("passes")
-        shares = [gradient[share].reshape(-1, gradient.shape[2]) for share in context.shares]
-        _at_once(_Pass.backward, passes, shares)
+        _at_once(_Pass.backward, passes, [gradient[share] for share in context.shares])
         found = ([part for linear in own.linear for part in linear.gradients()] for own in passes)
         by_adapters = (torch.from_numpy(np.sum(parts, 0)) for parts in zip(*found, strict=True))
         return torch.from_numpy(gradient), None, None, *by_adapters
 
 
 class BertLayer:
-    """Takes the place of `layer.forward`. `samples` are typical inputs of its LINEAR_LAYERS."""
+    """It shares `layer`'s adapters. `samples` are typical inputs of its LINEAR_LAYERS."""
 
     def __init__(self, layer: Any, samples: list[Tensor]) -> None:
         self.linear = list(map(RoundedLinear, map(layer.get_submodule, LINEAR_LAYERS), samples))
@@ -160,9 +162,8 @@ class BertLayer:
         self.head_width = layer.attention.self.attention_head_size
         self.dropout = layer.output.dropout
 
-    def __call__(self, states: Tensor, mask: Tensor | None = None, *_: Any, **__: Any) -> Tensor:
-        """`mask` says, for each sequence and each of its places, which places may be attended to."""
-        lengths = [states.shape[1]] * len(states) if mask is None else mask[:, 0, 0].sum(1).tolist()
+    def __call__(self, states: Tensor, offsets: Array) -> Tensor:
+        """(subwords, width), for the sequences that start at `offsets`."""
         adapters = [weight for linear in self.linear for weight in linear.adapters]
-        outputs: Tensor = _Through.apply(states, self, np.array(lengths, np.intc), *adapters)
+        outputs: Tensor = _Through.apply(states, self, offsets, *adapters)
         return outputs

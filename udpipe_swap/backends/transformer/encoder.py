@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from udpipe_swap.backends.quick_torch import has_bfloat16, quicken, sent_to
+from udpipe_swap.backends.transformer.bert_layer import BertLayer
 from udpipe_swap.backends.transformer.rounding import fix_layers
 from udpipe_swap.errors import PackError
 from udpipe_swap.kernels.arrays import (
@@ -27,7 +28,8 @@ from udpipe_swap.kernels.arrays import (
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
-_SUBWORDS_A_CALL = {"cpu": 1024, "cuda": 1 << 15}
+# The compiled layers pay nothing for padding.
+_SUBWORDS_A_CALL, _COMPILED_SUBWORDS = {"cpu": 1024, "cuda": 1 << 15}, 4096
 
 
 def load_pretrained(name: str | Path, layers: int, revision: str | None) -> tuple[Any, Any]:
@@ -124,6 +126,7 @@ class Transformer(nn.Module):
         # Two places go to the start and end marks, and XLM-R's first two positions are unused.
         self.window: int = min(positions - 4, 510)
         self._subwords: dict[str, list[int]] = {}
+        self._compiled: list[BertLayer] = []
 
     def _add_treebank(self, layer: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
         if not inputs:
@@ -158,29 +161,42 @@ class Transformer(nn.Module):
         start, first, last, end = windows_over(edges, self.window, self.window // 4).T
         owners, like = treebanks[runs_of_rows(edges, first)], self.treebank_vectors
         parts, places = [], []
-        for chosen in batches_by_length(end - start, _SUBWORDS_A_CALL[like.device.type]):
+        most = _COMPILED_SUBWORDS if self._compiled else _SUBWORDS_A_CALL[like.device.type]
+        for chosen in batches_by_length(end - start, most):
             sizes, kept = (end - start)[chosen], (last - first)[chosen]
             states = self._encode(
                 model, ids[rows_of_runs(start[chosen], sizes)], sizes, owners[chosen]
             )
-            firsts = np.arange(len(chosen)) * states.shape[1] + 1 + (first - start)[chosen]
+            firsts = offsets_of(sizes + 2)[:-1] + 1 + (first - start)[chosen]
             rows = sent_to(like, rows_of_runs(firsts, kept))
-            parts.append(states.flatten(0, 1).index_select(0, rows))
+            parts.append(states.index_select(0, rows))
             places.append(rows_of_runs(first[chosen], kept))
         return torch.cat(parts).index_select(0, sent_to(like, np.concatenate(places).argsort()))
 
     def _encode(self, model: nn.Module, ids: Array, sizes: Array, treebanks: Array) -> Tensor:
+        """A row for each subword, and for the marks at each sequence's start and end."""
         tokenizer, like = self.tokenizer, self.treebank_vectors
         steps = np.arange(sizes.max() + 2) - sizes[:, None]
         table = np.full(steps.shape, tokenizer.pad_token_id or 0, np.int64)
         table[:, 1:][steps[:, 1:] <= 0] = ids
         table[:, 0], table[steps == 1] = tokenizer.cls_token_id or 0, tokenizer.sep_token_id or 0
         mask, self._treebanks = (steps <= 1).astype(np.int64), treebanks
+        real = sent_to(like, np.flatnonzero(mask))
+        if self._compiled:
+            embedded = model.get_submodule("embeddings")(input_ids=sent_to(like, table))
+            states: Tensor = embedded.flatten(0, 1).index_select(0, real)
+            for number, layer in enumerate(self._compiled[: len(_stack_of(model))]):
+                if number == self._first_learning:
+                    states = states + like.index_select(
+                        0, sent_to(like, treebanks.repeat(sizes + 2))
+                    )
+                states = layer(states, offsets_of(sizes + 2))
+            return states
         with torch.autocast(
             like.device.type, torch.bfloat16, like.is_cuda and has_bfloat16("cuda")
         ):
             output = model(input_ids=sent_to(like, table), attention_mask=sent_to(like, mask))
-        states: Tensor = output.last_hidden_state.float()
+        states = output.last_hidden_state.float().flatten(0, 1).index_select(0, real)
         return states
 
     @cached_property
@@ -236,7 +252,7 @@ class Transformer(nn.Module):
         """Which columns are outliers hardly depends on the text, so any subwords will show them."""
         windows = np.arange(4, 132).reshape(16, -1).T ** 2 // 8 % len(self.tokenizer)
         sizes, treebanks = np.full(len(windows), windows.shape[1]), np.zeros(len(windows), int)
-        fix_layers(
+        self._compiled = fix_layers(
             self.model, lambda: self._encode(self.model, windows.ravel(), sizes, treebanks), device
         )
 

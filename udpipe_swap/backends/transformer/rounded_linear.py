@@ -18,7 +18,9 @@ def room(*shape: int) -> Array:
 
 
 def zeros(*shape: int) -> Array:
-    return torch.zeros(shape).numpy()
+    array = room(*shape)
+    array.fill(0)
+    return array
 
 
 class _Product:

@@ -17,18 +17,18 @@ def _prefers_bytes(device: str) -> bool:
     return device == "cpu" and has_kernels and not torch.cpu._is_amx_tile_supported()
 
 
-def fix_layers(model: Any, run_sample: Callable[[], object], device: str) -> None:
-    """For the weights that take no gradient. `run_sample` runs the model on typical input."""
-    layers: list[Any] = [
-        layer
-        for layer in model.modules()
-        if is_bert_layer(layer, model.config) and not layer.output.LayerNorm.weight.requires_grad
-    ]
-    if not (layers and _prefers_bytes(device)):
+def fix_layers(model: Any, run_sample: Callable[[], object], device: str) -> list[BertLayer]:
+    """Compiled layers to run in place of all the model's, or else none.
+
+    `run_sample` runs the model on typical input.
+    """
+    layers: list[Any] = [own for own in model.modules() if is_bert_layer(own, model.config)]
+    learns = any(layer.output.LayerNorm.weight.requires_grad for layer in layers)
+    if learns or not (layers and _prefers_bytes(device)):
         for layer in model.modules() if has_bfloat16(device) else ():
             if type(layer) is QuickLinear and not layer.weight.requires_grad:
                 layer.weight.data = layer.weight.data.bfloat16()
-        return
+        return []
 
     samples: dict[nn.Module, Tensor] = {}
     linear = {layer: [*map(layer.get_submodule, LINEAR_LAYERS)] for layer in layers}
@@ -42,5 +42,4 @@ def fix_layers(model: Any, run_sample: Callable[[], object], device: str) -> Non
         run_sample()
     for hook in hooks:
         hook.remove()
-    for layer, own in linear.items():
-        layer.forward = BertLayer(layer, [samples.pop(module) for module in own])
+    return [BertLayer(layer, [*map(samples.pop, own)]) for layer, own in linear.items()]
