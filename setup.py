@@ -15,7 +15,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_py import build_py
 
 SUPPORT = "udpipe_swap._support"
-VECTORISED = ("features", "head_chances", "int8", "recurrence", "scorer", "transformer")
+WITH_TORCH = ("recurrence", "softmax", "transformer")
+VECTORISED = ("features", "head_chances", "int8", "scorer", *WITH_TORCH)
 DIRECTIVES = {"language_level": 3, "cdivision": True}
 DIRECTIVES |= dict.fromkeys(("boundscheck", "wraparound", "initializedcheck"), False)
 
@@ -25,7 +26,7 @@ def flags(module: str) -> list[str]:
         # MSVC fuses no multiply-adds unless it is asked to.
         return ["/std:c11"]
     # With no fused multiply-adds, every instruction set parses alike. With torch, speed is first.
-    fusing = "fast" if module in ("recurrence", "transformer") else "off"
+    fusing = "fast" if module in WITH_TORCH else "off"
     # Only the loops over vectors gain by the slowest level of optimisation.
     level = "-O3" if module in VECTORISED else "-O2"
     return [level, "-g0", "-fno-wrapv", "-fno-trapping-math", f"-ffp-contract={fusing}"]

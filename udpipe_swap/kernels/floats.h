@@ -1,5 +1,7 @@
 /* Products and smooth functions in floats, as quickly as the CPU can. Their last bits depend on it. */
 #pragma once
+#include <math.h>
+
 #include "kernel.h"
 
 #ifdef __GNUC__
@@ -48,21 +50,21 @@ typedef void (*Product)(Matrix a, Matrix b, Matrix c, int rows, int depth, int c
                         ((vector *)(c.values + (first + r) * c.stride + column))[v] += sums[r][v]; \
         }
 
-#define DEFINE_PRODUCT(name, target, lanes, span) \
+#define DEFINE_PRODUCT(name, target, lanes, height, span) \
     target static void name(Matrix a, Matrix b, Matrix c, int rows, int depth, int columns) { \
         typedef float vector VECTOR(lanes); \
         int column = 0; \
-        PRODUCT_TILES(6, span, lanes) \
-        PRODUCT_TILES(6, 2, lanes) \
+        if (columns != 4 * (lanes)) PRODUCT_TILES(height, span, lanes) \
+        PRODUCT_TILES(height, 2, lanes) \
         PRODUCT_TILES(8, 1, lanes) \
     }
 
 /* DISPATCHED defines `name(job, widest)`, which runs `body(product, job)` as compiled for this CPU.
    `widest` limits the instruction set: 0 portable, 1 AVX2, 2 AVX-512. */
-DEFINE_PRODUCT(portable_product, , PORTABLE_LANES, 2)
+DEFINE_PRODUCT(portable_product, , PORTABLE_LANES, 6, 2)
 #if defined(IS_X86) && defined(__GNUC__)
-DEFINE_PRODUCT(avx2_product, TARGET("avx2,fma"), 8, 2)
-DEFINE_PRODUCT(avx512_product, TARGET("avx512f"), 16, 4)
+DEFINE_PRODUCT(avx2_product, TARGET("avx2,fma"), 8, 6, 2)
+DEFINE_PRODUCT(avx512_product, TARGET("avx512f"), 16, 8, 3)
 #define DISPATCHED(name, Job, body) \
     TARGET("avx2,fma") static void avx2_##name(const Job *job) { body(avx2_product, job); } \
     TARGET("avx512f") static void avx512_##name(const Job *job) { body(avx512_product, job); } \
@@ -89,12 +91,12 @@ INLINE float quick_sigmoid(float x) { return 0.5f + 0.5f * quick_tanh(0.5f * x);
 
 /* For x <= 0: a whole power of two, times a series. It stays far above the slow subnormal floats. */
 INLINE float quick_exp(float x) {
-    x = (x > -25.f ? x : -25.f) * 1.442695f;
-    const int32_t whole = (int32_t)(x - 0.5f), bits = (whole + 127) << 23;
+    /* The greater of x and -25, with no branch to keep GCC from vectorising. */
+    x = (x + 25.f + fabsf(x + 25.f) - 50.f) * (0.5f * 1.442695f);
+    const int32_t whole = (int32_t)(x - 0.5f);
+    const union { int32_t bits; float value; } power = {(whole + 127) << 23};
     const float rest = (x - (float)whole) * 0.6931472f;
-    float power;
-    memcpy(&power, &bits, 4);
-    return power * (1 + rest * (1 + rest * (0.5f + rest * (1.f / 6 + rest * (1.f / 24)))));
+    return power.value * (1 + rest * (1 + rest * (0.5f + rest * (1.f / 6 + rest * (1.f / 24)))));
 }
 
 /* Adds up `term` for n below `count`, a multiple of PANEL, in an order that vectorises. */
@@ -110,3 +112,15 @@ INLINE float quick_exp(float x) {
         for (int lane = 0; lane < 4; lane++) \
             total += (parts[lane] + parts[lane + 4]) + (parts[lane + 8] + parts[lane + 12]); \
     }
+
+INLINE float greatest(const float *values, int count) {
+    float tops[PANEL], top = values[0];
+    int n = 0;
+    for (int lane = 0; lane < PANEL; lane++) tops[lane] = top;
+    for (; n + PANEL <= count; n += PANEL)
+        ROLLED for (int lane = 0; lane < PANEL; lane++)
+            tops[lane] = values[n + lane] > tops[lane] ? values[n + lane] : tops[lane];
+    for (; n < count; n++) top = values[n] > top ? values[n] : top;
+    for (int lane = 0; lane < PANEL; lane++) top = tops[lane] > top ? tops[lane] : top;
+    return top;
+}

@@ -1,6 +1,4 @@
 /* The parts of a BERT layer that are not in 8 bits, and their gradients. Widths come in panels. */
-#include <math.h>
-
 #include "floats.h"
 
 typedef struct {
@@ -9,7 +7,13 @@ typedef struct {
 } Factors;
 
 INLINE void run_product(Product product, const Factors *job) {
-    product(job->left, job->right, job->sums, job->rows, job->depth, job->columns);
+    /* A shallow product waits for its sums, which come quickest row by row. */
+    const int height = job->depth <= 32 ? 8 : job->rows;
+    Matrix left = job->left, sums = job->sums;
+    for (int first = 0; first < job->rows; first += height) {
+        left.values = job->left.values + first * left.stride, sums.values = job->sums.values + first * sums.stride;
+        product(left, job->right, sums, smaller(height, job->rows - first), job->depth, job->columns);
+    }
 }
 
 DISPATCHED(multiply, Factors, run_product)
@@ -88,12 +92,8 @@ INLINE void all_pairs(Product product, const Attention *job, const float *left, 
 }
 
 INLINE void softmax(float *__restrict scores, int length, int span, float scale) {
-    float tops[PANEL], top = scores[0];
     for (int n = length; n < span; n++) scores[n] = -1e30f;
-    memcpy(tops, scores, sizeof tops);
-    for (int panel = PANEL; panel < span; panel += PANEL)
-        ROLLED for (int n = 0; n < PANEL; n++) tops[n] = scores[panel + n] > tops[n] ? scores[panel + n] : tops[n];
-    for (int n = 0; n < PANEL; n++) top = tops[n] > top ? tops[n] : top;
+    const float top = greatest(scores, span);
     for (int n = 0; n < span; n++) scores[n] = quick_exp((scores[n] - top) * scale);
     SUM_OF(total, span, scores[n])
     total = 1 / total;

@@ -4,7 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, keep_mask, sent_to
+from udpipe_swap.backends.quick_torch import (
+    Packing,
+    QuickDropout,
+    QuickLinear,
+    keep_mask,
+    quick_linear,
+    sent_to,
+)
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.design import Design
 from udpipe_swap.training.layers.speller import (
@@ -80,7 +87,8 @@ class LstmEncoder(nn.Module):
                 states = states * mask.index_select(0, sentences)
             if layer == self.shape.tag_layer:
                 below = states if layer else self.teaching.auxiliary(states)
-                early = packing.unpack(self.early_features(below)) @ self.tag_features.T
+                features = packing.unpack(self.early_features(below))
+                early = quick_linear(features, self.tag_features, None)
                 is_tagged = np.repeat(
                     random.random(len(lengths)) < self.noise.tagged_share, lengths
                 )
@@ -114,8 +122,9 @@ class LstmEncoder(nn.Module):
         """Tags with a tagger's kind of errors: some are drawn from the lower layer's guesses."""
         words = np.flatnonzero(is_tagged)
         rows = sent_to(scores, words)
-        guesses = scores[rows] / 1.2
-        drawn = (guesses - torch.empty_like(guesses).exponential_().log()).argmax(1)
+        chances = (scores.index_select(0, rows) / 1.2).softmax(1).cumsum(1)
+        points = sent_to(scores, random.random((len(words), 1), np.float32))
+        drawn = torch.searchsorted(chances, points)[:, 0].clamp(max=scores.shape[1] - 1)
         # Guesses with no LSTM under them are much worse than a tagger's.
         share = (0.5 if self.shape.tag_layer else 0.75) if self.training else 1
         is_gold = (random.random(len(words)) < share) & (gold.shares[words, 0] > 0)

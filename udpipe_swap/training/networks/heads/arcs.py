@@ -7,9 +7,10 @@ from torch import Tensor, nn
 from udpipe_swap.backends.quick_torch import QuickLinear, sent_to
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.shape import MAX_DISTANCE
+from udpipe_swap.training.layers.cross_entropy import cross_entropy
 from udpipe_swap.training.layers.weights import small_weights
 from udpipe_swap.training.networks.heads.graph import by_sentence, by_word
-from udpipe_swap.training.networks.heads.head import Head, cross_entropy
+from udpipe_swap.training.networks.heads.head import Head
 from udpipe_swap.training.networks.step import Encoded, Teaching
 
 
@@ -32,4 +33,4 @@ class ArcHead(Head):
         return by_word(torch.cat([(dependents @ self.arc_root)[..., None], arcs], 2), real)
 
     def loss(self, scores: Tensor, encoded: Encoded, progress: float) -> Tensor:
-        return cross_entropy(scores.log_softmax(1), encoded.batch.arcs)
+        return cross_entropy(scores, encoded.batch.arcs.classes, encoded.batch.arcs.shares)

@@ -6,8 +6,9 @@ from torch import Tensor, nn
 from udpipe_swap.backends.quick_torch import QuickLinear, sent_to
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.heads.relations import distance_columns, head_rows
+from udpipe_swap.training.layers.cross_entropy import cross_entropy
 from udpipe_swap.training.networks.heads.graph import with_one
-from udpipe_swap.training.networks.heads.head import Head, cross_entropy
+from udpipe_swap.training.networks.heads.head import Head
 from udpipe_swap.training.networks.step import Encoded, Teaching
 
 
@@ -17,8 +18,8 @@ class RelationHead(Head):
         return encoded.states.index_select(0, sent_to(encoded.states, rows))
 
     def loss(self, scores: Tensor, encoded: Encoded, progress: float) -> Tensor:
-        smoothing = self.teaching.noise.label_smoothing
-        return cross_entropy(scores.log_softmax(1), encoded.batch.relations, smoothing)
+        gold, smoothing = encoded.batch.relations, self.teaching.noise.label_smoothing
+        return cross_entropy(scores, gold.classes, gold.shares, smoothing)
 
 
 class MlpRelationHead(RelationHead):
@@ -34,7 +35,7 @@ class MlpRelationHead(RelationHead):
         if not self.shape.layers:
             ends.append(sent_to(ends[0], distance_columns(head_rows(batch.offsets, batch.heads))))
         hidden = self.dropout(self.relation_hidden(torch.cat(ends, 1)).tanh())
-        return self.biased("relation_output", self.relation_output(hidden), encoded.treebanks)
+        return self.scores_of("relation_output", hidden, encoded.treebanks)
 
 
 class _BiaffineForms(nn.Module):

@@ -4,12 +4,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from udpipe_swap.backends.quick_torch import QuickLinear, quick_linear, sent_to
+from udpipe_swap.backends.quick_torch import QuickLinear, sent_to
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.design import Design
+from udpipe_swap.training.layers.cross_entropy import cross_entropy
 from udpipe_swap.training.layers.weights import small_weights
-from udpipe_swap.training.networks.heads.head import Head, cross_entropy
+from udpipe_swap.training.networks.heads.head import Head
 from udpipe_swap.training.networks.step import Encoded, Teaching
 from udpipe_swap.training.parser.examples import Targets
 
@@ -40,7 +41,7 @@ class TagHead(Head):
         loss = _WEIGHT * self.tag_loss(scores, hidden, encoded)
         if encoded.early_tags is None:
             return loss
-        return loss + _EARLY_WEIGHT * cross_entropy(encoded.early_tags.log_softmax(1), tags)
+        return loss + _EARLY_WEIGHT * cross_entropy(encoded.early_tags, tags.classes, tags.shares)
 
     def tag_loss(self, scores: Tensor, targets: Targets, encoded: Encoded) -> Tensor:
         raise NotImplementedError
@@ -67,23 +68,23 @@ class JointTagHead(TagHead):
         self.add_treebank_biases("tag_output")
 
     def _shared_weights(self) -> Tensor:
-        return self.tag_features @ self.feature_weights + self.xpos_weights[self.xpos_of_tags]
+        by_xpos = self.xpos_weights.index_select(0, self.xpos_of_tags)
+        return self.tag_features @ self.feature_weights + by_xpos
 
     def forward(self, encoded: Encoded) -> Tensor:
         weight = self.tag_output.weight + self._shared_weights()
-        scores = quick_linear(self.hidden(encoded), weight, self.tag_output.bias)
-        return self.biased("tag_output", scores, encoded.treebanks)
+        return self.scores_of("tag_output", self.hidden(encoded), encoded.treebanks, weight)
 
     def tag_loss(self, scores: Tensor, targets: Targets, encoded: Encoded) -> Tensor:
         """Where a teacher gave no XPOS, any will do."""
-        logs, is_open = scores.log_softmax(1), encoded.batch.lacks_xpos[:, None]
-        smoothing = self.teaching.noise.label_smoothing
-        loss = cross_entropy(logs, Targets(targets.classes, targets.shares * ~is_open), smoothing)
-        if not is_open.any():
+        is_open, smoothing = encoded.batch.lacks_xpos, self.teaching.noise.label_smoothing
+        loss = cross_entropy(scores, targets.classes, targets.shares * ~is_open[:, None], smoothing)
+        if not len(rows := np.flatnonzero(is_open)):
             return loss
-        chances = torch.zeros_like(logs).index_add(1, self.universal_of_tags, logs.exp())
-        chances = chances.gather(1, self.universal_of_tags[sent_to(logs, targets.classes)])
-        return loss - ((chances + 1e-12).log() * sent_to(logs, targets.shares * is_open)).sum()
+        own, targets = scores.index_select(0, sent_to(scores, rows)).softmax(1), targets[rows]
+        chances = torch.zeros_like(own).index_add(1, self.universal_of_tags, own)
+        chances = chances.gather(1, self.universal_of_tags[sent_to(own, targets.classes)])
+        return loss - ((chances + 1e-12).log() * sent_to(own, targets.shares)).sum()
 
     def finish_export(self, tensors: Tensors) -> None:
         super().finish_export(tensors)
@@ -113,8 +114,7 @@ class FactoredTagHead(TagHead):
         self.add_treebank_biases("feature_output")
 
     def forward(self, encoded: Encoded) -> Tensor:
-        scores = self.feature_output(self.hidden(encoded))
-        return self.biased("feature_output", scores, encoded.treebanks)
+        return self.scores_of("feature_output", self.hidden(encoded), encoded.treebanks)
 
     def tag_loss(self, scores: Tensor, targets: Targets, encoded: Encoded) -> Tensor:
         shares, scores = sent_to(scores, targets.shares), scores.clamp(max=40)

@@ -1,0 +1,6 @@
+from udpipe_swap.kernels.arrays import Array
+
+def summaries(scores: Array) -> Array: ...
+def write_chances(
+    scores: Array, totals: Array, weights: Array, floors: Array, output: Array
+) -> None: ...
