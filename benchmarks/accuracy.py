@@ -16,6 +16,7 @@ from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.kernels.int8 import ZERO, activations
 from udpipe_swap.model.annotator import Request
 from udpipe_swap.model.layers import Layers
+from udpipe_swap.model.spelling import WINDOW
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.training.scores import score_pack
@@ -33,9 +34,17 @@ class FloatDense:
         return (np.hstack(inputs).astype(np.float32) - ZERO) / 127 @ self.weight.T + self.bias
 
     def tanh(self, *inputs: Array) -> Array:
-        outputs = np.tanh(self.scores(*inputs))
-        # The character filters feed the cache of word types, which holds bytes.
-        return activations(outputs) if len(self.weight) <= 64 else outputs * 127 + ZERO
+        return np.tanh(self.scores(*inputs)) * 127 + ZERO
+
+    def best(self, rows: Array) -> Array:
+        return self.scores(rows).argmax(axis=1).astype(np.int32)
+
+    def convolve(self, vectors: Array, rows: Array) -> Array:
+        """It feeds the cache of word types, which holds bytes."""
+        windows = np.lib.stride_tricks.sliding_window_view(rows, WINDOW, axis=1)
+        scores = self.scores(vectors[windows].reshape(windows[..., 0].size, -1))
+        scores[windows[..., -1].ravel() == 0] = -np.inf
+        return activations(np.tanh(scores.reshape(*windows.shape[:2], -1).max(axis=1)))
 
 
 class FloatLstm:

@@ -44,6 +44,12 @@ int main(void) {
         add_up(bytes, sizeof bytes);
         kernels->dots(floats, floats + 5, COLUMNS, 48, ROWS, sizes);
         add_up(sizes, sizeof sizes);
+        sum += kernels->greatest(floats, 301);
+        kernels->rectified_sum((const float *[]){floats, floats + 7, floats + 90}, 3, 48, sizes);
+        add_up(sizes, sizeof sizes);
+        kernels->pool(plain[0], scale, starts, 3, INPUTS, 0.01f, bytes);
+        kernels->convolve(&layer, first, 16, 8, bytes + INPUTS);
+        add_up(bytes, sizeof bytes);
         kernels->round_rows(floats, bias, scale, ROWS, COLUMNS, bytes, sizes);
         add_up(bytes, sizeof bytes);
         for (int backward = 0; backward < 2; backward++) {

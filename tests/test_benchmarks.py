@@ -1,5 +1,6 @@
 """Each script in benchmarks/ runs at toy size. What they measure is not judged here."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 
 from tests import toy
-from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, REPOSITORY, SHARED, needs_shared, read
+from tests.support import FORMAT_2_PACK, REPOSITORY, SHARED, needs_shared, read
 
 pytestmark = pytest.mark.skipif(not shutil.which("/usr/bin/time"), reason="needs GNU time")
 ONCE = ["--runs", 1]
@@ -18,9 +19,10 @@ RUNS = {
         "checks",
     ),
     "against_release": (
-        [REPOSITORY, "text", FORMAT_1_PACK, *ONCE, "--cases", "fast-avx2"],
+        [REPOSITORY, ".", "--languages", "en", *ONCE, "--cases", "fast-avx2"],
         "against-release",
     ),
+    "cases": (["cases.jsonl", "--variants", "fast"], "cases"),
     "clitics": (["it", FORMAT_2_PACK, "toy/en_ewt-ud-test.conllu", "--count", 5], "clitics-it"),
     "compare": (
         ["toy", "text", "--pack", FORMAT_2_PACK, "--work", "work", *ONCE, "--peers"],
@@ -62,6 +64,10 @@ def test_it_writes_its_table(name, tmp_path):
         (folder / f"en_ewt-ud-{split}.conllu").write_text(toy.treebank(12, len(split)))
     shutil.copytree(folder, tmp_path / "ud-2.2" / "UD_English-EWT")
     (tmp_path / "text").write_text("\n".join(s.text for s in read(toy.treebank(60, 1))))
+    (tmp_path / "en").mkdir()
+    shutil.copy(tmp_path / "text", tmp_path / "en" / "toy.txt")
+    case = {"id": "1", "lang": "en", "input": "Dogs bark.", "heads": {"Dogs": "bark"}}
+    (tmp_path / "cases.jsonl").write_text(json.dumps(case))
     arguments, table = RUNS[name]
     arguments = arguments + ["--results", "."] * (name != "accuracy")
     command = [sys.executable, REPOSITORY / "benchmarks" / f"{name}.py", *map(str, arguments)]

@@ -1,19 +1,24 @@
 """The compiled helpers against what plain Python gives."""
 
+import re
+from dataclasses import fields
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from udpipe_swap import Sentence
+from udpipe_swap.corpus.columns import set_column
 from udpipe_swap.kernels import int8
 from udpipe_swap.kernels.arrays import offsets_of
 from udpipe_swap.kernels.head_chances import head_chances
 from udpipe_swap.kernels.numbering import Numbering, fingerprints, shared_slices, slice_fingerprints
 from udpipe_swap.model.heads.roles import Role, choose_relations
-from udpipe_swap.model.lemmas.scripts import ranked_lemmas
-from udpipe_swap.tokenization.patterns import MarkPattern
+from udpipe_swap.model.lemmas.scripts import ScriptChooser
+from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.tokenization.scan import Scan
+from udpipe_swap.tokenization.scanning import MarkPattern
 
 # One, two and four bytes a character.
 WORDS = st.text("abå\x01ж😊", min_size=1, max_size=4)
@@ -46,10 +51,9 @@ def test_numbers_stay_as_the_table_grows():
 
 def test_lemmas_come_by_score_from_the_scripts_that_fit():
     scripts = [[1, "", "", *ends] for ends in [("ar", ""), ("et", ""), ("", ""), ("ar", "e")]]
-    scores = np.float32([[0, 0, 0, 0], [1, 5, 1, 2]])
-    found = ranked_lemmas(scripts, "Stolar", scores, 1, 8)
-    assert list(found.items()) == [("stole", 2), ("stol", 1), ("stolar", 1)]
-    assert list(ranked_lemmas(scripts, "Stolar", scores, 1, 2)) == ["stole"]
+    scores, words = np.float32([[1, 5, 1, 2]] * 2), (["Stolar"] * 2, ["stolar"] * 2)
+    chooser = ScriptChooser(scripts, Table.of({"stolar": "2"}), {})
+    assert chooser(scores, *words, [("NOUN", "_", "_")] * 2, [False, True]) == ["stole", "stol"]
 
 
 @given(st.lists(WORDS, min_size=1, max_size=4), st.sampled_from([1, 200]))
@@ -101,5 +105,18 @@ def test_head_chances_are_a_softmax_with_the_same_bits_everywhere(instructions, 
 @given(st.text("a1 .!…²", max_size=20))
 def test_a_pattern_tried_at_its_marks_matches_as_a_search_does(text):
     pattern, scan = MarkPattern(".!²", r"[.!²](?<=\w.)[.!…]*"), Scan(text)
-    expected = [match.span() for match in pattern.compiled.finditer(scan.text)]
+    expected = [match.span() for match in re.finditer(pattern.pattern, scan.text)]
     assert [match.span() for match in pattern(scan)] == expected
+
+
+def test_a_column_that_a_caller_holds_is_not_written_into():
+    sentence = Sentence.of(["a", "b"])
+    sentence.upos[0], held = "X", sentence.upos
+    set_column([sentence], "upos", ["NOUN", "VERB"], np.int32([1, 1]), True)
+    assert (held, sentence.upos) == (["X", "_"], ["X", "VERB"])
+
+
+def test_a_blank_sentence_has_every_field_at_its_default():
+    blank, made = ["_"], Sentence.of(["a"])
+    plain = Sentence(["a"], blank, blank, blank, blank, [-1], blank, blank, blank)
+    assert all(getattr(made, own.name) == getattr(plain, own.name) for own in fields(Sentence))

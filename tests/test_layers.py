@@ -10,10 +10,12 @@ from torch.nn.utils.rnn import pack_sequence
 from udpipe_swap.backends import quick_torch
 from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm, quicken
 from udpipe_swap.kernels import features, int8
-from udpipe_swap.kernels.arrays import offsets_of, windows_over
+from udpipe_swap.kernels.arrays import offsets_of
+from udpipe_swap.kernels.runs import windows_over
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.spelling import Speller
+from udpipe_swap.training.layers.cross_entropy import cross_entropy, in_torch
 from udpipe_swap.training.layers.speller import SpellingKeys, TrainableSpeller
 from udpipe_swap.training.layers.weights import export
 
@@ -156,3 +158,35 @@ def test_windows_read_each_place_once_and_with_context():
             and (first - start == 4 or first in (0, 3))
             and (end - last == 4 or last in (3, 100))
         )
+
+
+@pytest.mark.parametrize("width", [3, 50])
+def test_the_compiled_cross_entropy_is_torchs(instructions, width):
+    scores = (8 * torch.randn(20, width)).requires_grad_()
+    scores.data[:, 0] = -1e4 * (width == 3)
+    classes, shares = np.tile([1, 2, 1], (20, 1)), np.float32([[0.5, 0.3, 0.1], [0, 0, 0]] * 10)
+    losses = [
+        3 * loss(scores, classes, shares, 0.1 * (width > 3)) for loss in (cross_entropy, in_torch)
+    ]
+    torch.testing.assert_close(*losses, rtol=1e-4, atol=0)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(own, scores) for own in losses), rtol=0, atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("outputs", [1, 17, 200])
+def test_the_best_output_is_the_first_of_the_greatest(instructions, outputs):
+    weight = np.random.default_rng(2).normal(0, 0.1, (outputs, 32))
+    weight[outputs // 2 :] = weight[: outputs - outputs // 2]
+    layer, rows = int8.Dense(weight, np.zeros(outputs)), random_activations(101, 32)
+    assert np.array_equal(layer.best(rows), layer.scores(rows).argmax(axis=1))
+
+
+def test_a_convolution_is_the_greatest_of_its_windows(instructions):
+    layer = int8.Dense(np.random.default_rng(3).normal(0, 0.2, (80, 48)), np.zeros(80))
+    vectors, rows = random_activations(30, 16), np.zeros((3, 22), np.int32)
+    for row, size in zip(rows, (3, 10, 22), strict=True):
+        row[:size] = np.arange(size) + size // 3
+    for row, found in zip(rows, layer.convolve(vectors, rows), strict=True):
+        windows = np.lib.stride_tricks.sliding_window_view(row[row > 0], 3)
+        assert np.array_equal(found, layer.tanh(vectors[windows].reshape(-1, 48)).max(axis=0))

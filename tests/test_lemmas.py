@@ -142,3 +142,8 @@ def test_a_teacher_gives_genders_but_no_lemmas():
         *[("zaput", "made-up", "Gender=Fem|Number=Plur")] * 4, ("mikot", "miko", "Gender=Masc")
     )
     assert learn_genders(lemmatizer_of(words), words, labelled).text == "zapu\tFem\n"
+
+
+def test_a_backquote_in_arabic_gold_is_learnt_as_the_dagger_alef():
+    gold = read("1\tهذه\tه`ذا\tPRON\t_\t_\t0\troot\t_\t_\n\n")
+    assert [word.lemma for word in gold_words([gold], "ar")] == ["هٰذا"]

@@ -9,6 +9,8 @@ from tests import toy
 from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, assert_valid, read, succeed
 from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.spacing import raw_text
+from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.difference import difference, restored
@@ -104,9 +106,11 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
         for path in pack.folder.glob("*/parser.safetensors")
     )
     assert 3 * next(sizes) < next(sizes)
-    text = "We don't like boats! The old cats watched the garden."
+    text = raw_text(read(toy.treebank(40, 9)))
     found = Pipeline("en", encoder="xlmr", source=str(source))(text)
-    assert found.to_conllu() == Pipeline(model=tuned.folder)(text).to_conllu()
+    # Only the sign of each change is kept, so a close call may go the other way.
+    agreement = score_sentences(Pipeline(model=tuned.folder)(text).sentences, found)
+    assert agreement["AllTags"].f1 > 95 and agreement["LAS"].f1 > 85
     other = Pack(multi.folder, multi.manifest | {"parts": {"xlmr-parser": {"files": {}}}})
     with pytest.raises(PackError, match="tuned from another multi"):
         restored(small, lambda name: other, tmp_path / "whole")

@@ -46,9 +46,8 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
             np.abs(np.exp(log_softmax(found)) - np.exp(log_softmax(np.asarray(exact)))).max() < 0.1
         )
 
-    assert (
-        np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy()).mean() < 0.01
-    )
+    errors = np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy())
+    assert errors[~encoded.is_tagged].mean() < 0.01
     tags = scores["tags"].numpy()
     if "many" in name:
         tags = tags @ annotator.vocabulary.tag_features().T

@@ -9,6 +9,7 @@ from tests.support import REPOSITORY
 
 KERNELS = REPOSITORY / "udpipe_swap" / "kernels"
 SOURCES = [REPOSITORY / "tests" / "kernel_sums.c", *sorted(KERNELS.glob("instructions/*.c"))]
+IN_FLOATS = [KERNELS / f"{name}.h" for name in ("recurrence", "softmax", "transformer")]
 FLAGS = ["-O3", "-fno-trapping-math", "-ffp-contract=off", f"-I{KERNELS}"]
 
 
@@ -40,13 +41,14 @@ def test_the_kernels_link_for_windows(tmp_path):
 
 
 @needs("clang")
-@pytest.mark.parametrize("source", [*SOURCES[1:], KERNELS / "recurrence.h"], ids=lambda p: p.name)
+@pytest.mark.parametrize("source", [*SOURCES[1:], *IN_FLOATS], ids=lambda path: path.name)
 def test_clang_compiles_them_in_its_msvc_mode(source, tmp_path):
     """Microsoft's own headers cannot be had here, so the few declarations needed stand in."""
     (tmp_path / "string.h").write_text(
         "#include <stddef.h>\n"
         "void *memcpy(void *, const void *, size_t), *memset(void *, int, size_t);"
     )
+    (tmp_path / "math.h").write_text("float fabsf(float), sqrtf(float), logf(float);")
     command = [
         "clang",
         "--driver-mode=cl",

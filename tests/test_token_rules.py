@@ -22,7 +22,7 @@ class Cutter:
     def label(self, scan):
         labels = np.zeros(len(scan.text), np.uint8)
         labels[scan.atoms()[1] - 1] = TOKEN_END | DIVISIBLE
-        labels[scan.places_of(self.stops)] = BOTH_ENDS
+        labels[scan.marks.find(self.stops)] = BOTH_ENDS
         return labels
 
     def divide(self, forms):

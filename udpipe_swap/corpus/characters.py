@@ -31,6 +31,13 @@ def visible(text: str) -> str:
     return " ".join(_GAP.sub(" ", mask_terminal_codes(text)).split())
 
 
+def in_nfc(text: str) -> str:
+    """Line by line, since one mark that might compose makes Python go slowly through all of it."""
+    if text.isascii():
+        return text
+    return "\n".join([unicodedata.normalize("NFC", line) for line in text.split("\n")])
+
+
 def find_surrogate(text: str) -> int | None:
     """Where a Python string holds half a character, which no file can."""
     try:

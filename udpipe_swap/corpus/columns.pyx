@@ -1,82 +1,52 @@
 """Work on the columns of sentences, where a Python step for each cell would cost as much as a layer."""
 
-from cpython.object cimport PyObject
-from libc.stdint cimport uint8_t
+from cpython.list cimport PyList_GET_ITEM, PyList_New, PyList_SET_ITEM
+from cpython.ref cimport Py_INCREF, Py_REFCNT
+
+cdef str BLANK = "_"
 
 
-cdef extern from "Python.h":
-    str PyUnicode_New(Py_ssize_t size, Py_UCS4 greatest)
-    bint PyUnicode_Check(PyObject *)
-    int PyUnicode_KIND(PyObject *)
-    void *PyUnicode_DATA(PyObject *)
-    Py_ssize_t PyUnicode_GET_LENGTH(PyObject *)
-    Py_UCS4 PyUnicode_MAX_CHAR_VALUE(PyObject *)
-    Py_UCS4 PyUnicode_READ(int kind, void *data, Py_ssize_t place)
-    void PyUnicode_WRITE(int kind, void *data, Py_ssize_t place, Py_UCS4 character)
-    PyObject *PyList_GET_ITEM(PyObject *, Py_ssize_t)
+cdef inline list filled(Py_ssize_t size, value):
+    cdef list cells = PyList_New(size)
+    cdef Py_ssize_t place
+    for place in range(size):
+        Py_INCREF(value)
+        PyList_SET_ITEM(cells, place, value)
+    return cells
 
 
-cdef list NUMERALS = [str(number) for number in range(500)]
+def blank_sentence(kind, list forms, list misc=None, line=0):
+    """What `kind(...)` gives for words with no annotation, in a third of the time."""
+    cdef Py_ssize_t size = len(forms)
+    new = object.__new__(kind)
+    new.forms, new.misc, new.heads = forms, filled(size, BLANK) if misc is None else misc, filled(size, -1)
+    new.lemmas, new.upos, new.xpos = filled(size, BLANK), filled(size, BLANK), filled(size, BLANK)
+    new.feats, new.deprels, new.deps = filled(size, BLANK), filled(size, BLANK), filled(size, BLANK)
+    new.comments, new.multiwords, new.empty_nodes, new.line, new.is_plus = [], [], [], line, False
+    new.spans = new.metadata = new.extra = new.lang = new.original = None
+    return new
 
 
-cdef inline str numeral(Py_ssize_t number):
-    """A head that is not known is negative."""
-    return "_" if number < 0 else NUMERALS[number] if number < len(NUMERALS) else str(number)
+def set_column(list sentences, str name, list values, const int[::1] places=None, bint keeps=False):
+    """Share out a cell for each word: its own of `values`, the one at its place, or that number.
 
-
-cdef inline Py_ssize_t write(PyObject *cell, int kind, void *data, Py_ssize_t place) noexcept:
-    """Returns the place after the cell."""
-    cdef Py_ssize_t letter, size = PyUnicode_GET_LENGTH(cell)
-    cdef void *own = PyUnicode_DATA(cell)
-    cdef int own_kind = PyUnicode_KIND(cell)
-    if kind == 1:
-        for letter in range(size):
-            (<uint8_t *> data)[place + letter] = (<uint8_t *> own)[letter]
-    else:
-        for letter in range(size):
-            PyUnicode_WRITE(kind, data, place + letter, PyUnicode_READ(own_kind, own, letter))
-    return place + size
-
-
-def word_rows(sentence):
-    """CoNLL-U's line for each word, and the blank line after them."""
-    cdef Py_ssize_t words = len(sentence.forms), word, column, size = 1, place = 0
-    cdef list ids = NUMERALS[1 : words + 1] + [str(word) for word in range(len(NUMERALS), words + 1)]
-    cdef list columns = [
-        ids, sentence.forms, sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats,
-        [numeral(head) for head in sentence.heads], sentence.deprels, sentence.deps, sentence.misc,
-    ]
-    cdef PyObject *cell
-    cdef Py_UCS4 greatest = 127
-    # No code of the user's may run between measuring the cells and copying them.
-    columns = [cells if type(cells) is list else list(cells) for cells in columns]
-    for cells in columns:
-        if len(<list> cells) != words:
-            raise ValueError("a sentence's columns differ in length")
-        for word in range(words):
-            cell = PyList_GET_ITEM(<PyObject *> cells, word)
-            if not PyUnicode_Check(cell):
-                raise TypeError(f"a sentence's cell holds {<object> cell!r}, which is not text")
-            size += PyUnicode_GET_LENGTH(cell) + 1
-            greatest = max(greatest, PyUnicode_MAX_CHAR_VALUE(cell))
-
-    cdef str rows = PyUnicode_New(size, greatest)
-    cdef int kind = PyUnicode_KIND(<PyObject *> rows)
-    cdef void *data = PyUnicode_DATA(<PyObject *> rows)
-    for word in range(words):
-        for column in range(len(columns)):
-            cell = PyList_GET_ITEM(PyList_GET_ITEM(<PyObject *> columns, column), word)
-            place = write(cell, kind, data, place) + 1
-            PyUnicode_WRITE(kind, data, place - 1, "\t")
-        PyUnicode_WRITE(kind, data, place - 1, "\n")
-    PyUnicode_WRITE(kind, data, place, "\n")
-    return rows
-
-
-def set_column(list sentences, str name, list values):
-    """Share out a value for each word of the sentences."""
-    cdef Py_ssize_t start = 0, end
+    With `keeps`, only blank cells change.
+    """
+    cdef Py_ssize_t word, size, place, start = 0, count = len(values) if places is None else len(places)
+    cdef list cells
     for sentence in sentences:
-        end = start + len(sentence.forms)
-        setattr(sentence, name, values[start:end])
-        start = end
+        own = getattr(sentence, name)
+        size = len(own)
+        if start + size > count:
+            raise ValueError("the words have too few values")
+        # A list that only the sentence holds is used again.
+        if type(own) is not list or Py_REFCNT(own) > 2:
+            setattr(sentence, name, own := list(own))
+        cells = own
+        for word in range(size):
+            place = start + word if places is None else places[start + word]
+            if values is not None and not 0 <= place < len(values):
+                raise ValueError("a place is outside the values")
+            if not keeps or cells[word] == BLANK:
+                cells[word] = place if values is None else <object> PyList_GET_ITEM(values, place)
+        start += size

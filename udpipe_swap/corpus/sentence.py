@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
-from udpipe_swap.corpus.columns import word_rows
+from udpipe_swap.corpus.columns import blank_sentence
+from udpipe_swap.corpus.conllu_writer import conllu_rows
 from udpipe_swap.corpus.fields import LANG, UNSUPPORTED_LANG, beside, own_fields
 
 if TYPE_CHECKING:
@@ -73,22 +74,7 @@ class Sentence:
     @classmethod
     def of(cls, forms: list[str], misc: list[str] | None = None, line: int = 0) -> "Sentence":
         """A sentence with no annotation."""
-        blank = [BLANK] * len(forms)
-        return cls(
-            forms,
-            blank[:],
-            blank[:],
-            blank[:],
-            blank[:],
-            [NO_HEAD] * len(forms),
-            blank[:],
-            blank[:],
-            blank if misc is None else misc,
-            [],
-            [],
-            [],
-            line,
-        )
+        return blank_sentence(cls, forms, misc, line)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -240,18 +226,7 @@ class Sentence:
 
     def conllu_rows(self) -> str:
         """The lines under the comments, and the blank line that ends them."""
-        words = word_rows(self)
-        if not (self.multiwords or self.empty_nodes):
-            return words
-        rows = words.split("\n")[:-2]
-        for token in self.multiwords:
-            rows[token.first - 1] = (
-                f"{token.first}-{token.last}\t{token.form}\t{token.lemma_to_deps}\t{token.misc}\n"
-                + rows[token.first - 1]
-            )
-        for after, line in reversed(self.empty_nodes):
-            rows.insert(after, line)
-        return "\n".join(rows) + "\n\n"
+        return conllu_rows(self)
 
 
 def _probability(text: str | None) -> float | None:

@@ -5,11 +5,12 @@ from cpython.unicode cimport (
 )
 from libc.math cimport sqrtf
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
 import unicodedata
 
 import numpy as np
+
+from udpipe_swap.kernels.int8 cimport Kernels, chosen_kernels
 
 
 cdef extern from "kernel.h" nogil:
@@ -26,6 +27,7 @@ cdef enum:
     # Past the last code point.
     WORD_START = 0x110000
     WORD_END = 0x110001
+    KNOWN_LETTERS = 1 << 14
 
 NOTHING = 0
 
@@ -52,19 +54,47 @@ cdef inline uint32_t key_of(const uint32_t *letters, int count, uint64_t kind) n
     return <uint32_t> (value >> 32 ^ value) or 1
 
 
-cdef uint32_t shape_key(const uint32_t *letters, int count):
+cdef struct Letter:
+    # `kind` is what stands for it in a word's shape.
+    uint32_t code, lower, kind
+    bint may_be_respelt
+
+
+# Unicode's tables are slow, so what they said of the latest letters is kept.
+cdef Letter[KNOWN_LETTERS] known_letters
+
+
+cdef int look_up(uint32_t code, Letter *letter) except -1:
+    cdef Py_UCS4 usual = plain(code) or 1
+    cdef str text = chr(code)
+    letter.code, letter.lower, letter.kind = code + 1, Py_UNICODE_TOLOWER(usual), usual
+    if Py_UNICODE_ISALPHA(usual):
+        letter.kind = 88 if Py_UNICODE_ISUPPER(usual) else 120
+    elif Py_UNICODE_ISDIGIT(usual):
+        letter.kind = 48
+    elif usual >= 0x80:
+        letter.kind = 0x100 + ord(unicodedata.category(usual)[0])
+    letter.may_be_respelt = (
+        code == 0xAD or 0x1100 <= code < 0x1200 or 0xAC00 <= code <= 0xD7A3
+        or unicodedata.category(text)[0] == "M" or not unicodedata.is_normalized("NFC", text)
+    )
+    return 0
+
+
+cdef inline Letter *letter_of(uint32_t code) except NULL:
+    cdef Letter *letter = &known_letters[code % KNOWN_LETTERS]
+    if letter.code != code + 1:
+        look_up(code, letter)
+    return letter
+
+
+cdef uint32_t shape_key(const uint32_t *kinds, int count) noexcept:
     """Xx for a capitalised word, 0.0 for a decimal, and so on."""
     cdef uint32_t[LETTERS] shape
     cdef uint32_t kind
     cdef int place, size = 0
     for place in range(count):
-        kind = letters[place]
-        if Py_UNICODE_ISALPHA(<Py_UCS4> kind):
-            kind = 88 if Py_UNICODE_ISUPPER(<Py_UCS4> kind) else 120
-        elif Py_UNICODE_ISDIGIT(<Py_UCS4> kind):
-            kind = 48
-        elif kind >= 0x80:
-            kind = 0x100 + ord(unicodedata.category(chr(kind))[0])
+        kind = kinds[place]
         if size < 2 or kind != shape[size - 1] or (kind == 88 and shape[size - 2] != 88):
             if size != 1 or kind != shape[0] or kind == 88:
                 shape[size] = kind
@@ -72,10 +102,10 @@ cdef uint32_t shape_key(const uint32_t *letters, int count):
     return key_of(shape, size, 1)
 
 
-cdef inline bint may_be_respelt(str form) noexcept:
+cdef inline bint may_be_respelt(str form) except -1:
     cdef Py_UCS4 letter
     for letter in form:
-        if letter >= 0x300 or letter == 0xAD:
+        if letter >= 0xAD and letter_of(letter).may_be_respelt:
             return True
     return False
 
@@ -88,7 +118,9 @@ def spell(list forms):
     cdef Py_ssize_t row, size, place
     arrays = [np.zeros((len(forms), width), np.uint32) for width in (1, MAX_PIECES, LETTERS + 2)]
     cdef uint32_t[:, ::1] words = arrays[0], pieces = arrays[1], characters = arrays[2]
-    cdef uint32_t[LETTERS] lower
+    cdef uint32_t[LETTERS] lower, kinds
+    cdef uint32_t code
+    cdef Letter *letter
     cdef uint32_t *letters
     cdef int count, filled
     cdef str form
@@ -104,10 +136,11 @@ def spell(list forms):
         letters = &characters[row, 1]
         characters[row, 0], characters[row, count + 1] = WORD_START, WORD_END
         for place in range(count):
-            letters[place] = plain(form[place if place < FIRST_LETTERS else size - count + place]) or 1
-            lower[place] = Py_UNICODE_TOLOWER(<Py_UCS4> letters[place])
+            code = form[place if place < FIRST_LETTERS else size - count + place]
+            letters[place], letter = plain(code) or 1, letter_of(code)
+            lower[place], kinds[place] = letter.lower, letter.kind
         words[row, 0] = key_of(lower, count, 0)
-        pieces[row, 0] = shape_key(letters, count)
+        pieces[row, 0] = shape_key(kinds, count)
         filled = 1
         for place in range(1, min(count, <int> SUFFIXES) + 1):
             pieces[row, filled] = key_of(lower + count - place, place, 2)
@@ -166,30 +199,39 @@ cdef class KeyIndex:
                     found[place] = self.cells[self.cell_of(wanted[place]), 1] or 1
         return rows.reshape(keys.shape)
 
+    def pooled(self, const uint32_t[:, ::1] keys, const int8_t[:, ::1] levels, const float[::1] steps):
+        """For each list of keys, the tanh of their rows' sum over the root of their number.
 
-def pool(const int8_t[:, ::1] levels, const float[::1] steps, const int32_t[:, ::1] rows):
-    """For each list of table rows, their sum over the root of their number."""
-    totals = np.zeros((rows.shape[0], levels.shape[1]), np.float32)
-    cdef float[:, ::1] output = totals
-    cdef Py_ssize_t word, place, unit, count, width = levels.shape[1]
-    cdef const int8_t *source
-    cdef float *target
-    cdef float step
-    if steps.shape[0] != levels.shape[0] or np.max(rows, initial=0) >= levels.shape[0]:
-        raise ValueError("a row is outside its table")
-    with nogil:
-        for word in range(rows.shape[0]):
-            for place in range(rows.shape[1]):
-                PREFETCH(&levels[rows[min(word + 2, rows.shape[0] - 1), place], 0])
-            count = 0
-            while count < rows.shape[1] and rows[word, count] > 0:
-                count += 1
-            target = &output[word, 0]
-            for place in range(count):
-                source, step = &levels[rows[word, place], 0], steps[rows[word, place]] / sqrtf(count)
-                for unit in range(width):
-                    target[unit] += step * source[unit]
-    return totals
+        A word's cells are fetched three words ahead, and its rows one.
+        """
+        cdef Py_ssize_t word, place, words = keys.shape[0], width = levels.shape[1]
+        if not steps.shape[0] == levels.shape[0] == len(self) or keys.shape[1] > MAX_PIECES:
+            raise ValueError("the table does not fit its keys")
+        vectors = np.empty((words, width), np.uint8)
+        cdef uint8_t[:, ::1] output = vectors
+        cdef const Kernels *kernels = chosen_kernels()
+        cdef int32_t[2][MAX_PIECES] rows
+        cdef int[2] counts
+        with nogil:
+            for word in range(words + 1):
+                place = 0
+                while word + 2 < words and place < keys.shape[1] and keys[word + 2, place]:
+                    PREFETCH(&self.cells[self.home(keys[word + 2, place]), 0])
+                    place += 1
+                place = 0
+                while word < words and place < keys.shape[1] and keys[word, place]:
+                    rows[word % 2][place] = self.cells[self.cell_of(keys[word, place]), 1] or 1
+                    PREFETCH(&steps[rows[word % 2][place]])
+                    PREFETCH(&levels[rows[word % 2][place], 0])
+                    PREFETCH(&levels[rows[word % 2][place], width - 1])
+                    place += 1
+                counts[word % 2], place = place, 1 - word % 2
+                if word:
+                    kernels.pool(
+                        &levels[0, 0], &steps[0], rows[place], counts[place], width,
+                        sqrtf(counts[place]), &output[word - 1, 0],
+                    )
+        return vectors
 
 
 def edge_characters(const int32_t[:, ::1] rows):
@@ -204,40 +246,3 @@ def edge_characters(const int32_t[:, ::1] rows):
         for place in range(8):
             output[word, place] = rows[word, place + 1 if place < 2 else max(size - place, 0)]
     return edges
-
-
-def character_windows(const uint8_t[:, ::1] vectors, const int32_t[:, ::1] rows, Py_ssize_t size):
-    """The vectors of each `size` characters in a row, and how many such windows each word has."""
-    counts = np.maximum(np.count_nonzero(rows, axis=1) - size + 1, 0)
-    windows = np.empty((counts.sum(), size * vectors.shape[1]), np.uint8)
-    cdef const Py_ssize_t[::1] lengths = counts
-    cdef uint8_t[:, ::1] output = windows
-    cdef Py_ssize_t word, first, place, row = 0, width = vectors.shape[1]
-    if np.max(rows, initial=0) >= vectors.shape[0]:
-        raise ValueError("a row is outside its table")
-    with nogil:
-        for word in range(rows.shape[0]):
-            for first in range(lengths[word]):
-                for place in range(size):
-                    memcpy(&output[row, place * width], &vectors[rows[word, first + place], 0], width)
-                row += 1
-    return windows, counts
-
-
-def run_maxima(const uint8_t[:, ::1] values, const Py_ssize_t[::1] lengths):
-    """The greatest of each column within each run of rows."""
-    maxima = np.zeros((lengths.shape[0], values.shape[1]), np.uint8)
-    cdef uint8_t[:, ::1] output = maxima
-    cdef Py_ssize_t run, unit, row = 0, width = values.shape[1]
-    cdef const uint8_t *source
-    cdef uint8_t *target
-    if np.sum(lengths) != values.shape[0] or np.min(lengths, initial=0) < 0:
-        raise ValueError("the runs do not cover the rows")
-    with nogil:
-        for run in range(lengths.shape[0]):
-            for _ in range(lengths[run]):
-                source, target = &values[row, 0], &output[run, 0]
-                for unit in range(width):
-                    target[unit] = max(target[unit], source[unit])
-                row += 1
-    return maxima

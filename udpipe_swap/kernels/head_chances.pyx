@@ -1,14 +1,23 @@
 """The arc scorer's probabilities for the heads near each word, in time linear in the sentence."""
 
-from libc.math cimport expf
-
 import numpy as np
 
 from udpipe_swap.kernels.int8 cimport DOT_SUMS, Kernels, chosen_kernels
+from udpipe_swap.kernels.runs cimport longest_run
 
 cdef enum:
     # A head that scores so far below the best has no chance.
     NEGLIGIBLE = 12
+    MOST_HEADS = 255
+
+
+cdef inline float power(float x) noexcept nogil:
+    """e to a power down to -NEGLIGIBLE, with the same bits on any system: a series, squared five times."""
+    x *= <float> (1.0 / 32)
+    x = 1 + x * (1 + x * (<float> 0.5 + x * (<float> (1.0 / 6) + x * (<float> (1.0 / 24) + x * <float> (1.0 / 120)))))
+    for _ in range(5):
+        x *= x
+    return x
 
 
 def head_chances(
@@ -26,13 +35,15 @@ def head_chances(
     cdef const Kernels *kernels = chosen_kernels()
     if not width or width % DOT_SUMS or ends.shape[1] != 2 * width or by_distance.shape[0] % 2 == 0:
         raise ValueError("the arc scorer's weights do not fit each other")
-    if reach < 0 or not offsets.shape[0] or np.min(offsets) < 0 or np.max(offsets) != ends.shape[0]:
-        raise ValueError("the sentences do not fit the words")
+    if not 0 <= 2 * reach < MOST_HEADS:
+        raise ValueError("the arc scorer cannot reach so far")
+    longest_run(offsets, ends.shape[0])
     chances = np.zeros((ends.shape[0], 2 * reach + 1), np.float32)
     cdef float[:, ::1] output = chances
-    cdef const float[::1] biases = np.take(by_distance, np.arange(-reach, reach + 1) + farthest, mode="clip")
-    cdef float[::1] scores = np.empty(2 * reach + 1, np.float32)
-    cdef Py_ssize_t[::1] likely = np.empty(2 * reach + 1, np.intp)
+    cdef float[MOST_HEADS + 1] biases, scores, odds
+    cdef Py_ssize_t[MOST_HEADS] likely
+    for step in range(2 * reach + 1):
+        biases[step] = by_distance[min(max(step - reach + farthest, 0), 2 * farthest)]
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
             for word in range(offsets[sentence], offsets[sentence + 1]):
@@ -47,14 +58,18 @@ def head_chances(
                 kernels.dots(&ends[word, 0], &root[0], 0, width, 1, &scores[reach])
                 best, count, total, row = scores[reach], 0, 0, &output[word, 0]
                 for step in range(first, last + 1):
-                    best = max(best, scores[step])
+                    best = scores[step] if scores[step] > best else best
                 # With no branch, which the CPU would guess wrong for most of the likely heads.
                 for step in range(first, last + 1):
                     likely[count] = step
                     count += scores[step] > best - NEGLIGIBLE
                 for place in range(count):
-                    row[likely[place]] = expf(scores[likely[place]] - best)
-                    total += row[likely[place]]
+                    odds[place] = scores[likely[place]] - best
+                for place in range((count + 3) // 4 * 4):
+                    odds[place] = power(odds[place] if place < count else 0)
                 for place in range(count):
-                    row[likely[place]] /= total
+                    total += odds[place]
+                total = 1 / total
+                for place in range(count):
+                    row[likely[place]] = odds[place] * total
     return chances

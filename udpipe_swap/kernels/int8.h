@@ -40,6 +40,10 @@ typedef struct {
     void (*dense)(const Layer *, const uint8_t *const[2], const float *, int, float *, uint8_t *);
     void (*lstm)(const Layer *, const Sequences *);
     void (*dots)(const float *, const float *, ptrdiff_t, int, int, float *);
+    void (*convolve)(const Layer *, const uint8_t *, int, int, uint8_t *);
+    void (*pool)(const int8_t *, const float *, const int32_t *, int, int, float, uint8_t *);
+    void (*rectified_sum)(const float *const *, int, int, float *);
+    int (*greatest)(const float *, int);
 } Kernels;
 
 extern const Kernels PORTABLE_KERNELS, AVX2_KERNELS, AVX512_KERNELS, NEON_KERNELS, NEON_DOT_KERNELS;
@@ -55,7 +59,7 @@ static const Kernels *const KERNELS[] = {
     NULL,
 };
 
-/* A tile is the sums of TILE_COLUMNS columns for TILE_ROWS rows of each input. */
+/* A tile is the sums of TILE_COLUMNS columns for up to TILE_ROWS rows of each input. */
 typedef const uint8_t *Rows[2][TILE_ROWS];
 typedef int32_t Sums[TILE_ROWS][TILE_COLUMNS];
 

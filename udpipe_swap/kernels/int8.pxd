@@ -34,6 +34,10 @@ cdef extern from "int8.h" nogil:
         ) noexcept nogil
         void (*lstm)(const Layer *, const Sequences *) noexcept nogil
         void (*dots)(const float *, const float *, Py_ssize_t, int, int, float *) noexcept nogil
+        void (*convolve)(const Layer *, const uint8_t *, int, int, uint8_t *) noexcept nogil
+        void (*pool)(const int8_t *, const float *, const int32_t *, int, int, float, uint8_t *) noexcept nogil
+        void (*rectified_sum)(const float **, int, int, float *) noexcept nogil
+        int (*greatest)(const float *, int) noexcept nogil
 
 
 cdef const Kernels *chosen_kernels() except NULL

@@ -1,10 +1,12 @@
 """Trained layers run in 8-bit integers. Activations are bytes: see int8.h."""
 
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t
-
-import os
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.stdlib cimport getenv, qsort
+from libc.string cimport memcpy
 
 import numpy as np
+
+from udpipe_swap.kernels.runs cimport longest_run
 
 
 cdef extern from "int8.h" nogil:
@@ -23,12 +25,13 @@ cdef dict usable_kernels():
 
 cdef dict USABLE = usable_kernels()
 INSTRUCTION_SETS = tuple(USABLE)
+cdef int QUICKEST = max(USABLE.values())
 ZERO = 128
 
 
 cdef const Kernels *chosen_kernels() except NULL:
-    wanted = os.environ.get("UDPIPE_SWAP_INSTRUCTIONS")
-    return KERNELS[<int> USABLE.get(wanted, max(USABLE.values()))]
+    cdef const char *wanted = getenv("UDPIPE_SWAP_INSTRUCTIONS")
+    return KERNELS[<int> USABLE.get(wanted.decode("latin-1"), QUICKEST) if wanted else QUICKEST]
 
 
 def activations(values):
@@ -109,13 +112,50 @@ cdef class Dense:
         self.layer.scale, self.layer.bias, self.layer.columns = &scales[0], &biases[0], outputs
         self.layer.widths[0], self.layer.widths[1] = first_width, inputs - first_width
 
-    def scores(self, first, second=None):
+    def scores(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second=None):
         """The outputs, as floats."""
-        return self.run(first, second, np.empty((len(first), self.layer.columns), np.float32))
+        scores = np.empty((first.shape[0], self.layer.columns), np.float32)
+        cdef float[:, ::1] output = scores
+        self.run(first, second, 0, first.shape[0], &output[0, 0], NULL)
+        return scores
 
-    def tanh(self, first, second=None):
+    def tanh(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second=None):
         """The tanh of the outputs, as activations."""
-        return self.run(first, second, np.empty((len(first), self.layer.columns), np.uint8))
+        levels = np.empty((first.shape[0], self.layer.columns), np.uint8)
+        cdef uint8_t[:, ::1] output = levels
+        self.run(first, second, 0, first.shape[0], NULL, &output[0, 0])
+        return levels
+
+    def best(self, const uint8_t[:, ::1] rows):
+        """Which output is each row's greatest. The scores never leave the cache."""
+        cdef int first, row, count, total = rows.shape[0]
+        chosen = np.empty(total, np.int32)
+        cdef int[::1] output = chosen
+        cdef float[:, ::1] scores = np.empty((min(total, ROW_GROUP), self.layer.columns), np.float32)
+        for first in range(0, total, <int> ROW_GROUP):
+            count = min(total - first, ROW_GROUP)
+            self.run(rows, None, first, count, &scores[0, 0], NULL)
+            for row in range(count):
+                output[first + row] = self.kernels.greatest(&scores[row, 0], self.layer.columns)
+        return chosen
+
+    def convolve(self, const uint8_t[:, ::1] vectors, const int32_t[:, ::1] rows):
+        """For each list of `rows` of `vectors`, up to a 0: the tanh of its windows' greatest outputs."""
+        cdef int word, size, width = vectors.shape[1], window = self.layer.widths[0] // width
+        cdef uint8_t[:, ::1] letters = np.empty((rows.shape[1], width), np.uint8)
+        levels = np.zeros((rows.shape[0], self.layer.columns), np.uint8)
+        cdef uint8_t[:, ::1] output = levels
+        if self.layer.widths[1] or window * width != self.layer.widths[0]:
+            raise ValueError("the input does not fit the layer")
+        with nogil:
+            for word in range(rows.shape[0]):
+                size = 0
+                while size < rows.shape[1] and 0 < rows[word, size] < vectors.shape[0]:
+                    memcpy(&letters[size, 0], &vectors[rows[word, size], 0], width)
+                    size += 1
+                if size >= window:
+                    self.kernels.convolve(&self.layer, &letters[0, 0], width, size - window + 1, &output[word, 0])
+        return levels
 
     def fill(
         self, const float[:, ::1] rows, const float[::1] centres, const float[::1] gains,
@@ -140,25 +180,25 @@ cdef class Dense:
             )
             self.kernels.dense(&self.layer, inputs, &sizes[0], count, &output[0, 0], NULL)
 
-    cdef run(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, output):
+    cdef run(
+        self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int start, int count,
+        float *floats, uint8_t *levels,
+    ):
         cdef const uint8_t *inputs[2]
-        cdef int count = first.shape[0]
-        cdef uint8_t[:, ::1] memory = output.view(np.uint8)
-        cdef float *floats = NULL
         if (
             first.shape[1] != self.layer.widths[0]
             or (0 if second is None else second.shape[1]) != self.layer.widths[1]
-            or (second is not None and second.shape[0] != count)
+            or (second is not None and second.shape[0] != first.shape[0])
         ):
             raise ValueError("the input does not fit the layer")
-        if count:
-            inputs[0] = &first[0, 0]
-            inputs[1] = inputs[0] if second is None else &second[0, 0]
-            if output.dtype == np.float32:
-                floats = <float *> &memory[0, 0]
-            with nogil:
-                self.kernels.dense(&self.layer, inputs, NULL, count, floats, &memory[0, 0])
-        return output
+        inputs[0] = &first[start, 0]
+        inputs[1] = inputs[0] if second is None else &second[start, 0]
+        with nogil:
+            self.kernels.dense(&self.layer, inputs, NULL, count, floats, levels)
+
+
+cdef int longest_first(const void *first, const void *second) noexcept nogil:
+    return 1 if (<const int64_t *> first)[0] < (<const int64_t *> second)[0] else -1
 
 
 cdef class BiLstm:
@@ -166,9 +206,11 @@ cdef class BiLstm:
 
     cdef list directions
     cdef int units
+    cdef uint8_t[::1] zero_state
 
     def __init__(self, weight, bias):
         self.units = weight.shape[1] // 4
+        self.zero_state = np.full(self.units, ZERO, np.uint8)
         if len(weight) != 2 or weight.shape[1] % TILE_COLUMNS or bias.shape != weight.shape[:2]:
             raise ValueError("an LSTM's units must come in sixteens, and match its bias")
         rows = np.arange(4 * self.units).reshape(4, -1, GATE_UNITS).transpose(1, 0, 2).ravel()
@@ -179,26 +221,29 @@ cdef class BiLstm:
             for side in range(2)
         ]
 
-    def __call__(self, const uint8_t[:, ::1] words, offsets):
+    def __call__(self, const uint8_t[:, ::1] words, const int[::1] offsets):
         """(words, inputs) to (words, 2 * units), for the sequences that start at `offsets`."""
-        sizes = np.diff(offsets)
         cdef Dense direction = self.directions[0]
-        if (
-            words.shape[1] != direction.layer.widths[0] or offsets[0] != 0 or sizes.min() < 1
-            or sizes.sum(dtype=np.int64) != words.shape[0]
-        ):
+        cdef int run, count = offsets.shape[0] - 1
+        longest_run(offsets, words.shape[0])
+        if words.shape[1] != direction.layer.widths[0]:
             raise ValueError("the input does not fit the layer")
-        order = np.argsort(-sizes, kind="stable")
-        cdef int32_t[::1] starts = offsets[order].astype(np.int32)
-        cdef int32_t[::1] lengths = sizes[order].astype(np.int32)
-        cdef uint8_t[::1] zero_state = np.full(self.units, ZERO, np.uint8)
-        cdef float[::1] cells = np.empty(ROW_GROUP * self.units, np.float32)
+        # One block holds the sequences' order, their starts and lengths, and their cells.
+        cdef int64_t[::1] order = np.empty(2 * count + ROW_GROUP * self.units // 2, np.int64)
+        cdef int32_t *starts = <int32_t *> &order[count]
+        cdef int32_t *lengths = starts + count
+        for run in range(count):
+            order[run] = <int64_t> (offsets[run + 1] - offsets[run]) << 32 | offsets[run]
+        qsort(&order[0], count, sizeof(int64_t), longest_first)
+        for run in range(count):
+            starts[run], lengths[run] = <int32_t> order[run], order[run] >> 32
         states = np.empty((words.shape[0], 2 * self.units), np.uint8)
         cdef uint8_t[:, ::1] output = states
         cdef Sequences batch
         cdef int side
-        batch.input, batch.zero_state, batch.cells = &words[0, 0], &zero_state[0], &cells[0]
-        batch.starts, batch.lengths, batch.count = &starts[0], &lengths[0], starts.shape[0]
+        batch.input, batch.zero_state = &words[0, 0], &self.zero_state[0]
+        batch.starts, batch.lengths, batch.count = starts, lengths, count
+        batch.cells = <float *> &order[2 * count]
         batch.output_width = 2 * self.units
         for side in range(2):
             direction = self.directions[side]

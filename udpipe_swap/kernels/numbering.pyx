@@ -1,5 +1,6 @@
 """Cutting forms from a text and numbering their types, which in Python costs as much as a layer."""
 
+from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport uint64_t
 from libc.string cimport memcmp
@@ -26,13 +27,16 @@ cdef inline uint64_t mixed(uint64_t value) noexcept nogil:
 
 
 cdef inline uint64_t fingerprint(str text, Py_ssize_t start, Py_ssize_t end) noexcept:
-    cdef uint64_t value = mixed(SEED + end - start)
-    cdef int kind = PyUnicode_KIND(text)
+    """Three letters fit 64 bits, and take one multiplication."""
+    cdef uint64_t three = 0, value = mixed(SEED + end - start)
+    cdef int kind = PyUnicode_KIND(text), held = 0
     cdef void *data = PyUnicode_DATA(text)
     cdef Py_ssize_t place
     for place in range(start, end):
-        value = mixed(value ^ <uint64_t> PyUnicode_READ(kind, data, place))
-    return value
+        three, held = three << 21 | <uint64_t> PyUnicode_READ(kind, data, place), held + 1
+        if held == 3:
+            value, three, held = mixed(value ^ three), 0, 0
+    return mixed(value ^ three)
 
 
 def fingerprints(list forms):
@@ -68,27 +72,32 @@ def slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
 
 
 def picked(list items, const Py_ssize_t[::1] places):
-    if not 0 <= np.min(places, initial=0) <= np.max(places, initial=0) < max(len(items), not len(places)):
-        raise ValueError("a place is outside the list")
-    return [items[places[place]] for place in range(places.shape[0])]
+    cdef Py_ssize_t place, count = places.shape[0]
+    for place in range(count):
+        if not 0 <= places[place] < len(items):
+            raise ValueError("a place is outside the list")
+        # Taking an object writes its count of references.
+        PREFETCH(PyList_GET_ITEM(items, places[place]))
+    return [items[places[place]] for place in range(count)]
 
 
 def shared_slices(str text, const Py_ssize_t[::1] starts, const Py_ssize_t[::1] ends):
     """Slices, of which equal ones are mostly one object: fewer to make, to read and to free."""
     cdef const uint64_t[::1] keys = slice_fingerprints(text, starts, ends)
-    cdef Py_ssize_t[::1] latest = np.full(RECENT_SLICES, -1, np.intp)
+    cdef uint64_t slots = min(RECENT_SLICES, 1 << (2 * len(keys)).bit_length()) - 1
+    cdef Py_ssize_t[::1] latest = np.zeros(slots + 1, np.intp)
     cdef Py_ssize_t kind = PyUnicode_KIND(text), place, size, earlier
     cdef const char *data = <const char *> PyUnicode_DATA(text)
     cdef list found = []
     for place in range(keys.shape[0]):
-        earlier, size = latest[keys[place] % RECENT_SLICES], ends[place] - starts[place]
+        earlier, size = latest[keys[place] & slots] - 1, ends[place] - starts[place]
         if earlier >= 0 and ends[earlier] - starts[earlier] == size and not memcmp(
             data + kind * starts[earlier], data + kind * starts[place], kind * size
         ):
             found.append(found[earlier])
         else:
             found.append(text[starts[place] : ends[place]])
-            latest[keys[place] % RECENT_SLICES] = place
+            latest[keys[place] & slots] = place + 1
     return found
 
 
@@ -125,7 +134,7 @@ cdef class Numbering:
 
     def __call__(self, const uint64_t[::1] keys):
         """Each key's number, and where each key that was new first stands."""
-        numbers, firsts = np.empty((2, keys.shape[0]), np.intp)
+        numbers, firsts = np.empty(keys.shape[0], np.intp), np.empty(keys.shape[0], np.intp)
         cdef Py_ssize_t[::1] output = numbers, places = firsts
         cdef Py_ssize_t place, before = self.count
         cdef uint64_t *cell

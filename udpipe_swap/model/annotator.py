@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -10,13 +11,9 @@ import numpy as np
 from udpipe_swap.corpus.columns import set_column
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of, with_misc
 from udpipe_swap.errors import UsageError
-from udpipe_swap.kernels.arrays import (
-    Array,
-    batches_by_length,
-    distinct,
-    rows_of_runs,
-    runs_of_rows,
-)
+from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, runs_of_rows
+from udpipe_swap.kernels.numbering import picked
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model import confidence
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
@@ -28,9 +25,10 @@ from udpipe_swap.model.heads import DECODERS, LABELLERS, TAGGERS
 from udpipe_swap.model.heads.arcs import ArcRows, ArcScorer
 from udpipe_swap.model.heads.moves import TransitionDecoder
 from udpipe_swap.model.heads.relations import Tree
-from udpipe_swap.model.heads.tags import VOTES
+from udpipe_swap.model.heads.tags import VOTES, TagScores
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.lemmas.lemmatizer import CachedLemmas, Lemmatizer
+from udpipe_swap.model.lemmas.cache import CachedLemmas
+from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
 from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.spanning import complete_tree
 
@@ -68,7 +66,7 @@ class Annotator:
         self.vocabulary, self.system = design.vocabulary, design.system
         self.encoder = ENCODERS[design.encoder](layers, design, transformer)
         self.tagger = TAGGERS[design.tagger](layers, design)
-        self.lemmatizer = CachedLemmas(lemmatizer, design.vocabulary.tags)
+        self.lemmatizer = CachedLemmas(lemmatizer, self.encoder.types, design.vocabulary.tags)
         self.arcs = ArcScorer(layers, design)
         self.decoder = DECODERS[design.system](layers, design)
         self.labeller = LABELLERS[design.labeller](layers, design)
@@ -77,16 +75,18 @@ class Annotator:
         if len(self.confidence_weights) not in confidence.sign_counts(self.labeller.universal):
             raise ValueError("the tensor confidence does not fit the relations")
 
-    @property
+    @cached_property
     def _batch_words(self) -> int:
         shape = self.design.shape
         widest = max(len(self.vocabulary.tags), shape.slots * shape.move_hidden)
         return BATCH_WORDS if self.transformer else min(_BATCH_FLOATS // widest, _MOST_BATCH_WORDS)
 
     def annotate(self, sentences: list[Sentence], request: Request) -> None:
-        lengths = np.array([len(sentence.forms) for sentence in sentences])
-        for chosen in batches_by_length(lengths, self._batch_words):
-            group = [sentences[index] for index in chosen.tolist()]
+        lengths, groups = [len(sentence.forms) for sentence in sentences], [sentences]
+        if not 0 < sum(lengths) <= self._batch_words:
+            batches = batches_by_length(np.array(lengths), self._batch_words)
+            groups = [picked(sentences, chosen) for chosen in batches]
+        for group in groups:
             batch = self.encode(group, request.read_tags)
             tree = self.parse(batch, group if request.keep else None, request.beam)
             self.fill_in(group, batch, tree, request)
@@ -97,12 +97,12 @@ class Annotator:
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
         chances, offsets = self.arcs.nearby(batch.states, batch.offsets), batch.offsets
-        wanted = np.array([head for s in given or () for head in given_heads(s)], np.int32)
-        heads, margins, steered = self.decoder(batch, chances, wanted if given else None, beam)
+        wanted = np.array([h for s in given for h in given_heads(s)], np.int32) if given else None
+        heads, margins, steered = self.decoder(batch, chances, wanted, beam)
         scores = self.labeller.scores(batch, heads)
         relations = self.labeller.choose(scores, offsets, heads, None)
         self.labeller.lower(offsets, heads, relations)
-        if given:
+        if given and wanted is not None:
             self._keep_heads(batch, given, wanted, steered, heads)
             scores = self.labeller.scores(batch, heads)
             relations = self.labeller.choose(scores, offsets, heads, column_of(given, "deprels"))
@@ -132,43 +132,66 @@ class Annotator:
     def fill_in(
         self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request
     ) -> None:
-        columns: dict[str, list[Any]] = {}
+        # Each column's values, and the place of each word's among them.
+        columns: dict[str, tuple[list[Any] | None, Array | None]] = {}
         if self.enforcer or not request.read_tags:
-            scores = self._tag_scores(sentences, batch, request)
-            tags = scores.argmax(axis=1).astype(np.int32)
-            lemmas = self.lemmatizer(batch.forms, tags, mends_tags=not request.keep)
+            tags, scores_of = self._tags(sentences, batch, request)
+            lemmas = self.lemmatizer(batch.types, tags, mends_tags=not request.keep)
             # A mended tag brings another lemma, which the rules may refuse in its turn.
             for _ in range(2):
                 if self.enforcer is None:
                     break
                 before, given = tags.copy(), (request.keep or request.read_tags, request.keep)
-                self.enforcer(sentences, batch.offsets, tree, (tags, scores), lemmas, given)
-                if (tags == before).all():
+                self.enforcer(sentences, batch.offsets, tree, (tags, scores_of), lemmas, given)
+                if not len(changed := (tags != before).nonzero()[0]):
                     break
-                lemmas = self.lemmatizer(batch.forms, tags)
+                others = self.lemmatizer(batch.types[changed], tags[changed])
+                for word, lemma in zip(changed.tolist(), others, strict=True):
+                    lemmas[word] = lemma
             if self.enforcer:
                 self.enforcer.blank_continuations(tree, lemmas)
             if not request.read_tags:
-                columns = dict(
-                    zip(_TAG_COLUMNS, self.tagger.name(tags), strict=True), lemmas=lemmas
-                )
+                columns = {name: (self._names[name], tags) for name in _TAG_COLUMNS}
+                columns["lemmas"] = lemmas, None
         if self.design.has_trees:
             if request.confidence:
                 self._write_confidence(sentences, batch, tree, request)
-            columns["heads"] = tree.heads.tolist()
-            columns["deprels"] = self.labeller.names.take(tree.relations).tolist()
-        for name, values in columns.items():
-            if request.keep and name != "heads":
-                old = column_of(sentences, name)
-                values = [
-                    new if kept == BLANK else kept for kept, new in zip(old, values, strict=True)
-                ]
-            set_column(sentences, name, values)
+            columns["heads"] = None, tree.heads
+            columns["deprels"] = self._names["deprels"], tree.relations
+        for name, (values, places) in columns.items():
+            set_column(sentences, name, values, places, request.keep and name != "heads")
 
-    def _tag_scores(self, sentences: list[Sentence], batch: Encoded, request: Request) -> Array:
-        scores, offsets = self.tagger.scores(batch), batch.offsets
-        if len(emoji := np.flatnonzero(self.encoder.types.is_emoji.take(batch.types))):
-            self.tagger.as_symbols(scores, emoji)
+    @cached_property
+    def _names(self) -> dict[str, list[str]]:
+        names = zip(
+            (*_TAG_COLUMNS, "deprels"), (*self.tagger.columns, self.labeller.names), strict=True
+        )
+        return {column: values.tolist() for column, values in names}
+
+    def _tags(
+        self, sentences: list[Sentence], batch: Encoded, request: Request
+    ) -> tuple[Array, TagScores]:
+        """Most words' scores are never looked at again, so they are not kept."""
+        hidden, is_emoji = self.tagger.read(batch), self.encoder.types.is_emoji.take(batch.types)
+
+        def scores_of(words: Array) -> Array:
+            scores = self.tagger.output.scores(hidden.take(words, axis=0))
+            if len(emoji := is_emoji.take(words).nonzero()[0]):
+                self.tagger.as_symbols(scores, emoji)
+            return scores
+
+        if request.keep or request.other_tagger:
+            scores = scores_of(np.arange(len(hidden)))
+            self._heed_others(sentences, scores, batch.offsets, request)
+            return scores.argmax(axis=1).astype(np.int32), scores.__getitem__
+        tags = self.tagger.output.best(hidden)
+        if len(emoji := is_emoji.nonzero()[0]):
+            tags[emoji] = scores_of(emoji).argmax(axis=1)
+        return tags, scores_of
+
+    def _heed_others(
+        self, sentences: list[Sentence], scores: Array, offsets: Array, request: Request
+    ) -> None:
         if request.keep:
             self.tagger.obey(scores, [column_of(sentences, name) for name in _TAG_COLUMNS])
         if request.other_tagger:
@@ -179,7 +202,6 @@ class Annotator:
                 request.other_tagger(copies)
                 votes = self.tagger.votes([column_of(copies, name) for name in _TAG_COLUMNS])
                 scores[rows_of_runs(offsets[asked], np.diff(offsets)[asked])] += votes
-        return scores
 
     def _keep_heads(
         self, batch: Encoded, sentences: list[Sentence], given: Array, steered: Array, heads: Array

@@ -6,9 +6,9 @@ Raw scores are overconfident, so a small model, fitted on dev data, weighs sever
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array, log_softmax
+from udpipe_swap.kernels.runs import head_rows
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.arcs import REACH
-from udpipe_swap.model.heads.relations import head_rows
 
 _SURE = 12.0
 FIRST_SIGNS = 28

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, cached_property
 
+from udpipe_swap.corpus.characters import in_nfc
 from udpipe_swap.model.language_facts import fact, replacements
 
 _EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
@@ -60,9 +61,9 @@ class Orthography:
     def standard(self, text: str) -> str:
         if self.keeps_ascii and text.isascii():
             return text
-        composed = unicodedata.normalize("NFC", text)
+        composed = in_nfc(text)
         respelt, changes = self.variant.subn(self.in_standard, composed)
-        return unicodedata.normalize("NFC", respelt) if changes else composed
+        return in_nfc(respelt) if changes else composed
 
     def merged(self, standard: str) -> str:
         if standard.isascii():
@@ -98,6 +99,10 @@ def plain(form: str, language: str) -> str:
     return Orthography.of(language).plain(form)
 
 
+def as_standard(forms: list[str], language: str) -> list[str]:
+    return all_respelt(forms, Orthography.of(language).standard)
+
+
 def as_read(forms: list[str], language: str) -> list[str]:
     return all_respelt(forms, Orthography.of(language).plain)
 
@@ -117,6 +122,10 @@ def lower(form: str, language: str) -> str:
 def upper(form: str, language: str) -> str:
     own = _cases(language)[1]
     return (form.translate(own) if own else form).upper()
+
+
+def has_emoji(text: str) -> bool:
+    return not text.isascii() and _EMOJI.search(text) is not None
 
 
 def is_emoji(form: str) -> bool:

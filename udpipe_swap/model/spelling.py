@@ -10,11 +10,13 @@ from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.kernels.numbering import (
     Numbering,
     fingerprints,
+    picked,
     slice_fingerprints,
     slices,
 )
+from udpipe_swap.kernels.runs import side_by_side
 from udpipe_swap.model.layers import Layers, Size
-from udpipe_swap.model.orthography import Orthography, all_respelt, is_emoji
+from udpipe_swap.model.orthography import Orthography, has_emoji, is_emoji
 from udpipe_swap.model.shape import Shape
 
 WINDOW = 3
@@ -33,8 +35,7 @@ class Table:
 
     def pooled(self, keys: Array) -> Array:
         """One activation vector for each row of keys."""
-        totals = features.pool(self.levels, self.steps, self.index.rows(keys))
-        return activations(np.tanh(totals, out=totals))
+        return self.index.pooled(keys, self.levels, self.steps)
 
 
 class Speller:
@@ -63,15 +64,12 @@ class Speller:
         words, pieces, characters = features.spell(forms)
         blocks = [self.words.pooled(words[:, None]), self.pieces.pooled(pieces)]
         if self.has_characters:
-            read = self._read_through if self.has_lstm else self._convolve
-            blocks.append(read(self.character_index.rows(characters)))
-        return np.hstack(blocks), words
+            blocks.append(self.by_characters(self.character_index.rows(characters)))
+        return side_by_side(len(forms), [(block, None) for block in blocks]), words
 
-    def _convolve(self, rows: Array) -> Array:
-        windows, counts = features.character_windows(self.characters, rows, WINDOW)
-        return features.run_maxima(self.filters.tanh(windows), counts)
-
-    def _read_through(self, rows: Array) -> Array:
+    def by_characters(self, rows: Array) -> Array:
+        if not self.has_lstm:
+            return self.filters.convolve(self.characters, rows)
         offsets = offsets_of((rows > 0).sum(axis=1))
         states = self.lstm(self.characters.take(rows[rows > 0], axis=0), offsets)
         forwards, backwards = np.hsplit(states, 2)
@@ -81,10 +79,6 @@ class Speller:
         """Those that have a vector of their own."""
         rows = self.character_index.rows(features.spell(letters)[2][:, 1])
         return set(compress(letters, rows > 1))
-
-    def edges(self, forms: list[str]) -> Array:
-        rows = features.edge_characters(self.character_index.rows(features.spell(forms)[2]))
-        return self.characters.take(rows, axis=0).reshape(len(forms), -1)
 
 
 class TypeCache:
@@ -102,7 +96,7 @@ class TypeCache:
 
     def _allocate(self, types: int) -> None:
         self.vectors = np.empty((types, self.speller.width), np.uint8)
-        self.keys = np.empty(types, np.uint32)
+        self.keys, self.fingerprints = np.empty(types, np.uint32), np.empty(types, np.uint64)
         self.is_emoji = np.zeros(types, bool)
 
     def make_room(self, words: int) -> bool:
@@ -119,24 +113,27 @@ class TypeCache:
 
     def number(self, forms: list[str]) -> Array:
         """Each form's row of `vectors`. Call `make_room` first."""
-        numbers, firsts = self.numbers(fingerprints(forms))
-        self._add([forms[place] for place in firsts.tolist()])
+        numbers, firsts = self.numbers(keys := fingerprints(forms))
+        if len(firsts):
+            self.fingerprints[len(self.forms) : len(self.numbers)] = keys.take(firsts)
+            self._add(picked(forms, firsts))
         return numbers
 
     def number_slices(self, text: str, starts: Array, ends: Array) -> Array:
         numbers, firsts = self.numbers(slice_fingerprints(text, starts, ends))
-        self._add(slices(text, starts[firsts], ends[firsts]))
+        if len(firsts):
+            self._add(slices(text, starts[firsts], ends[firsts]))
         return numbers
 
     def _add(self, forms: list[str]) -> None:
-        if not forms:
-            return
-        self.characters += sum(map(len, forms))
-        rows = slice(len(self.forms), len(self.numbers))
-        forms = all_respelt(forms, self.orthography.standard)
-        self.forms += forms
-        forms = all_respelt(forms, self.orthography.merged)
-        if self.knows_emoji:
+        rows, written = slice(len(self.forms), len(self.numbers)), "\n".join(forms)
+        self.characters += len(written)
+        standard = self.orthography.standard(written)
+        self.forms += (forms := forms if standard == written else standard.split("\n"))
+        merged = self.orthography.merged(standard)
+        forms = forms if merged == standard else merged.split("\n")
+        self.is_emoji[rows] = False
+        if self.knows_emoji and has_emoji(merged):
             self.is_emoji[rows] = flags = list(map(is_emoji, forms))
             forms = ["😊" if flag else form for form, flag in zip(forms, flags, strict=True)]
         self.vectors[rows], self.keys[rows] = self.speller(forms)

@@ -61,7 +61,7 @@ class PackAnalyser(Analyser):
         self.pack_manifest = models.pack.folder / MANIFEST
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "steps"}
+        return {n: value for n, value in vars(self).items() if n not in ("steps", "_segmenters")}
 
     def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
         batch = [Analysis(p, [] if isinstance(p.content, Passage) else p.content) for p in pieces]
@@ -76,6 +76,15 @@ class PackAnalyser(Analyser):
         return self
 
     def segmenter(self, input_format: str) -> Segmenter:
+        if input_format not in self._segmenters:
+            self._segmenters[input_format] = self._new_segmenter(input_format)
+        return self._segmenters[input_format]
+
+    @cached_property
+    def _segmenters(self) -> dict[str, Segmenter]:
+        return {}
+
+    def _new_segmenter(self, input_format: str) -> Segmenter:
         options, models = self.options, self.models
         lines = "end" if options.split_at_newlines else "flow"
         return Segmenter(

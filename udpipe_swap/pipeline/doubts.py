@@ -8,9 +8,9 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of
 from udpipe_swap.kernels.arrays import Array, as_objects, log_softmax
+from udpipe_swap.kernels.runs import head_rows
 from udpipe_swap.model.annotator import BATCH_WORDS, Annotator, Request
 from udpipe_swap.model.heads.arcs import REACH
-from udpipe_swap.model.heads.relations import head_rows
 from udpipe_swap.pipeline.pieces import grouped
 
 # The surprise, in nats, at which a disputed word's doubt is halfway from 50 to 100 percent.
@@ -52,7 +52,7 @@ def by_model(sentences: Iterable[Sentence], annotator: Annotator) -> Iterator[Do
         tree = annotator.parse(batch)
         annotator.fill_in(proposals, batch, tree, Request(confidence=True))
         heads, upos = np.array(column_of(group, "heads")), as_objects(column_of(group, "upos"))
-        heads = np.where(heads == NO_HEAD, tree.heads, heads)
+        heads = np.where(heads == NO_HEAD, tree.heads, heads).astype(np.int32)
         relations, words = _universal(column_of(group, "deprels")), np.arange(len(heads))
         steps = np.where(heads == 0, 0, head_rows(batch.offsets, heads) - words)
         arcs = np.where(

@@ -114,7 +114,9 @@ class Tally:
         return self._listed(lambda verdict: verdict.language)[1]
 
     def report(self, warn: Callable[[str], object]) -> None:
-        count, listed = self._listed(lambda verdict: verdict.unsupported)
+        count, listed = (
+            self._listed(lambda verdict: verdict.unsupported) if self.counts else (0, "")
+        )
         if count:
             texts = "1 text is" if count == 1 else f"{count:,} texts are"
             warn(

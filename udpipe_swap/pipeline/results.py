@@ -1,11 +1,12 @@
 """Putting analysed pieces in a row: numbering their sentences, and warning once of each thing."""
 
 import logging
-import secrets
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from udpipe_swap.corpus.characters import as_id
+from udpipe_swap.corpus.conllu_writer import conllu_bytes
 from udpipe_swap.corpus.formats.registry import WRITERS
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
@@ -36,7 +37,7 @@ def process(
             return [process(analyser, [piece], output_format)[0] for piece in pieces]
         pieces[0].error, analysed = error, [[]]
     # No input can hold a mark that is drawn after it was read.
-    mark = secrets.token_hex(8)
+    mark = os.urandom(8).hex()
     return [_result(*pair, mark, output_format) for pair in zip(pieces, analysed, strict=True)]
 
 
@@ -58,7 +59,10 @@ def _result(
     piece.content = []
     if output_format not in WRITERS:
         return Result(piece, sentences, [], mark)
-    output = "".join(map(WRITERS[str(output_format)], sentences)).encode()
+    if output_format == "conllu":
+        output = conllu_bytes(sentences)
+    else:
+        output = "".join(map(WRITERS[str(output_format)], sentences)).encode()
     return Result(piece, [], output.split(mark.encode()), mark)
 
 

@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.tokenization.labels import cut, make_token
 from udpipe_swap.tokenization.languages import Language
-from udpipe_swap.tokenization.patterns import MarkPattern
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
-from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, TOKEN_END, cut, make_token
+from udpipe_swap.tokenization.scanning import MarkPattern
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, TOKEN_END
 
 _LETTER = r"[^\W\d_]"
 # A stop, and either the mark that touches it or the next word.
@@ -30,11 +31,14 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
         stop = match.start()
         before = text[max(stop - _LONGEST_WORD, 0) : stop].rpartition(" ")[2]
         word = before.lstrip(_OPENING)
+        start = stop - len(word)
+        kind = _kind(word, scan.lettered[start:stop], language)
+        is_plain = kind == "other" and len(word) > 1 and not (has_danda or word[-1].isdigit())
+        if is_plain and labels.item(stop - 1) & TOKEN_END:
+            continue
         is_last = not match[1] and (not match[2] or scan.gaps[stop + 1] == PARAGRAPH_BREAK)
         following = "" if is_last else match[1] or match[2]
         opens = language.is_opener(following) and not match[3]
-        start = stop - len(word)
-        kind = _kind(word, scan.lettered[start:stop], language)
         if len(word) == 1 and (half := _half_of_pair(scan.lettered, start)):
             kind = half
         elif word[-1:].isdigit() and following.istitle() and not has_ordinals:
@@ -82,21 +86,21 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
                 labels[stop] = BOTH_ENDS
 
 
-@lru_cache(maxsize=4096)
 def _kind(word: str, lettered: str, language: Language) -> str:
-    if not _WORD.fullmatch(lettered):
+    if not (lettered.isalpha() or _WORD.fullmatch(lettered)):
         return "number" if word.isdigit() and len(word) < 4 else "other"
     if len(word) == 1 and word.isupper():
         return "initial"
     lower = word.lower()
     is_listed = lower in language.abbreviations
-    if lower in language.titles or {word, word.title() * word.isupper()} & language.titles:
+    titles = language.titles
+    if lower in titles or word in titles or (word.isupper() and word.title() in titles):
         return "title or last" if is_listed else "title"
     if lower in language.also_words or (is_listed and word.isupper() and "." not in word):
         return "also word"
-    if is_listed or _DOTTED.fullmatch(lettered):
+    if is_listed or ("." in word and _DOTTED.fullmatch(lettered)):
         return "abbreviation"
-    return "no vowel" if _NO_VOWEL.fullmatch(word) else "other"
+    return "no vowel" if word != lower and _NO_VOWEL.fullmatch(word) else "other"
 
 
 def _half_of_pair(text: str, start: int) -> str:
@@ -169,7 +173,7 @@ def _spellings(entries: tuple[str, ...]) -> tuple[set[str], list[int]]:
 def keep_listed(scan: Scan, labels: Array, entries: tuple[str, ...]) -> None:
     """A user's abbreviation keeps its full stop, and ends no sentence."""
     text, (spellings, sizes) = scan.text, _spellings(entries)
-    for stop in scan.places_of("."):
+    for stop in scan.marks.find("."):
         for start in (stop - size for size in sizes if size <= stop):
             if text[start:stop] in spellings and not scan.lettered[start - 1 : start].isalnum():
                 for part in re.finditer(r"\S+", text[start : stop + 1]):

@@ -2,10 +2,9 @@
 
 import re
 
-import numpy as np
-
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.scan import DIGIT, LETTER, UNSPACED, Scan
+from udpipe_swap.tokenization.scan import UNSPACED, Scan
+from udpipe_swap.tokenization.scanning import MarkPattern
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, TOKEN_END
 
 # Endings that are also common words (.de, .it, .no) need a path after them, or www before.
@@ -23,16 +22,14 @@ _RUNS_ON = rf"\u0e00-\u0eff{UNSPACED}\uac00-\ud7a3"
 # Between spaces, they may spell a part of its path. That begins after a mark, and is no particle.
 _STARTS_ADDRESS = r"\W?(?:[a-z]+://|www\.)"
 _NEXT_WORD = rf"[A-Za-z0-9][{_RUNS_ON}]|/[\u3041-\u3096]|[\u3001-\u303f\uff00-\uffef]"
+_CLUE = MarkPattern(".:", r"\.[^\W_]|:/", is_glued=True)
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 _TRAILING = ".,;:!?'’…*،؛؟।۔"
 
 
 def addresses(scan: Scan) -> list[tuple[int, int]]:
-    codes, after = scan.codes[:-1], scan.kinds[1:]
-    is_clue = (codes == ord(".")) & ((after == LETTER) | (after == DIGIT))
-    is_clue |= (codes == ord(":")) & (scan.codes[1:] == ord("/"))
     spans = []
-    for word in scan.words_at(np.flatnonzero(is_clue)):
+    for word in scan.words_at([clue.start() for clue in _CLUE(scan)]):
         for start, end in _stretches(scan.text, *word):
             for match in re.compile(_ADDRESS).finditer(scan.lettered[start:end]):
                 first = start + match.start()

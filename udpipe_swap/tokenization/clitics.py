@@ -6,9 +6,11 @@ from functools import cache, cached_property
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.language_facts import fact, replacements
 from udpipe_swap.tokenization.divisions import lookup_key
-from udpipe_swap.tokenization.patterns import MarkPattern, any_of
+from udpipe_swap.tokenization.labels import cut, make_token
+from udpipe_swap.tokenization.languages import any_of
 from udpipe_swap.tokenization.scan import Scan
-from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division, cut, make_token
+from udpipe_swap.tokenization.scanning import MarkPattern
+from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division
 
 _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")

@@ -1,6 +1,6 @@
 """How tokens divide: as the treebank had them, as verbs with clitics, or by the best affixes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,6 @@ from udpipe_swap.tokenization.word_list import word_keys
 _MARGINS = np.array([-np.inf, -7, -4, -2, -0.7, 0.7, 2, 4, 7])
 # Or the token is in the table; or it is a verb with clitics, unless it is a name; or surely so.
 LISTED, SURE_UNLESS_NAME, SURE, VERDICTS = range(len(_MARGINS) + 1, len(_MARGINS) + 5)
-_CACHED_DIVISIONS = 40_000
 
 
 def lookup_key(text: str) -> str:
@@ -55,7 +54,6 @@ class Divisions:
     affixes: Affixes
     enclitics: Enclitics
     floor: float
-    _known: dict[str, Division | None] = field(default_factory=dict)
 
     @cached_property
     def _edges(self) -> tuple[set[str], set[str]]:
@@ -83,13 +81,6 @@ class Divisions:
         return verdicts
 
     def __call__(self, forms: list[str]) -> list[Division | None]:
-        if len(self._known) > _CACHED_DIVISIONS:
-            self._known = {}
-        if new := [form for form in forms if form not in self._known]:
-            self._known.update(zip(new, self._divide(new), strict=True))
-        return [self._known[form] for form in forms]
-
-    def _divide(self, forms: list[str]) -> list[Division | None]:
         keys = all_respelt(forms, lookup_key)
         found = {
             key: Division(analysis.parts, self.enclitics.grammar.is_multiword)

@@ -10,17 +10,17 @@ from udpipe_swap.tokenization.addresses import addresses, end_sentence_after
 from udpipe_swap.tokenization.clitics import Clitics
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.marks import keep_numbers, settle_marks, whole_names
-from udpipe_swap.tokenization.patterns import MarkPattern
-from udpipe_swap.tokenization.scan import DIGIT, LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
+from udpipe_swap.tokenization.scan import LINE_BREAK, PARAGRAPH_BREAK, PICTURE, Scan
+from udpipe_swap.tokenization.scanning import MarkPattern
 from udpipe_swap.tokenization.sentence_ends import settle_sentence_ends
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
 _BULLETS = "•‣◦▪"
-_QUOTED_END = MarkPattern(".,!?", r".[”’»\"](?= (.)|$)")
+_QUOTED_END = MarkPattern(".,!?", r".[”’»\"](?= (.)|$)", before='”’»"')
 # French sets a space before its closing mark.
-_END_INSIDE_QUOTES = MarkPattern(".!?", r".(?:”| ?»)(?= (.)|$)")
+_END_INSIDE_QUOTES = MarkPattern(".!?", r".(?:”| ?»)(?= (.)|$)", before="”»")
 _QUOTATION_MARKS = "“”„«»"
 # With a space inside, they are not part of a word, as they may be in "(s)he".
 _BRACKETS = MarkPattern("(", r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
@@ -41,7 +41,7 @@ def guard(
 
     `abbreviations` are the user's.
     """
-    labels[scan.is_space] = 0
+    labels[scan.spaces] = 0
     _part_pictures(scan, labels)
     _part_enclosing_marks(scan, labels)
     _close_quotations(scan, labels)
@@ -59,25 +59,20 @@ def guard(
     if abbreviations:
         keep_listed(scan, labels, abbreviations)
     labels[scan.spaces] = 0
-    _keep_graphemes(scan, labels)
+    if scan.has_flags:
+        _keep_graphemes(scan, labels)
 
-    for start in _line_starts(scan):
-        _keep_line_going(scan, labels, start)
-    labels[scan.places_of(_BULLETS)] &= GOES_ON
+    breaks = (scan.gaps >= LINE_BREAK).nonzero()[0]
+    for start in (0, *(breaks + 1).tolist()):
+        if scan.text[start] in "0123456789–—":
+            _keep_line_going(scan, labels, start)
+    if bullets := scan.marks.find(_BULLETS):
+        labels[bullets] &= GOES_ON
     if lines == "only":
         labels &= GOES_ON
-    breaks = np.flatnonzero(scan.gaps >= LINE_BREAK)
-    if lines == "flow":
-        breaks = _deliberate_breaks(scan, breaks)
-    labels[breaks - 1] |= BOTH_ENDS
+    if len(breaks):
+        labels[(_deliberate_breaks(scan, breaks) if lines == "flow" else breaks) - 1] |= BOTH_ENDS
     labels[-1] |= BOTH_ENDS
-
-
-def _line_starts(scan: Scan) -> list[int]:
-    """Of the lines that begin with a digit or a dash."""
-    starts = np.append(0, np.flatnonzero(scan.gaps >= LINE_BREAK) + 1)
-    is_dash = (scan.codes[starts] == ord("–")) | (scan.codes[starts] == ord("—"))
-    return list(starts[(scan.kinds[starts] == DIGIT) | is_dash].tolist())
 
 
 def _keep_line_going(scan: Scan, labels: Array, start: int) -> None:
@@ -109,7 +104,7 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
 def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
     """Many treebanks have no typographic quotes, and some hardly a bracket."""
     text = scan.lettered
-    for place in scan.places_of(_QUOTATION_MARKS):
+    for place in scan.marks.find(_QUOTATION_MARKS):
         before, after = text[place - 1 : place], text[place + 1 : place + 2]
         if before.isalnum() and not after.isalnum():
             labels[place - 1 : place + 1] |= TOKEN_END
@@ -125,10 +120,9 @@ def _part_enclosing_marks(scan: Scan, labels: Array) -> None:
 
 def _part_pictures(scan: Scan, labels: Array) -> None:
     """Treebanks hold few emoji, so their tokenizers cannot know that one is not part of a word."""
-    is_picture = scan.kinds == PICTURE
-    if is_picture.any():
+    if scan.has_pictures:
         starts, ends = scan.atoms()
-        pictures = is_picture[starts]
+        pictures = scan.kinds[starts] == PICTURE
         labels[ends[:-1][pictures[:-1] != pictures[1:]] - 1] |= TOKEN_END
 
 
@@ -146,6 +140,8 @@ def _keep_graphemes(scan: Scan, labels: Array) -> None:
 def _deliberate_breaks(scan: Scan, breaks: Array) -> Array:
     """Paragraph breaks, and the line breaks after a heading or before an item of a list."""
     is_paragraph = scan.gaps[breaks] == PARAGRAPH_BREAK
+    if is_paragraph.all():
+        return breaks
     edges = np.concatenate([[-1], breaks, [len(scan.text)]])
     widths = np.diff(edges) - 1
     chosen, paragraphs = is_paragraph.copy(), np.append(0, is_paragraph.cumsum())

@@ -1,5 +1,6 @@
 """What the rules know of a language: its word lists, and its facts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,6 +11,12 @@ from udpipe_swap.model.orthography import plain
 _WORD_LISTS = Path(__file__).with_name("word_lists.tsv")
 _plain = lru_cache(4096)(plain)
 _SAME_LISTS = {"no": "nb"}
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for the longest of them that fits, with either apostrophe; empty for no words."""
+    longest_first = "|".join(sorted(words, key=len, reverse=True)).replace("'", "['’]")
+    return longest_first and f"(?:{longest_first})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,18 @@
 """Tokens that are known by their shape: marks that stand alone, and names that stay whole."""
 
 import re
-
-import numpy as np
+from functools import cache
 
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.tokenization.labels import cut, make_token
 from udpipe_swap.tokenization.languages import Language
-from udpipe_swap.tokenization.patterns import MarkPattern
-from udpipe_swap.tokenization.scan import DIGIT, PICTURE, Scan
-from udpipe_swap.tokenization.tokenizer import GOES_ON, cut, make_token
+from udpipe_swap.tokenization.scan import PICTURE, Scan
+from udpipe_swap.tokenization.scanning import MarkPattern
+from udpipe_swap.tokenization.tokenizer import GOES_ON
 
 _ALONE = {
     "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
-    "stop-after-sign": MarkPattern(".", r"\.(?<=[%‰°€$£+#)\]\"”»™®].)(?= |$)"),
+    "stop-after-sign": MarkPattern(".", r"\.(?= |$)", after='%‰°€$£+#)]"”»™®'),
     "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d])"),
     "en-dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
     "percent-sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
@@ -38,8 +38,10 @@ _EXTENSIONS = (
 )
 _IS_EXTENSION = frozenset(f"{_EXTENSIONS} {_EXTENSIONS.upper()}".split()) - {"C", "H"}
 # After one letter, another is an abbreviation's.
-_EXTENSION = MarkPattern(".", r"\.(\w{2,6}|(?<=\w\w\.)\w)\b")
-_PATH_CLUE = MarkPattern("/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])")
+_EXTENSION = MarkPattern(".", r"\.(\w{2,6}|(?<=\w\w\.)\w)\b", is_glued=True)
+_PATH_CLUE = MarkPattern(
+    "/\\.", r".(?:(?<![^ (\"“]\.)(?<=\.)[a-z/]|(?<=[ ~:][/\\])[^\W\d])", is_glued=True
+)
 _FILE = rf"(?:[A-Z]:\\|~/|\.{{0,2}}/|\.)?(?:{_NAME}|-(?<=\w-))+(?:[./\\]{{1}}\.?(?:{_NAME}|-)+)*+/?"
 _HAS_FOLDER = re.compile(r"[A-Z]:\\|~/|\.+/|/\w+/|\.[a-z]{3}")
 _NOTE = r"(?:\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,5}|[a-z]|[a-z]{4,12} [a-z\d]{1,12})\])"
@@ -55,26 +57,28 @@ _FOOTNOTE = MarkPattern(
 
 
 _NUMBER_MARKS = ".,٫٬．，"
-_DIGIT_GROUPS = re.compile(rf"(?:[{_NUMBER_MARKS}]\d+)+")
+_DIGIT_GROUPS = MarkPattern(_NUMBER_MARKS, rf"(?<=\d)(?:[{_NUMBER_MARKS}]\d+)+", is_glued=True)
 # After its first digits: decimals, thousands or lakhs with any decimals, or a version or address.
 _NUMBER = r"[^，]\d+|(?:.\d\d)*(?:.\d{3})+(?:[^，]\d+)?|(?:\.\d+)+"
 
 
 def keep_numbers(scan: Scan, labels: Array) -> None:
     """No sentence ends between digits, and no token does unless they may be a list."""
-    is_digit, end = scan.kinds == DIGIT, 0
-    for place in (np.flatnonzero(is_digit[:-2] & ~is_digit[1:-1] & is_digit[2:]) + 1).tolist():
-        if place >= end and (groups := _DIGIT_GROUPS.match(scan.text, place)):
-            end = groups.end()
-            labels[place - 1 : end - 1] &= 0 if re.fullmatch(_NUMBER, groups[0]) else GOES_ON
+    for groups in _DIGIT_GROUPS(scan):
+        is_number = re.fullmatch(_NUMBER, groups[0])
+        labels[groups.start() - 1 : groups.end() - 1] &= 0 if is_number else GOES_ON
+
+
+@cache
+def _alone_in(language: Language) -> list[MarkPattern]:
+    return [pattern for rule, pattern in _ALONE.items() if language.follows(rule)]
 
 
 def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
     text = scan.lettered
-    for rule, pattern in _ALONE.items():
-        if language.follows(rule):
-            for match in pattern(scan):
-                make_token(labels, *match.span())
+    for pattern in _alone_in(language):
+        for match in pattern(scan):
+            make_token(labels, *match.span())
     for match in _SINGLE_QUOTES(scan) if language.follows("single-quotes") else ():
         if scan.in_one_paragraph(*match.span()):
             cut(labels, match.start() + 1, *match.span(1))
@@ -87,7 +91,7 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
             make_token(labels, start, end)
         if text[start - 1] in ".,;:" and text[start - 2 : start - 1].isalnum():
             cut(labels, start - 1)
-    if (scan.kinds == PICTURE).any():
+    if scan.has_pictures:
         starts, ends = scan.atoms()
         for end in ends[scan.kinds[starts] == PICTURE].tolist():
             cut(labels, end)
@@ -101,7 +105,7 @@ def whole_names(scan: Scan) -> list[tuple[int, int]]:
     spans = [match.span() for match in _TAG(scan)]
     extensions = {match.start() for match in _EXTENSION(scan) if match[1] in _IS_EXTENSION}
     clues = [*extensions, *(match.start() for match in _PATH_CLUE(scan))]
-    for start, end in scan.words_at(np.array(clues, int)):
+    for start, end in scan.words_at(clues):
         for match in re.compile(_FILE).finditer(text, start, end):
             has_folder = (
                 _HAS_FOLDER.match(match[0]) and text[match.start() - 1 : match.start()] in ' ("“'

@@ -9,12 +9,14 @@ from collections.abc import Callable
 import numpy as np
 
 from udpipe_swap.kernels import features
-from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs, windows_over
+from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
 from udpipe_swap.kernels.numbering import slices
+from udpipe_swap.kernels.runs import rows_of_runs, side_by_side, windows_over
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.orthography import all_respelt
 from udpipe_swap.model.spelling import Speller, Table, TypeCache
+from udpipe_swap.tokenization.atom_rows import pair_keys, windows
 from udpipe_swap.tokenization.divisions import SURE, SURE_UNLESS_NAME, VERDICTS
 from udpipe_swap.tokenization.known_words import KnownWords
 from udpipe_swap.tokenization.scan import LINE_BREAK, PARAGRAPH_BREAK, Scan
@@ -26,14 +28,6 @@ _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN, _WINDOWS_A_CALL = 128, 12, 64
 
 # From sequences of atoms, each with the space that follows it, to a row of floats for each atom.
 AtomVectors = Callable[[list[list[str]]], Array]
-
-
-def pair_keys(word_keys: Array, has_space: Array, treebank: Array | int = 0) -> Array:
-    """A key for each atom with the one after it."""
-    following = np.append(word_keys[1:], word_keys[:1])
-    keys: Array = (word_keys * np.uint32(0x9E3779B1) >> 1) + following * np.uint32(31) + has_space
-    keys += np.uint32(7919) * np.asarray(treebank, np.uint32)
-    return np.maximum(keys, 1).astype(np.uint32)
 
 
 def evidence(joined: Array, parted: Array) -> Array:
@@ -58,7 +52,7 @@ def atom_vectors(
 
 def _divide_surely(scan: Scan, ends: Array, verdicts: Array, scores: Array) -> None:
     """The network still says whether such a verb ends its sentence, or a hyphen joins it."""
-    for atom in np.flatnonzero(verdicts >= SURE_UNLESS_NAME).tolist():
+    for atom in (verdicts >= SURE_UNLESS_NAME).nonzero()[0].tolist():
         end, before = ends[atom], ends[atom - 1] if atom else 0
         last = scan.lettered[before - 1 : before]
         # Inside a sentence, a capital shows a name.
@@ -89,7 +83,13 @@ class NativeTokenizer:
         evidence = layers.checked("pairs.evidence", np.uint8, len(self.pairs.keys))
         if evidence.max(initial=0) >= EVIDENCE_KINDS:
             raise ValueError("the tensor pairs.evidence holds an unknown class")
-        self.pair_evidence = np.concatenate([[0, 0], evidence])
+        # The row of `contexts`, by the pair's evidence and by the gap after the atom.
+        self.context_rows = np.array([[0, 1, 1, 1]]) + 2 * np.append([0, 0], evidence)[:, None] * [
+            1,
+            1,
+            1,
+            0,
+        ]
         contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
         verdicts = layers.floats("verdicts", VERDICTS, contexts.shape[1])
         self.heeds_verdicts = verdicts.any() or bool(words.divisions.enclitics.sequences)
@@ -105,54 +105,54 @@ class NativeTokenizer:
     def label(self, scan: Scan) -> Array:
         lasts, scores = self.scores(scan)
         labels = np.zeros(len(scan.text), np.uint8)
-        labels[lasts] = OUTCOMES[scores.argmax(axis=1)]
+        labels[lasts] = OUTCOMES.take(scores.argmax(axis=1))
         return labels
 
     def scores(self, scan: Scan) -> tuple[Array, Array]:
         """Each atom's last character, and its score for each of OUTCOMES."""
         starts, ends = scan.atoms()
         types, verdicts = self._types(scan, starts, ends)
-        keys = self.types.keys[types]
-        gaps = np.append(scan.gaps[ends[:-1]], PARAGRAPH_BREAK)
-        pairs = self.pairs.rows(pair_keys(keys, gaps > 0, self.treebank))
-        contexts = 2 * self.pair_evidence[pairs] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
-        contexts += 2 * EVIDENCE_KINDS * verdicts
+        keys, gaps = self.types.keys.take(types), scan.gaps.take(ends, mode="clip")
+        gaps[-1] = PARAGRAPH_BREAK
+        pairs = self.pairs.rows(pair_keys(keys, gaps, self.treebank))
+        contexts = self.context_rows[pairs, gaps]
+        if verdicts is not None:
+            contexts += 2 * EVIDENCE_KINDS * verdicts
 
-        edges = np.concatenate([[0], np.flatnonzero(gaps == PARAGRAPH_BREAK) + 1])
-        start, first, last, end = windows_over(edges, _WINDOW, _MARGIN).T
-        rows, offsets = rows_of_runs(start, end - start), offsets_of((end - start).tolist())
-        inputs = [
-            self.types.vectors.take(types[rows], axis=0),
-            self.contexts.take(contexts[rows], axis=0),
+        edges = np.concatenate([[0], (gaps == PARAGRAPH_BREAK).nonzero()[0] + 1])
+        rows, offsets, read, following = windows(edges, _WINDOW, _MARGIN)
+        inputs: list[tuple[Array, Array | None]] = [
+            (self.types.vectors, types.take(rows)),
+            (self.contexts, contexts.take(rows)),
         ]
         if self.matches:
-            inputs.append(
-                self.matches.pooled(self.words.match_keys(keys, edges)).take(rows, axis=0)
-            )
+            inputs.append((self.matches.pooled(self.words.match_keys(keys, edges)), rows))
         if self.transformer:
             forms = all_respelt(slices(scan.text, starts, ends), self.words.orthography.merged)
             vectors = atom_vectors(self.transformer, forms, gaps > 0, edges)
             weight, bias = self.projection
-            inputs.append(activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias))[rows])
-        states = np.hstack(inputs)
+            inputs.append(
+                (activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias)), rows)
+            )
+        states = side_by_side(len(rows), inputs)
         for lstm in self.lstms:
             states = lstm(states, offsets)
-        read = rows_of_runs(offsets[:-1] + first - start, last - first)
-        following = read + (gaps < PARAGRAPH_BREAK)
         hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
         scores = self.output.scores(hidden)
-        _divide_surely(scan, ends, verdicts, scores)
+        if verdicts is not None:
+            _divide_surely(scan, ends, verdicts, scores)
         return ends - 1, scores
 
-    def _types(self, scan: Scan, starts: Array, ends: Array) -> tuple[Array, Array]:
+    def _types(self, scan: Scan, starts: Array, ends: Array) -> tuple[Array, Array | None]:
         """Each atom's type, and the verdict on dividing it."""
         self.types.make_room(len(starts))
         known = len(self.types.forms)
         types = self.types.number_slices(scan.text, starts, ends)
         if not self.heeds_verdicts:
-            return types, np.zeros_like(types)
-        new = self.words.divisions.verdicts(self.types.forms[known:])
-        self.type_verdicts = np.append(self.type_verdicts[:known], new)
+            return types, None
+        if new := self.types.forms[known:]:
+            verdicts = self.words.divisions.verdicts(new)
+            self.type_verdicts = np.concatenate([self.type_verdicts[:known], verdicts])
         return types, self.type_verdicts.take(types).astype(np.intp)
 
     def divide(self, forms: list[str]) -> list[Division | None]:

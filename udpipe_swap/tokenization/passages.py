@@ -7,6 +7,7 @@ A very long one is cut at a sentence's end, at places that depend only on its ow
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -29,24 +30,28 @@ _WINDOWS = (1000, 6000, PASSAGE_CHARACTERS)
 _MARGIN = 150
 
 
+@cache
+def _patterns(verbatim: bool, by_line: bool) -> tuple[re.Pattern[str], ...]:
+    gap = r"\s" if verbatim else rf"\s{INVISIBLE}{JOINERS}"
+    vast_gap = f"(?<![{gap}])[{gap}]{{{MAX_GAP_CHARACTERS + 1}}}"
+    # For the reversed text, where the last break comes first and CRLF is LF CR.
+    line_end = r"(?:\n\r?+|\r)"
+    paragraph_end = rf"{line_end}(?:(?![\r\n])[{gap}])*+[\r\n]|\u2029"
+    return tuple(map(re.compile, (f"[^{gap}]", vast_gap, line_end if by_line else paragraph_end)))
+
+
 class _Cutter:
     def __init__(self, segmenter: Segmenter) -> None:
         self.segmenter = segmenter
-        gap = r"\s" if segmenter.verbatim else rf"\s{INVISIBLE}{JOINERS}"
-        self.token = re.compile(f"[^{gap}]")
-        self.vast_gap = re.compile(f"(?<![{gap}])[{gap}]{{{MAX_GAP_CHARACTERS + 1}}}")
-        # For the reversed text, where the last break comes first and CRLF is LF CR.
-        line_end = r"(?:\n\r?+|\r)"
-        paragraph_end = rf"{line_end}(?:(?![\r\n])[{gap}])*+[\r\n]|\u2029"
-        self.last_break = re.compile(line_end if segmenter.lines == "only" else paragraph_end)
+        patterns = _patterns(segmenter.verbatim, segmenter.lines == "only")
+        self.token, self.vast_gap, self.last_break = patterns
 
     def seen(self, text: str) -> str:
         return text if self.segmenter.verbatim else mask_terminal_codes(text)
 
     def find(self, passage: Passage) -> int | None:
         """Where the next passage starts; None until there is more text."""
-        passage = replace(passage, text=self.seen(passage.text))
-        text = passage.text
+        text = self.seen(passage.text)
         if len(text) > MAX_GAP_CHARACTERS and (gap := self.vast_gap.search(text)):
             cause = f"a run of white space is over the limit of {MAX_GAP_CHARACTERS:,} characters"
             line = passage.line + count_lines(text[: gap.start()])
@@ -60,7 +65,7 @@ class _Cutter:
         if len(text) < end:
             return None
         if self.segmenter.lines == "only":
-            return self.after_long_line(passage, first)
+            return self.after_long_line(replace(passage, text=text), first)
         if cut := self.in_paragraph(text, first, end):
             return cut
         after = self.after_last_token(text[:end])
@@ -130,4 +135,5 @@ def cut_passages(blocks: Iterable[str], source: str, segmenter: Segmenter) -> It
                     after, source, rest.offset + cut, rest.line + count_lines(text), is_paragraph
                 )
     if cutter.token.search(cutter.seen(rest.text)):
-        yield replace(rest, is_last=True)
+        rest.is_last = True
+        yield rest

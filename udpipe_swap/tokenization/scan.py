@@ -2,18 +2,16 @@
 
 import re
 import unicodedata
-from functools import cache, cached_property
-from itertools import chain
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, mask_terminal_codes
-from udpipe_swap.kernels.arrays import Array, distinct, runs_of_rows
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.tokenization.scanning import Flag, Kind, Marks, atom_spans, fill_scan, token_spans
 
-# The kinds of character. Letters and digits form runs; the others stand alone.
-_UNSEEN, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = range(7)
-# Flags on a kind: only Unicode's rules say which graphemes it is in; it is a combining mark.
-_CLUSTERS, _COMBINES = 8, 16
+_, GAP, LETTER, DIGIT, SINGLE, PICTURE, _JOINER = map(int, Kind)
+_CLUSTERS, _COMBINES = map(int, Flag)
 # A letter of no case.
 _FOR_COMBINING = np.uint32(ord("ǀ"))
 # What a gap holds.
@@ -22,7 +20,6 @@ SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
 UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
 _WRAP = f"(?s)[\r\n](?<=[{UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{UNSPACED}“”])"
-_LETTER_BLOCKS = np.array([0xE00, 0xF00, 0x3041, 0xA000], np.uint32)
 _PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
@@ -57,21 +54,11 @@ def _kind_table(verbatim: bool) -> Array:
     return np.zeros(0x110000, np.uint8)
 
 
-def _kinds(codes: Array, verbatim: bool) -> Array:
-    table = _kind_table(verbatim)
-    kinds: Array = table.take(codes)
-    if not kinds.all():
-        for code in set(codes[kinds == _UNSEEN].tolist()):
-            table[code] = _kind(chr(code), verbatim)
-        kinds = table.take(codes)
-    for place in np.flatnonzero(kinds == _JOINER | _CLUSTERS).tolist():
-        kinds[place] = GAP if place == 0 or kinds[place - 1] == GAP else SINGLE | _CLUSTERS
-    return kinds
-
-
 def _wraps(text: str) -> list[int]:
     """After a line that is much shorter than the next, such as a heading, the break stays."""
-    places = []
+    places: list[int] = []
+    if text.isascii() or not re.search(_PAUSE, text):
+        return places
     for match in re.finditer(_WRAP, text):
         start, end = match.span()
         before = text[max(start - _WRAPPED_WIDTH, 0) : start].rpartition("\n")[2]
@@ -93,56 +80,42 @@ class Scan:
     script without spaces is left out, and `wraps` has the character after each.
     """
 
+    text: str
+    origin: Array
+    codes: Array
+    kinds: Array
+    # The kinds with their flags.
+    flags: Array
+    gaps: Array
+    is_space: Array
+    spaces: Array
+    wraps: list[int]
+    marks: Marks
+    has_pictures: bool
+    has_flags: bool
+    has_combining: bool
+
     def __init__(self, source: str, verbatim: bool = False, unwraps: bool = False) -> None:
         self.source, seen = source, source if verbatim else mask_terminal_codes(source)
-        self.source_codes = codes = np.frombuffer(seen.encode("utf-32-le"), np.uint32)
-        kinds = _kinds(codes, verbatim)
-        is_gap = kinds == GAP
-        is_kept = ~is_gap
-        is_kept[1:] |= ~is_gap[:-1]
-        wraps = _wraps(seen) if unwraps and codes.max(initial=0) >= ord(UNSPACED[0]) else []
-        is_kept[wraps] = False
-        origin = np.flatnonzero(is_kept)
-        self.wraps = origin.searchsorted(wraps)
-        self.origin = origin = origin[:-1] if len(origin) and is_gap[origin[-1]] else origin
-        self.kinds = kinds.take(origin)
-        self.is_space = self.kinds == GAP
-        self.codes = np.where(self.is_space, np.uint32(ord(" ")), codes.take(origin))
-        self.text = self.codes.tobytes().decode("utf-32-le")
-        self._flags = self.kinds
-        self.kinds = self.kinds & _CLUSTERS - 1
-        self.gaps = self._gaps(codes)
-
-    def _gaps(self, codes: Array) -> Array:
-        gaps = self.is_space.astype(np.uint8)
-        ends = np.flatnonzero((codes == 10) | (codes == 13) | (codes == 0x2029))
-        is_crlf = (codes[ends] == 13) & (codes.take(ends + 1, mode="clip") == 10)
-        spaces = runs_of_rows(self.origin, ends[~is_crlf])
-        weights = np.where(codes[ends[~is_crlf]] == 0x2029, 2, 1)
-        inside = (spaces >= 0) & (spaces < len(gaps) - 1)
-        inside[inside] = self.is_space[spaces[inside]]
-        firsts = np.flatnonzero(np.diff(spaces[inside], prepend=-1))
-        spaces = spaces[inside][firsts]
-        if len(spaces):
-            gaps[spaces] += np.add.reduceat(weights[inside], firsts).clip(max=2).astype(np.uint8)
-        return np.asarray(gaps)
+        wraps = _wraps(seen) if unwraps else []
+        fill_scan(self, seen, _kind_table(verbatim), partial(_kind, verbatim=verbatim), wraps)
 
     @cached_property
     def lettered(self) -> str:
         """`text` with a letter for each combining mark, which `\\w` and `isalpha` would stop at."""
-        if self._flags.max(initial=0) < _COMBINES:
+        if not self.has_combining:
             return self.text
-        codes = np.where(self._flags >= _COMBINES, _FOR_COMBINING, self.codes)
+        codes = np.where(self.flags >= _COMBINES, _FOR_COMBINING, self.codes)
         return codes.tobytes().decode("utf-32-le")
 
     @cached_property
     def is_inside_grapheme(self) -> Array:
         """Whether the next character belongs to the same grapheme."""
         inside = np.zeros(len(self.text), bool)
-        if self._flags.max(initial=0) < _CLUSTERS:
+        if not self.has_flags:
             return inside
-        inside[:-1] = (self._flags[1:] & _COMBINES + _CLUSTERS == _COMBINES) & ~self.is_space[:-1]
-        if len(marks := np.flatnonzero(self._flags & _CLUSTERS)):
+        inside[:-1] = (self.flags[1:] & _COMBINES + _CLUSTERS == _COMBINES) & ~self.is_space[:-1]
+        if marks := np.flatnonzero(self.flags & _CLUSTERS).tolist():
             import regex
 
             for start, end in self.words_at(marks):
@@ -156,44 +129,23 @@ class Scan:
                     inside[place] = True
         return inside
 
-    @cached_property
-    def spaces(self) -> Array:
-        return np.flatnonzero(self.is_space)
-
-    @cached_property
-    def _marks(self) -> dict[int, Array]:
-        """Places by code, but for those in the blocks of Thai, kana and Han."""
-        places = np.flatnonzero(self.kinds >= SINGLE)
-        blocks = _LETTER_BLOCKS.searchsorted(self.codes[places], "right")
-        places = places[blocks % 2 == 0]
-        places = places[self.codes[places].argsort(kind="stable")]
-        codes = self.codes[places]
-        firsts = np.flatnonzero(np.diff(codes, prepend=-1))
-        return dict(zip(codes[firsts].tolist(), np.split(places, firsts[1:]), strict=False))
-
-    def places_of(self, marks: str) -> list[int]:
-        """In order. Letters and digits are not found."""
-        found = [self._marks[code].tolist() for code in map(ord, marks) if code in self._marks]
-        return sorted(chain(*found))
-
     def in_one_paragraph(self, start: int, end: int) -> bool:
         return PARAGRAPH_BREAK not in self.gaps[start:end].tobytes()
 
-    def words_at(self, places: Array) -> list[tuple[int, int]]:
+    def words_at(self, places: list[int]) -> list[tuple[int, int]]:
         """The stretches between spaces that hold these characters."""
-        edges = np.concatenate([[-1], self.spaces, [len(self.text)]])
-        after = distinct(np.searchsorted(edges, places))
-        return list(zip((edges[after - 1] + 1).tolist(), edges[after].tolist(), strict=True))
+        words, end = [], 0
+        for place in sorted(places):
+            if place >= end:
+                start, end = self.text.rfind(" ", end, place) + 1, self.text.find(" ", place)
+                words.append((start, end := end if end >= 0 else len(self.text)))
+        return words
 
     def atoms(self) -> tuple[Array, Array]:
         """The starts and ends of the runs of letters, runs of digits and other graphemes."""
-        kinds = self.kinds
-        is_last = np.ones(len(kinds), bool)
-        is_last[:-1] = (kinds[:-1] != kinds[1:]) | (kinds[:-1] >= SINGLE)
-        return self.spans(np.flatnonzero(is_last & ~self.is_inside_grapheme & ~self.is_space))
+        is_inside = self.is_inside_grapheme.view(np.uint8) if self.has_flags else None
+        return atom_spans(self.kinds, is_inside)
 
-    def spans(self, lasts: Array) -> tuple[Array, Array]:
-        """The starts and ends of the stretches that end with these characters, less any space."""
-        starts = np.zeros_like(lasts)
-        starts[1:] = lasts[:-1] + 1
-        return starts + self.is_space[starts], lasts + 1
+    def tokens(self, labels: Array) -> tuple[Array, Array]:
+        """The starts and ends of the stretches that `labels` end, less any space."""
+        return token_spans(self.kinds, labels)

@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.languages import Language
+from udpipe_swap.tokenization.labels import cut, end_sentence
+from udpipe_swap.tokenization.languages import Language, any_of
 from udpipe_swap.tokenization.marks import FOOTNOTE
-from udpipe_swap.tokenization.patterns import MarkPattern, any_of
 from udpipe_swap.tokenization.scan import PICTURE, Scan
-from udpipe_swap.tokenization.tokenizer import GOES_ON, SENTENCE_END, TOKEN_END, cut, end_sentence
+from udpipe_swap.tokenization.scanning import MarkPattern
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
 # Marks that do nothing but end a sentence.
 _TERMINALS = "。？！।॥؟۔።፧։။។"
@@ -19,8 +20,12 @@ _TERMINAL = MarkPattern(
 )
 _NEXT = r"(?= [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?))"
 _PLAIN_END = MarkPattern(".?!", rf".(?<![.?!].)(?<=\S.)[?!]*([\"”’»']?){_NEXT}")
-_NOTED_END = MarkPattern(".?!", rf".[\"”’»]?(?:{FOOTNOTE}+|(?<=[a-z]{{4}}\.)(\d\d?))(?= (.)|$)")
-_QUOTED_QUESTION = MarkPattern("?!", r".(?: ?[\"”“’'»«](?: ?[–—-])?| [–—]) (?=(.))")
+_NOTED_END = MarkPattern(
+    ".?!", rf".[\"”’»]?(?:{FOOTNOTE}+|(?<=[a-z]{{4}}\.)(\d\d?))(?= (.)|$)", is_glued=True
+)
+_QUOTED_QUESTION = MarkPattern(
+    "?!", r".(?: ?[\"”“’'»«](?: ?[–—-])?| [–—]) (?=(.))", before="\"”“’'»«–—"
+)
 
 
 @cache
@@ -44,7 +49,8 @@ def _names_speaker(scan: Scan, start: int, language: Language) -> bool:
 def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
     for match in _PLAIN_END(scan):
         start, end = match.span()
-        if not match[3] and labels[start - 1] and language.is_opener(match[2]):
+        is_settled = end - start == 1 and labels.item(start) == BOTH_ENDS
+        if not (is_settled or match[3]) and labels[start - 1] and language.is_opener(match[2]):
             if match[1]:
                 cut(labels, end - 1)
             end_sentence(labels, start, end)
@@ -80,7 +86,7 @@ def _end_at_terminals(scan: Scan, labels: Array, language: Language) -> None:
 
 def _keep_emoji(scan: Scan, labels: Array) -> None:
     """Emoji after a sentence's last mark belong to it."""
-    if not (scan.kinds == PICTURE).any():
+    if not scan.has_pictures:
         return
     starts, ends = scan.atoms()
     for atom in np.flatnonzero(scan.kinds[starts[1:]] == PICTURE).tolist():

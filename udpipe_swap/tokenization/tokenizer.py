@@ -1,4 +1,4 @@
-"""What the tokenizers have in common, and the edits that rules make to their flags."""
+"""What the tokenizers have in common."""
 
 from typing import NamedTuple, Protocol
 
@@ -31,23 +31,3 @@ class Tokenizer(Protocol):
 
     def divide(self, forms: list[str]) -> list[Division | None]:
         """The parts of tokens that were flagged as divisible."""
-
-
-def cut(labels: Array, *places: int) -> None:
-    """A token starts at each place."""
-    for place in places:
-        if place:
-            labels[place - 1] |= TOKEN_END
-
-
-def make_token(labels: Array, start: int, end: int) -> None:
-    """If a sentence ended with it, one still does."""
-    labels[start : end - 1] = 0
-    labels[end - 1] = TOKEN_END | labels[end - 1] & SENTENCE_END
-    cut(labels, start)
-
-
-def end_sentence(labels: Array, start: int, end: int) -> None:
-    """A sentence ends with these closing marks, and not among them."""
-    labels[start:end] &= GOES_ON
-    labels[end - 1] |= BOTH_ENDS

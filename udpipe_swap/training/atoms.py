@@ -12,8 +12,9 @@ import numpy as np
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE, paragraphs, with_attached_punctuation
-from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.numbering import slices
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.orthography import Orthography, all_respelt
 from udpipe_swap.tokenization import native
 from udpipe_swap.tokenization.divisions import lookup_key

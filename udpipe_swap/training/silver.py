@@ -9,14 +9,8 @@ from safetensors.numpy import load_file, save
 
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.kernels.arrays import (
-    Array,
-    Tensors,
-    batches_by_length,
-    log_softmax,
-    offsets_of,
-    rows_of_runs,
-)
+from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length, log_softmax, offsets_of
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.arcs import REACH

@@ -1,3 +1,4 @@
+from udpipe_swap.kernels.int8 cimport Kernels
 from udpipe_swap.transitions.machine cimport Machine
 from udpipe_swap.transitions.system cimport State, System
 
@@ -13,6 +14,7 @@ cdef class MoveScorer:
     cdef float[::1] hidden
     cdef int slots, activation
     cdef float lookahead
+    cdef const Kernels *kernels
     cdef Machine machine_for(self, System system, offsets, heads)
     cdef void find_rows(self, const State *state, int start, int view, int *rows) noexcept nogil
     cdef void prefetch(self, int word) noexcept nogil

@@ -4,6 +4,8 @@ from libc.math cimport tanhf
 
 import numpy as np
 
+from udpipe_swap.kernels.int8 cimport chosen_kernels
+from udpipe_swap.kernels.runs cimport longest_run
 from udpipe_swap.transitions.system cimport (
     CHILDREN, LEFTMOST, MAX_KINDS, RIGHTMOST, UNSET, Beliefs, stacked,
 )
@@ -47,21 +49,18 @@ cdef class MoveScorer:
             or (chances is not None and (len(chances) != len(words) or chances.shape[1] % 2 == 0))
         ):
             raise ValueError("the move scorer's weights do not fit each other")
-        self.hidden = np.empty(weight.shape[1], np.float32)
+        self.hidden, self.kernels = np.empty(weight.shape[1], np.float32), chosen_kernels()
 
     cdef Machine machine_for(self, System system, offsets, heads):
         """One with room for any of the sentences, once they and any `heads` are found to fit."""
-        lengths = np.diff(offsets)
-        if (
-            offsets[0] != 0 or offsets[len(lengths)] != self.words.shape[0] or lengths.min() < 1
-            or self.weight.shape[0] != system.kinds
-        ):
-            raise ValueError("the scorer does not fit the sentences or the system")
-        if heads is not None and (
-            len(heads) != lengths.sum() or (np.asarray(heads) > np.repeat(lengths, lengths)).any()
-        ):
-            raise ValueError("a head is outside its sentence")
-        return Machine(system, lengths.max())
+        cdef int longest = longest_run(offsets, self.words.shape[0])
+        if self.weight.shape[0] != system.kinds:
+            raise ValueError("the scorer does not fit the system")
+        if heads is not None:
+            lengths = np.diff(offsets)
+            if len(heads) != lengths.sum() or (np.asarray(heads) > np.repeat(lengths, lengths)).any():
+                raise ValueError("a head is outside its sentence")
+        return Machine(system, longest)
 
     cdef void find_rows(self, const State *state, int start, int view, int *rows) noexcept nogil:
         """Each slot's row of `words`, with `view` words off the stack. Placeholders come last."""
@@ -97,6 +96,9 @@ cdef class MoveScorer:
                 parts[slot] = &self.words[rows[slot], slot * size]
             else:
                 parts[slot] = &self.placeholders[rows[slot] - self.words.shape[0], slot * size]
+        if self.activation == RELU:
+            self.kernels.rectified_sum(parts, self.slots, size, hidden)
+            return
         if self.activation == PRODUCT:
             for unit in range(size):
                 hidden[unit] = parts[S0][unit] * parts[B0][unit] + parts[S0][unit] + parts[B0][unit]
@@ -106,10 +108,7 @@ cdef class MoveScorer:
         for slot in range(B1, self.slots):
             for unit in range(size):
                 hidden[unit] += parts[slot][unit]
-        if self.activation == RELU:
-            for unit in range(size):
-                hidden[unit] = hidden[unit] if hidden[unit] > 0 else 0
-        elif self.activation == TANH:
+        if self.activation == TANH:
             for unit in range(size):
                 hidden[unit] = tanhf(hidden[unit])
         else:
@@ -118,7 +117,7 @@ cdef class MoveScorer:
 
     cdef void score_moves(self, Machine machine, int start) noexcept nogil:
         """List the machine's moves and score them. Its sentence starts at row `start`."""
-        cdef int view, kind, kinds = machine.system.kinds
+        cdef int view, kind, kinds = machine.system.kinds, size = self.hidden.shape[0]
         cdef int[MAX_SLOTS] rows
         cdef float[MAX_KINDS] costs
         cdef Beliefs beliefs
@@ -126,10 +125,11 @@ cdef class MoveScorer:
         for view in range(machine.count // kinds):
             self.find_rows(&machine.state, start, view, rows)
             self.activate(rows)
+            self.kernels.dots(
+                &self.hidden[0], &self.weight[0, 0], size, size, kinds, &machine.scores[view * kinds]
+            )
             for kind in range(kinds):
-                machine.scores[view * kinds + kind] = self.bias[kind] + dot(
-                    &self.hidden[0], &self.weight[kind, 0], self.hidden.shape[0]
-                )
+                machine.scores[view * kinds + kind] += self.bias[kind]
         if self.lookahead:
             beliefs.chances, beliefs.reach = &self.chances[start, 0], self.chances.shape[1] // 2
             for kind in range(kinds):
@@ -141,18 +141,3 @@ cdef class MoveScorer:
 
 cdef inline int child(const State *state, int word, int which) noexcept nogil:
     return UNSET if word == UNSET else state.children[CHILDREN * word + which]
-
-
-cdef inline float dot(const float *first, const float *second, Py_ssize_t size) noexcept nogil:
-    # Separate sums let the compiler use vector instructions.
-    cdef float[LANES] sums
-    cdef float total = 0
-    cdef Py_ssize_t lane, block
-    for lane in range(LANES):
-        sums[lane] = 0
-    for block in range(size // LANES):
-        for lane in range(LANES):
-            sums[lane] += first[block * LANES + lane] * second[block * LANES + lane]
-    for lane in range(LANES):
-        total += sums[lane]
-    return total

@@ -14,13 +14,14 @@ from unittest.mock import patch
 import numpy as np
 import stanza
 import torch
-from stanza.models.common.vocab import CompositeVocab
 from stanza.models.tokenization.data import TokenizationDataset
 from stanza.models.tokenization.utils import predict
 
 from udpipe_swap.backends.quick_torch import quicken
+from udpipe_swap.backends.stanza.tagger import Tagger
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
-from udpipe_swap.kernels.arrays import Array, runs_of_rows, windows_over
+from udpipe_swap.kernels.arrays import Array, runs_of_rows
+from udpipe_swap.kernels.runs import windows_over
 from udpipe_swap.tokenization.divisions import respell
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.tokenizer import OUTCOMES, Division
@@ -31,7 +32,7 @@ LANGUAGE = "xx"
 _WINDOW, _MARGIN, _WINDOWS_A_BATCH = 900, 50, 24
 # The tagger's memory grows with the longest word, and the lemmatizer garbles long ones.
 LONGEST_WORD = 40
-_CACHED_LEMMAS, _CACHED_TAGS = 100_000, 10_000
+_CACHED_LEMMAS, _sorted_feats = 100_000, lru_cache(10_000)(sorted_feats)
 # What a model is shown in place of a mark that it never met: the first of these that it knows.
 _STAND_INS = {"’": "'", "‘": "'", "“": "\"«'", "„": "\"«'", "«": "\"'", "”": "\"»'", "»": "\"'"}
 # Forms, each with its UPOS.
@@ -51,10 +52,10 @@ def _document(sentences: list[list[dict[str, Any]]]) -> Any:
     return stanza.Document(numbered)
 
 
-def _readable(form: str) -> str:
+def _readable(form: str, marks: dict[int, str]) -> str:
     """The form as Stanza's models met such forms in training."""
     if not form.isascii():
-        form = unicodedata.normalize("NFC", form).replace("\xad", "") or form
+        form = (unicodedata.normalize("NFC", form).replace("\xad", "") or form).translate(marks)
     half = LONGEST_WORD // 2
     return form if len(form) <= LONGEST_WORD else form[:half] + form[-half:]
 
@@ -65,13 +66,6 @@ def _stand_ins(vocabulary: Any) -> dict[int, str]:
         for mark, others in _STAND_INS.items()
         if mark not in vocabulary and (known := [other for other in others if other in vocabulary])
     }
-
-
-def _remember_names(vocabulary: Any) -> None:
-    """Stanza would spell out a tag's parts again for every word, padding included."""
-    if isinstance(vocabulary, CompositeVocab):
-        name_of = lru_cache(_CACHED_TAGS)(vocabulary.id2unit)
-        vocabulary.id2unit = lambda ids: name_of(tuple(ids) if isinstance(ids, list) else ids)
 
 
 class StanzaFrontend:
@@ -88,9 +82,7 @@ class StanzaFrontend:
                 download_method=None,
                 device=device,
                 logging_level="ERROR",
-                pos_batch_size=200,
                 lemma_batch_size=100,
-                pos_batch_maximum_tokens=2000,
                 lemma_store_results=False,
                 # The words may come from the native tokenizer, or from the user.
                 pos_check_requirements=False,
@@ -101,8 +93,7 @@ class StanzaFrontend:
             if model := getattr(getattr(processor, "trainer", None), "model", None):
                 quicken(model)
         if tagger := self.pipeline.processors.get("pos"):
-            for column in ("xpos", "feats"):
-                _remember_names(tagger.trainer.vocab[column])
+            self._tagger = Tagger(tagger)
         self._lemmas: dict[tuple[str, str], str] = {}
         # As for languages whose words do not inflect.
         self._forms_are_lemmas = models.get("lemma_use_identity", False)
@@ -150,14 +141,13 @@ class StanzaFrontend:
 
     def tag(self, sentences: list[Sentence], keep: bool = False) -> None:
         """Fill in tags and lemmas; with `keep`, only where there are none."""
-        tagger = self.pipeline.processors["pos"]
-        marks = _stand_ins(tagger.trainer.vocab["char"])
-        words = [[{"text": _readable(f).translate(marks)} for f in s.forms] for s in sentences]
-        tagged = tagger.process(_document(words))
-        for sentence, found in zip(sentences, tagged.sentences, strict=True):
-            _fill(sentence.upos, [word.upos for word in found.words], keep)
-            _fill(sentence.xpos, [word.xpos for word in found.words], keep)
-            _fill(sentence.feats, [sorted_feats(word.feats or BLANK) for word in found.words], keep)
+        marks = _stand_ins(self._tagger.vocabulary["char"])
+        words = [[_readable(form, marks) for form in sentence.forms] for sentence in sentences]
+        for sentence, found in zip(sentences, self._tagger(words), strict=True):
+            upos, xpos, feats = zip(*found, strict=True)
+            _fill(sentence.upos, upos, keep)
+            _fill(sentence.xpos, xpos, keep)
+            _fill(sentence.feats, list(map(_sorted_feats, feats)), keep)
         # A quotation mark is its own lemma, but "l’" must find that of "l'".
         apostrophe = marks.get(ord("’"), "’")
         pairs = [
@@ -184,7 +174,7 @@ class StanzaFrontend:
         return [[self._lemmas[pair] for pair in pairs] for pairs in sentences]
 
     def _lemmatize(self, sentences: list[Pairs]) -> list[list[str]]:
-        words = [[{"text": _readable(form), "upos": upos} for form, upos in s] for s in sentences]
+        words = [[{"text": _readable(f, {}), "upos": upos} for f, upos in s] for s in sentences]
         document = self.pipeline.processors["lemma"].process(_document(words))
         return [
             [

@@ -16,15 +16,8 @@ from udpipe_swap.backends.quick_torch import has_bfloat16, quicken, sent_to
 from udpipe_swap.backends.transformer.bert_layer import BertLayer
 from udpipe_swap.backends.transformer.rounding import fix_layers
 from udpipe_swap.errors import PackError
-from udpipe_swap.kernels.arrays import (
-    Array,
-    Tensors,
-    batches_by_length,
-    offsets_of,
-    rows_of_runs,
-    runs_of_rows,
-    windows_over,
-)
+from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length, offsets_of, runs_of_rows
+from udpipe_swap.kernels.runs import rows_of_runs, windows_over
 
 MAX_SUBWORDS_A_WORD = 24
 _CACHED_WORDS = 100_000
@@ -196,8 +189,8 @@ class Transformer(nn.Module):
             like.device.type, torch.bfloat16, like.is_cuda and has_bfloat16("cuda")
         ):
             output = model(input_ids=sent_to(like, table), attention_mask=sent_to(like, mask))
-        states = output.last_hidden_state.float().flatten(0, 1).index_select(0, real)
-        return states
+        padded: Tensor = output.last_hidden_state.float()
+        return padded.flatten(0, 1).index_select(0, real)
 
     @cached_property
     def _fixed_part(self) -> nn.Module:

@@ -10,6 +10,7 @@ typedef float32x4_t Floats;
 #define store vst1q_f32
 #define add vaddq_f32
 #define multiply vmulq_f32
+#define multiply_add(a, b, c) vfmaq_f32(c, a, b)
 #define divide vdivq_f32
 #define clamp(x, least, most) vminnmq_f32(vmaxnmq_f32(x, least), most)
 

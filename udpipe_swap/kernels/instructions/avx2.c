@@ -4,7 +4,7 @@
 #ifdef IS_X86
 #include "x86.h"
 
-#define KERNEL TARGET("avx2")
+#define KERNEL TARGET("avx2,fma")
 #define LANES 8
 typedef __m256 Floats;
 #define splat _mm256_set1_ps
@@ -13,6 +13,7 @@ typedef __m256 Floats;
 #define store _mm256_storeu_ps
 #define add _mm256_add_ps
 #define multiply _mm256_mul_ps
+#define multiply_add _mm256_fmadd_ps
 #define divide _mm256_div_ps
 #define clamp(x, least, most) _mm256_min_ps(_mm256_max_ps(x, least), most)
 
@@ -25,13 +26,19 @@ KERNEL INLINE void store_bytes(uint8_t *to, Floats x) {
 #ifdef __GNUC__
 /* As assembly, because GCC copies every accumulator around the intrinsic. */
 #define ADD_TO(total, value) __asm__("vpaddd %1, %0, %0" : "+x"(total) : "x"(value))
+/* On AMD's cores, only the broadcast of a float leaves the arithmetic units free. */
+KERNEL INLINE __m256i spread(const uint8_t *bytes) {
+    __m256i four;
+    __asm__("vbroadcastss %1, %0" : "=x"(four) : "m"(*(const uint8_t(*)[4])bytes));
+    return four;
+}
 #else
+#define spread(bytes) _mm256_set1_epi32(four_bytes(bytes))
 #define ADD_TO(total, value) total = _mm256_add_epi32(total, value)
 #endif
-#define EACH_ROW(step) step(0) step(1) step(2) step(3) step(4) step(5)
 #define START(r) __m256i total##r = _mm256_setzero_si256();
 #define POINT(r) const uint8_t *x##r = rows[side][r];
-#define QUAD(r, n) _mm256_maddubs_epi16(_mm256_set1_epi32(four_bytes(x##r + k + 4 * n)), w##n)
+#define QUAD(r, n) _mm256_maddubs_epi16(spread(x##r + k + 4 * n), w##n)
 #define ADD(r) part = _mm256_add_epi16(_mm256_add_epi16(offset, QUAD(r, 0)), QUAD(r, 1)); \
     part = _mm256_add_epi16(_mm256_add_epi16(part, QUAD(r, 2)), QUAD(r, 3)); \
     ADD_TO(total##r, _mm256_madd_epi16(part, ones));
@@ -39,26 +46,29 @@ KERNEL INLINE void store_bytes(uint8_t *to, Floats x) {
 
 /* Four multiplications are added in 16 bits before they are widened. Such a sum may wrap around,
    but with its `offsets` it is right again, since `Dense` keeps the weights small enough. */
-KERNEL static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
-    const size_t groups = (layer->widths[0] + layer->widths[1]) / GROUP_INPUTS;
-    const __m256i *w = (const __m256i *)weights_from(layer, column), ones = _mm256_set1_epi16(1);
-    const __m256i *offsets = (const __m256i *)layer->offsets + column / LANES * groups;
-    for (int n = 0; n < TILE_COLUMNS; n += LANES) {
-        EACH_ROW(START)
-        for (int side = 0; side < 2; side++) {
-            EACH_ROW(POINT)
-            for (ptrdiff_t k = 0, width = layer->widths[side]; k < width; k += GROUP_INPUTS, w += 4) {
-                __m256i part, w0 = w[0], w1 = w[1], w2 = w[2], w3 = w[3], offset = *offsets++;
-                EACH_ROW(ADD)
-            }
-        }
-        EACH_ROW(STORE)
+#define DEFINE_TILE(name, EACH_ROW) \
+    KERNEL static void name(const Layer *layer, int column, Rows rows, Sums sums) { \
+        const size_t groups = (layer->widths[0] + layer->widths[1]) / GROUP_INPUTS; \
+        const __m256i *w = (const __m256i *)weights_from(layer, column), ones = _mm256_set1_epi16(1); \
+        const __m256i *offsets = (const __m256i *)layer->offsets + column / LANES * groups; \
+        for (int n = 0; n < smaller(TILE_COLUMNS, layer->columns - column); n += LANES) { \
+            EACH_ROW(START) \
+            for (int side = 0; side < 2; side++) { \
+                EACH_ROW(POINT) \
+                for (ptrdiff_t k = 0, width = layer->widths[side]; k < width; k += GROUP_INPUTS, w += 4) { \
+                    __m256i part, w0 = w[0], w1 = w[1], w2 = w[2], w3 = w[3], offset = *offsets++; \
+                    EACH_ROW(ADD) \
+                } \
+            } \
+            EACH_ROW(STORE) \
+        } \
     }
-}
+
+DEFINE_TILES
 
 #include "layers.h"
 
 static int is_usable(void) { return HAS_AVX2; }
 
-const Kernels AVX2_KERNELS = {"avx2", is_usable, LANES, round_rows, dense, lstm, dots};
+const Kernels AVX2_KERNELS = {"avx2", is_usable, LANES, LAYERS};
 #endif

@@ -14,6 +14,7 @@ typedef __m512 Floats;
 #define store_bytes(to, x) _mm_storeu_si128((__m128i *)(to), _mm512_cvtepi32_epi8(_mm512_cvttps_epi32(x)))
 #define add _mm512_add_ps
 #define multiply _mm512_mul_ps
+#define multiply_add _mm512_fmadd_ps
 #define divide _mm512_div_ps
 #define clamp(x, least, most) _mm512_min_ps(_mm512_max_ps(x, least), most)
 
@@ -23,7 +24,6 @@ typedef __m512 Floats;
 #else
 #define DOT(total, x, w) total = _mm512_dpbusd_epi32(total, x, w)
 #endif
-#define EACH_ROW(step) step(0) step(1) step(2) step(3) step(4) step(5)
 #define START(r) __m512i a##r = w0, b##r = w1, c##r = w2, d##r = w3;
 #define POINT(r) const uint8_t *x##r = rows[side][r];
 #define ADD(r) x = _mm512_set1_epi32(four_bytes(x##r + k)); \
@@ -33,23 +33,26 @@ typedef __m512 Floats;
 #define LOAD(from) w0 = _mm512_loadu_si512(from), w1 = _mm512_loadu_si512((from) + 1), \
     w2 = _mm512_loadu_si512((from) + 2), w3 = _mm512_loadu_si512((from) + 3)
 
-KERNEL static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
-    const __m512i *w = (const __m512i *)weights_from(layer, column);
-    __m512i x, LOAD((const __m512i *)(layer->zero_point + column));
-    EACH_ROW(START)
-    for (int side = 0; side < 2; side++) {
-        EACH_ROW(POINT)
-        for (ptrdiff_t k = 0, width = layer->widths[side]; k < width; k += 4, w += 4) {
-            LOAD(w);
-            EACH_ROW(ADD)
-        }
+#define DEFINE_TILE(name, EACH_ROW) \
+    KERNEL static void name(const Layer *layer, int column, Rows rows, Sums sums) { \
+        const __m512i *w = (const __m512i *)weights_from(layer, column); \
+        __m512i x, LOAD((const __m512i *)(layer->zero_point + column)); \
+        EACH_ROW(START) \
+        for (int side = 0; side < 2; side++) { \
+            EACH_ROW(POINT) \
+            for (ptrdiff_t k = 0, width = layer->widths[side]; k < width; k += 4, w += 4) { \
+                LOAD(w); \
+                EACH_ROW(ADD) \
+            } \
+        } \
+        EACH_ROW(STORE) \
     }
-    EACH_ROW(STORE)
-}
+
+DEFINE_TILES
 
 #include "layers.h"
 
 static int is_usable(void) { return HAS_AVX512_VNNI; }
 
-const Kernels AVX512_KERNELS = {"avx512-vnni", is_usable, TILE_COLUMNS, round_rows, dense, lstm, dots};
+const Kernels AVX512_KERNELS = {"avx512-vnni", is_usable, TILE_COLUMNS, LAYERS};
 #endif

@@ -1,22 +1,33 @@
 /* The layers, for the instruction set whose file includes this one.
 
    That file defines KERNEL (its functions' target), `tile`, and Floats: a vector of LANES with
-   splat, load, load_sums, store, store_bytes, add, multiply, divide and clamp. Each of these is
-   exact or rounds as IEEE 754 says, and they are used in one order, so the bits are the same. */
+   splat, load, load_sums, store, store_bytes, add, multiply, multiply_add, divide and clamp. Each is
+   exact or rounds once as IEEE 754 says, and they are used in one order, so the bits are the same. */
+
+#define LAYERS round_rows, dense, lstm, dots, convolve, pool, rectified_sum, greatest
+
+typedef struct {
+    Floats above, below;
+} Fraction;
 
 /* Lambert's continued fraction: within 1e-4, and NaN gives -1. */
-KERNEL INLINE Floats quick_tanh(Floats x) {
+KERNEL INLINE Fraction tanh_fraction(Floats x) {
     x = clamp(x, splat(-4.97f), splat(4.97f));
     const Floats square = multiply(x, x);
-    Floats above = add(splat(378.f), square);
-    Floats below = add(splat(3150.f), multiply(square, splat(28.f)));
-    above = add(splat(135135.f), multiply(square, add(splat(17325.f), multiply(square, above))));
-    below = add(splat(135135.f), multiply(square, add(splat(62370.f), multiply(square, below))));
-    return divide(multiply(x, above), below);
+    Floats above = multiply_add(square, add(square, splat(378.f)), splat(17325.f));
+    Floats below = multiply_add(square, splat(28.f), splat(3150.f));
+    above = multiply_add(square, above, splat(135135.f));
+    below = multiply_add(square, multiply_add(square, below, splat(62370.f)), splat(135135.f));
+    return (Fraction){multiply(x, above), below};
+}
+
+KERNEL INLINE Floats quick_tanh(Floats x) {
+    const Fraction tanh = tanh_fraction(x);
+    return divide(tanh.above, tanh.below);
 }
 
 KERNEL INLINE void store_activations(uint8_t *bytes, Floats values) {
-    store_bytes(bytes, add(multiply(values, splat(127.f)), splat(128.5f)));
+    store_bytes(bytes, multiply_add(values, splat(127.f), splat(128.5f)));
 }
 
 /* Rows of any size as bytes: each is (value - centre) * gain, over its own greatest, `sizes[r]`. */
@@ -39,15 +50,14 @@ KERNEL static void round_rows(const float *__restrict values, const float *__res
 }
 
 KERNEL INLINE Floats outputs_of(const Layer *layer, int column, const int32_t *sums) {
-    return add(multiply(load_sums(sums), load(layer->scale + column)), load(layer->bias + column));
+    return multiply_add(load_sums(sums), load(layer->scale + column), load(layer->bias + column));
 }
 
 KERNEL INLINE void write_scores(const Layer *layer, int column, const int32_t *sums, float size,
                                 float *scores) {
     const float *scale = layer->scale + column, *bias = layer->bias + column;
     for (int n = 0; n < TILE_COLUMNS; n += LANES) {
-        const Floats scaled = multiply(multiply(load_sums(sums + n), load(scale + n)), splat(size));
-        store(scores + n, add(scaled, load(bias + n)));
+        store(scores + n, multiply_add(load_sums(sums + n), multiply(load(scale + n), splat(size)), load(bias + n)));
     }
 }
 
@@ -58,7 +68,7 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
     /* A copy of its own, which the compiler knows that no output overwrites. */
     const Layer copy = *given, *layer = &copy;
     Rows rows;
-    Sums sums;
+    Sums sums = {{0}};
     float spare_floats[TILE_COLUMNS];
     uint8_t spare_bytes[TILE_COLUMNS];
     for (int group = 0; group < count; group += ROW_GROUP)
@@ -69,7 +79,7 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
                     for (int r = 0; r < TILE_ROWS; r++)
                         rows[side][r] =
                             inputs[side] + (size_t)smaller(first + r, count - 1) * layer->widths[side];
-                tile(layer, column, rows, sums);
+                tile(layer, column, rows, smaller(TILE_ROWS, count - first), sums);
                 for (int r = 0; r < smaller(TILE_ROWS, count - first); r++) {
                     const size_t at = (size_t)(first + r) * layer->columns + column;
                     if (floats) {
@@ -87,24 +97,29 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
         }
 }
 
-/* All the gates first: a row at a time, the CPU would wait for each division. */
+/* A sigmoid is (1 + tanh(x / 2)) / 2; the halving of x is folded into scale and bias. */
+#define GATE(number) \
+    tanh_fraction(outputs_of(layer, column + number * GATE_UNITS + n, sums[r] + number * GATE_UNITS + n))
+
+/* Fractions share one division. All the cells come first, so that the CPU need not wait for any. */
 KERNEL INLINE void update_cells(const Layer *layer, int column, Sums sums, int count, float *cells,
                                 uint8_t *const *outputs) {
-    const Floats half = splat(0.5f), one = splat(1.f);
-    float gates[TILE_ROWS][TILE_COLUMNS];
-    /* A sigmoid is (1 + tanh(x / 2)) / 2; the halving of x is folded into scale and bias. */
+    const ptrdiff_t units = layer->widths[1];
     for (int r = 0; r < count; r++)
-        for (int n = 0; n < TILE_COLUMNS; n += LANES)
-            store(gates[r] + n, quick_tanh(outputs_of(layer, column + n, sums[r] + n)));
-    for (int r = 0; r < count; r++, cells += layer->widths[1])
         for (int n = 0; n < GATE_UNITS; n += LANES) {
-            const float *gate = gates[r] + n;
-            const Floats kept = multiply(add(one, load(gate + GATE_UNITS)), load(cells + n));
-            const Floats added = multiply(add(one, load(gate)), load(gate + 2 * GATE_UNITS));
-            const Floats cell = multiply(half, add(kept, added));
-            const Floats shown = multiply(half, add(one, load(gate + 3 * GATE_UNITS)));
-            store(cells + n, cell);
-            store_activations(outputs[r] + column / 4 + n, multiply(shown, quick_tanh(cell)));
+            const Fraction input = GATE(0), forget = GATE(1), candidate = GATE(2);
+            const Floats below = multiply(input.below, candidate.below);
+            const Floats kept = multiply(add(forget.above, forget.below), load(cells + r * units + n));
+            const Floats added = multiply(add(input.above, input.below), candidate.above);
+            const Floats above = multiply_add(kept, below, multiply(added, forget.below));
+            store(cells + r * units + n, divide(above, multiply(below, add(forget.below, forget.below))));
+        }
+    for (int r = 0; r < count; r++)
+        for (int n = 0; n < GATE_UNITS; n += LANES) {
+            const Fraction shown = GATE(3), cell = tanh_fraction(load(cells + r * units + n));
+            const Floats above = multiply(add(shown.above, shown.below), cell.above);
+            const Floats twice = divide(above, multiply(shown.below, cell.below));
+            store_bytes(outputs[r] + column / 4 + n, multiply_add(twice, splat(63.5f), splat(128.5f)));
         }
 }
 
@@ -131,7 +146,7 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
                 }
             for (int column = 0; column < layer->columns; column += TILE_COLUMNS)
                 for (int first = 0; first < active; first += TILE_ROWS) {
-                    tile(layer, column, rows[first / TILE_ROWS], sums);
+                    tile(layer, column, rows[first / TILE_ROWS], smaller(TILE_ROWS, active - first), sums);
                     update_cells(layer, column, sums, smaller(TILE_ROWS, active - first),
                                  batch->cells + first * units + column / 4, outputs + first);
                 }
@@ -152,7 +167,7 @@ KERNEL static void dots(const float *vector, const float *rows, ptrdiff_t stride
             for (int part = 0; part < PARTS; part++) totals[part] = splat(0.f);
             for (int k = 0; k < width; k += DOT_SUMS)
                 for (int part = 0, n = k; part < PARTS; part++, n += LANES)
-                    totals[part] = add(totals[part], multiply(load(vector + n), load(rows + n)));
+                    totals[part] = multiply_add(load(vector + n), load(rows + n), totals[part]);
             for (int part = 0; part < PARTS; part++) store(sums[r] + part * LANES, totals[part]);
         }
         for (int r = 0; r < size; r++)
@@ -161,4 +176,77 @@ KERNEL static void dots(const float *vector, const float *rows, ptrdiff_t stride
         for (int r = 0; r < size; r++)
             products[first + r] = quarters[r][0] + quarters[r][1] + quarters[r][2] + quarters[r][3];
     }
+}
+
+/* The tanh of the greatest outputs over `count` windows, which start `step` bytes apart. */
+KERNEL static void convolve(const Layer *layer, const uint8_t *letters, int step, int count, uint8_t *bytes) {
+    Rows rows;
+    Sums sums;
+    int32_t most[TILE_COLUMNS];
+    uint8_t spare[TILE_COLUMNS];
+    for (int column = 0; column < layer->columns; column += TILE_COLUMNS) {
+        const int columns = smaller(TILE_COLUMNS, layer->columns - column);
+        for (int n = 0; n < TILE_COLUMNS; n++) most[n] = INT32_MIN;
+        for (int first = 0; first < count; first += TILE_ROWS) {
+            for (int r = 0; r < TILE_ROWS; r++)
+                rows[0][r] = rows[1][r] = letters + smaller(first + r, count - 1) * step;
+            tile(layer, column, rows, smaller(TILE_ROWS, count - first), sums);
+            for (int r = 0; r < smaller(TILE_ROWS, count - first); r++)
+                for (int n = 0; n < columns; n++) most[n] = sums[r][n] > most[n] ? sums[r][n] : most[n];
+        }
+        for (int n = 0; n < columns; n += LANES)
+            store_activations(spare + n, quick_tanh(outputs_of(layer, column + n, most + n)));
+        memcpy(bytes + column, spare, columns);
+    }
+}
+
+/* The tanh of the sum of a table's `rows`, over `root`. */
+KERNEL static void pool(const int8_t *levels, const float *steps, const int32_t *rows, int count, int width,
+                        float root, uint8_t *bytes) {
+    enum { PART = 16 };
+    for (int column = 0; column < width; column += TILE_COLUMNS) {
+        const int columns = smaller(TILE_COLUMNS, width - column), whole = columns / PART * PART;
+        float totals[TILE_COLUMNS] = {0};
+        uint8_t spare[TILE_COLUMNS];
+        for (int r = 0; r < count; r++) {
+            const int8_t *row = levels + (ptrdiff_t)rows[r] * width + column;
+            const float step = steps[rows[r]] / root;
+            for (int part = 0; part < whole; part += PART) {
+                int32_t wide[PART];
+                ROLLED for (int n = 0; n < PART; n++) wide[n] = row[part + n];
+                for (int n = 0; n < PART; n += LANES)
+                    store(totals + part + n, multiply_add(splat(step), load_sums(wide + n), load(totals + part + n)));
+            }
+            for (int n = whole; n < columns; n++) totals[n] += step * row[n];
+        }
+        for (int n = 0; n < columns; n += LANES) store_activations(spare + n, quick_tanh(load(totals + n)));
+        memcpy(bytes + column, spare, columns);
+    }
+}
+
+/* The sum of `count` vectors, with nothing below zero. */
+KERNEL static void rectified_sum(const float *const *parts, int count, int width, float *sum) {
+    for (int n = 0; n < width; n += LANES) {
+        Floats total = load(parts[0] + n);
+        for (int part = 1; part < count; part++) total = add(total, load(parts[part] + n));
+        store(sum + n, clamp(total, splat(0.f), splat(3e38f)));
+    }
+}
+
+/* The place of the first of the greatest values. */
+KERNEL static int greatest(const float *values, int count) {
+    float tops[LANES], top = values[0];
+    Floats most = splat(top);
+    int n = 0;
+    for (; n + LANES <= count; n += LANES) most = clamp(load(values + n), most, splat(3e38f));
+    store(tops, most);
+    for (; n < count; n++) top = values[n] > top ? values[n] : top;
+    for (n = 0; n < LANES; n++) top = tops[n] > top ? tops[n] : top;
+    for (n = 0; n + DOT_SUMS <= count; n += DOT_SUMS) {
+        int found = 0;
+        ROLLED for (int lane = 0; lane < DOT_SUMS; lane++) found += values[n + lane] >= top;
+        if (found) break;
+    }
+    while (n < count && !(values[n] >= top)) n++;
+    return n < count ? n : 0;
 }

@@ -26,9 +26,9 @@ INLINE void add_group(int32x4_t totals[4], int8x16_t inputs, const int8_t *w) {
     }
 }
 
-static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
+static void tile(const Layer *layer, int column, Rows rows, int count, Sums sums) {
     for (int n = 0; n < TILE_COLUMNS; n += BLOCK_COLUMNS)
-        for (int first = 0; first < TILE_ROWS; first += ROWS_AT_ONCE) {
+        for (int first = 0; first < count; first += ROWS_AT_ONCE) {
             const int8_t *w = weights_from(layer, column + n);
             int32x4_t totals[ROWS_AT_ONCE][4];
             UNROLLED for (int pair = 0; pair < 4 * ROWS_AT_ONCE; pair++)
@@ -48,5 +48,5 @@ static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return 1; }
 
-const Kernels NEON_KERNELS = {"neon", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm, dots};
+const Kernels NEON_KERNELS = {"neon", is_usable, BLOCK_COLUMNS, LAYERS};
 #endif

@@ -19,7 +19,7 @@
 #define QUAD(quad) low = vld1q_s8(w), high = vld1q_s8(w + 16), w += 32; EACH_ROW(ADD, quad)
 #define STORE(r, n) vst1q_s32(sums[r] + n, low##r); vst1q_s32(sums[r] + n + 4, high##r);
 
-static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
+static void tile(const Layer *layer, int column, Rows rows, int count, Sums sums) {
     const int8_t *w = weights_from(layer, column);
     for (int n = 0; n < TILE_COLUMNS; n += BLOCK_COLUMNS) {
         EACH_ROW(START, n)
@@ -47,5 +47,5 @@ static int is_usable(void) { return IsProcessorFeaturePresent(PF_ARM_V82_DP_INST
 static int is_usable(void) { return 0; }
 #endif
 
-const Kernels NEON_DOT_KERNELS = {"neon-dot", is_usable, BLOCK_COLUMNS, round_rows, dense, lstm, dots};
+const Kernels NEON_DOT_KERNELS = {"neon-dot", is_usable, BLOCK_COLUMNS, LAYERS};
 #endif

@@ -13,13 +13,22 @@ typedef float Floats;
 #define multiply(a, b) ((a) * (b))
 #define divide(a, b) ((a) / (b))
 
+/* `fmaf` is very slow without the instruction. A sum that is rounded to odd can be rounded again. */
+INLINE float multiply_add(float a, float b, float c) {
+    const double product = (double)a * b, sum = product + c, share = sum - product;
+    const double error = (product - (sum - share)) + (c - share);
+    union { double value; int64_t bits; } odd = {sum};
+    if (error != 0 && !(odd.bits & 1)) odd.bits += (error > 0) == (sum > 0) ? 1 : -1;
+    return (float)odd.value;
+}
+
 INLINE float clamp(float x, float least, float most) {
     x = x > least ? x : least;
     return x < most ? x : most;
 }
 
-static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
-    for (int row = 0; row < TILE_ROWS; row++) {
+static void tile(const Layer *layer, int column, Rows rows, int count, Sums sums) {
+    for (int row = 0; row < count; row++) {
         const int8_t *w = weights_from(layer, column);
         int32_t totals[TILE_COLUMNS] = {0};
         for (int side = 0; side < 2; side++)
@@ -39,4 +48,4 @@ static void tile(const Layer *layer, int column, Rows rows, Sums sums) {
 
 static int is_usable(void) { return 1; }
 
-const Kernels PORTABLE_KERNELS = {"portable", is_usable, TILE_COLUMNS, round_rows, dense, lstm, dots};
+const Kernels PORTABLE_KERNELS = {"portable", is_usable, TILE_COLUMNS, LAYERS};

@@ -6,10 +6,11 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, column_of
 from udpipe_swap.kernels.arrays import Array, as_objects, distinct, runs_of_rows
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.constraints.guidelines import Guidelines, tag_code
 from udpipe_swap.model.constraints.repair import RelationBit, WordBit
 from udpipe_swap.model.heads.relations import Labeller, Tree
-from udpipe_swap.model.heads.tags import Tagger
+from udpipe_swap.model.heads.tags import Tagger, TagScores
 
 _tag_code = lru_cache(1 << 12)(tag_code)
 
@@ -32,7 +33,7 @@ class Enforcer:
         sentences: list[Sentence],
         offsets: Array,
         tree: Tree,
-        tags: tuple[Array, Array],
+        tags: tuple[Array, TagScores],
         lemmas: list[str],
         given: tuple[bool, bool],
     ) -> None:
@@ -40,7 +41,7 @@ class Enforcer:
 
         `given` says whether the tags, and the arcs, that `sentences` have must stay.
         """
-        numbers, scores = tags
+        numbers, scores_of = tags
         codes = self.tag_codes.take(numbers), self.relation_codes.take(tree.relations)
         known = np.zeros(len(numbers), np.uint8)
         if given[0]:
@@ -53,9 +54,11 @@ class Enforcer:
             known[names != BLANK] |= int(WordBit.RELATION_GIVEN)
             known[np.array(column_of(sentences, "heads")) >= 0] |= int(WordBit.HEAD_GIVEN)
         analysis = self.guidelines.analysis(sentences, offsets, tree.heads, codes, lemmas, known)
-        if len(faulty := np.flatnonzero(analysis.faults())):
+        if len(faulty := analysis.faults().nonzero()[0]):
+            runs = distinct(runs_of_rows(offsets, faulty))
+            scores = scores_of(rows_of_runs(offsets[runs], offsets[runs + 1] - offsets[runs]))
             analysis.repair(
-                distinct(runs_of_rows(offsets, faulty)).tolist(),
+                runs.tolist(),
                 numbers,
                 tree.relations,
                 self.tag_codes,
@@ -66,7 +69,7 @@ class Enforcer:
     def blank_continuations(self, tree: Tree, lemmas: list[str]) -> None:
         """A word that was typed in parts has its lemma on the first."""
         continues = self.relation_codes.take(tree.relations) & int(RelationBit.GOESWITH)
-        for word in np.flatnonzero(continues).tolist():
+        for word in continues.nonzero()[0].tolist():
             lemmas[word] = BLANK
 
     def _keep_tags(

@@ -162,7 +162,7 @@ class Guidelines:
         known: Array,
     ) -> Analysis:
         """`codes` are those of the words' tags and relations; `known` has their `WordBit`s."""
-        for word in np.flatnonzero(codes[1] & int(RelationBit.GOESWITH)).tolist():
+        for word in (codes[1] & int(RelationBit.GOESWITH)).nonzero()[0].tolist():
             number = offsets.searchsorted(word, "right") - 1
             if follows_space(sentences[number], word - offsets[number]):
                 known[word] |= int(WordBit.AFTER_SPACE)

@@ -82,7 +82,7 @@ cdef class Analysis:
     cdef const float[:, ::1] tag_scores, relation_scores, chances
     cdef list lemmas
     cdef frozenset auxiliaries, copulas
-    cdef int start, end
+    cdef int start, end, first_score
 
     def __init__(
         self, rules, offsets, heads, tag_codes, relation_codes, known, lemmas, auxiliaries, copulas
@@ -90,7 +90,8 @@ cdef class Analysis:
         self.rules, self.offsets, self.heads, self.known = rules, offsets, heads, known
         self.tag_codes, self.relation_codes, self.lemmas = tag_codes, relation_codes, lemmas
         self.auxiliaries, self.copulas = auxiliaries, copulas
-        self.family, self.leftmost, self.rightmost = np.empty((3, len(heads)), np.int32)
+        cdef int[:, ::1] room = np.empty((3, len(heads)), np.int32)
+        self.family, self.leftmost, self.rightmost = room[0], room[1], room[2]
 
     def faults(self):
         """For each word, the rules that it breaks."""
@@ -109,12 +110,16 @@ cdef class Analysis:
         self, sentences, tags, relations, tag_inventory, relation_inventory,
         tag_scores, relation_scores, chances,
     ):
-        """`tags` and `relations` number the inventories' codes, and are changed in place too."""
+        """`tags` and `relations` number the inventories' codes, and are changed in place too.
+
+        `tag_scores` has rows only for the words of these `sentences`.
+        """
         self.tags, self.relations = tags, relations
         self.tag_inventory, self.relation_inventory = tag_inventory, relation_inventory
         self.tag_scores, self.relation_scores, self.chances = tag_scores, relation_scores, chances
         cdef int sentence, word
         cdef bint mended
+        self.first_score = 0
         for sentence in sentences:
             self.start, self.end = self.offsets[sentence], self.offsets[sentence + 1]
             mended = True
@@ -124,6 +129,7 @@ cdef class Analysis:
                     if self.broken(word):
                         mended |= self.mend(word)
             self.untangle_punctuation()
+            self.first_score += self.end - self.start
 
     cdef inline int parent(self, int word) noexcept:
         return self.start + self.heads[word] - 1 if self.heads[word] else -1
@@ -227,7 +233,7 @@ cdef class Analysis:
         """Of the tags that the rules cannot tell apart, only the best is worth a try."""
         cdef int[MOST_TAG_CODES] choices
         cdef int size = 1, tag, place
-        cdef const float *scores = &self.tag_scores[word, 0]
+        cdef const float *scores = &self.tag_scores[self.first_score + word - self.start, 0]
         cdef float cost
         choices[0] = self.tags[word]
         self.try_relations(Change(word, choices[0], 0, self.parent(word), 0), before, best)

@@ -21,10 +21,9 @@ class ContextModel(Protocol):
 
 @dataclass
 class Encoded:
-    """A batch of sentences, with a row for each word. `forms` are in standard spelling."""
+    """A batch of sentences, with a row for each word. `types` are as the encoder numbers them."""
 
     offsets: Array
-    forms: list[str]
     types: Array
     spellings: Array
     states: Array

@@ -5,7 +5,6 @@ import numpy as np
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import ZERO, activations
-from udpipe_swap.kernels.numbering import picked
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.layers import Layers
@@ -28,7 +27,7 @@ class FeatureVectors:
     def __call__(self, tags: list[tuple[str, str]]) -> Array:
         if len(self.cache) > _CACHED_TAGS:
             self.cache = {}
-        for tag in set(tags) - self.cache.keys():
+        for tag in set(tags).difference(self.cache):
             rows = [self.rows[feature] for feature in features_of(*tag) if feature in self.rows]
             self.cache[tag] = activations(np.tanh(self.weights[rows].sum(axis=0))).tobytes()
         joined = b"".join(map(self.cache.__getitem__, tags))
@@ -51,10 +50,11 @@ class LstmEncoder:
         ]
         count = len(design.vocabulary.treebanks)
         treebanks = layers.floats("treebank_vectors", count, shape.treebank_width)
-        self.treebank_vector = activations(np.tanh(treebanks[design.treebank]))
+        self.treebank_vector = activations(np.tanh(treebanks[None, design.treebank]))
+        self.no_features = np.full((1, shape.feature_width), ZERO, np.uint8)
         self.features = FeatureVectors(layers, "feature_vectors", design.vocabulary.features, shape)
 
-    def context(self, forms: list[str], offsets: Array) -> list[Array]:
+    def context(self, types: Array, offsets: Array) -> list[Array]:
         """Further vectors for each word, which both the LSTMs and the heads read."""
         return []
 
@@ -64,23 +64,32 @@ class LstmEncoder:
             forms += self.truecase(sentence.forms) if self.language else sentence.forms
         offsets = offsets_of([len(sentence.forms) for sentence in sentences])
         types = self.types.number(forms)
-        forms = picked(self.types.forms, types)
         spellings = self.types.vectors.take(types, axis=0)
-        context = self.context(forms, offsets)
-        treebank = np.broadcast_to(self.treebank_vector, (len(forms), self.shape.treebank_width))
-        states = np.hstack([spellings, *context, treebank])
+        context = self.context(types, offsets)
+        states = _joined(spellings, *context, self.treebank_vector)
         if self.unread_columns:
             states[:, self.unread_columns] = ZERO
         for layer in range(len(self.lstms) + 1):
             if layer == self.shape.tag_layer:
-                features = np.full((len(forms), self.shape.feature_width), ZERO, np.uint8)
+                features = self.no_features
                 if read_tags:
                     features = self.features(
                         [tag for s in sentences for tag in zip(s.upos, s.feats, strict=True)]
                     )
-                states = np.hstack([states, features])
+                states = _joined(states, features)
             if layer < len(self.lstms):
                 states = self.lstms[layer](states, offsets)
         if context:
-            states = np.hstack([states, *context])
-        return Encoded(offsets, forms, types, spellings, states)
+            states = _joined(states, *context)
+        return Encoded(offsets, types, spellings, states)
+
+
+def _joined(*blocks: Array) -> Array:
+    """Side by side. A block of one row stands in all."""
+    joined, start = (
+        np.empty((len(blocks[0]), sum([b.shape[1] for b in blocks])), blocks[0].dtype),
+        0,
+    )
+    for block in blocks:
+        joined[:, start : (start := start + block.shape[1])] = block
+    return joined

@@ -6,6 +6,7 @@ import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.kernels.numbering import picked
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel
 from udpipe_swap.model.encoders.lstm import LstmEncoder
@@ -23,8 +24,8 @@ class TransformerEncoder(LstmEncoder):
             "context", design.shape.context_width, transformer.width
         )
 
-    def context(self, forms: list[str], offsets: Array) -> list[Array]:
-        forms = as_read(forms, self.language)
+    def context(self, types: Array, offsets: Array) -> list[Array]:
+        forms = as_read(picked(self.types.forms, types), self.language)
         sentences = [forms[start:end] for start, end in pairwise(offsets.tolist())]
         vectors = self.transformer.vectors(sentences, self.treebank)
         return [activations(np.tanh(vectors @ self.weight.T + self.bias))]

@@ -8,6 +8,7 @@ import numpy as np
 from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array, as_objects, runs_of_rows
 from udpipe_swap.kernels.int8 import activations
+from udpipe_swap.kernels.runs import head_rows
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.graph import with_one
@@ -37,12 +38,6 @@ def _role(relation: str) -> int:
     return Role.OBJECT if universal == "obj" else Role.FREE
 
 
-def head_rows(offsets: Array, heads: Array) -> Array:
-    """The row of each word's head; the root gets its sentence's first."""
-    rows: Array = np.repeat(offsets[:-1], np.diff(offsets)) + np.maximum(heads - 1, 0)
-    return rows
-
-
 def distance_columns(rows: Array) -> Array:
     """One-hot, for how far to which side each word's head is."""
     half = DISTANCE_WIDTH // 2
@@ -66,16 +61,17 @@ class Labeller(ABC):
 
     def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
         """Give the words that were labelled as lifted their real heads."""
-        lifted = np.flatnonzero(self.is_lifted[choices])
+        if not len(lifted := self.is_lifted.take(choices).nonzero()[0]):
+            return
         for sentence in set(runs_of_rows(offsets, lifted).tolist()):
             span = slice(offsets[sentence], offsets[sentence + 1])
             heads[span] = lower(heads[span].tolist(), self.labels[choices[span]].tolist())
 
     def choose(self, scores: Array, offsets: Array, heads: Array, given: list[str] | None) -> Array:
         """Numbers in `names`: the best ones that give no head two subjects or two objects."""
-        roles = np.full(len(heads), Role.OPEN, np.int32)
+        roles = None
         if given is not None:
-            roles[:] = [Role.OPEN if name == BLANK else _role(name) for name in given]
+            roles = np.array([Role.OPEN if n == BLANK else _role(n) for n in given], np.int32)
         scores = np.ascontiguousarray(scores, np.float32)
         return choose_relations(scores, self.roles, offsets, heads, roles)
 

@@ -9,5 +9,5 @@ class Role(IntEnum):
     OBJECT = 2
 
 def choose_relations(
-    scores: Array, roles: Array, offsets: Array, heads: Array, given: Array
+    scores: Array, roles: Array, offsets: Array, heads: Array, given: Array | None
 ) -> Array: ...

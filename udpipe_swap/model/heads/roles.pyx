@@ -4,6 +4,8 @@ from libc.math cimport INFINITY
 
 import numpy as np
 
+from udpipe_swap.kernels.int8 cimport Kernels, chosen_kernels
+
 cpdef enum Role:
     # Of a word whose relation is to be chosen.
     OPEN = -1
@@ -30,20 +32,27 @@ def choose_relations(
     Where siblings want one role, those with the most to lose by a free relation choose first.
     """
     cdef int count = scores.shape[1], sentence, start, end, word, head, role, first
-    if roles.shape[0] != count + 1 or not scores.shape[0] == heads.shape[0] == given.shape[0]:
+    cdef Py_ssize_t words = heads.shape[0]
+    # For each head, the roles that its dependents have, and those that two of them want.
+    cdef int[:, ::1] room = np.zeros((3, words), np.int32)
+    cdef int[::1] wanted = room[0], disputed = room[1]
+    if given is None:
+        room[2, :] = OPEN
+        given = room[2]
+    if roles.shape[0] != count + 1 or not scores.shape[0] == words == given.shape[0]:
         raise ValueError("the scores do not fit the words or the relations")
     found = np.empty(heads.shape[0], np.int32)
     cdef int[::1] choices = found
-    # For each head, the roles that its dependents have, and those that two of them want.
-    cdef int[::1] wanted = np.zeros(heads.shape[0], np.int32), disputed = np.zeros_like(wanted)
-    cdef float[::1] stakes = np.full(heads.shape[0], -1, np.float32)
+    cdef float[::1] stakes = np.empty(words, np.float32)
+    cdef const Kernels *kernels = chosen_kernels()
+    stakes[:] = -1
     cdef const float *row
     for sentence in range(offsets.shape[0] - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         for word in range(start, end):
             choices[word] = count
             if heads[word]:
-                choices[word] = best_without(&scores[word, 0], &roles[0], count, 0)
+                choices[word] = kernels.greatest(&scores[word, 0], count)
                 head = start + heads[word] - 1
                 role = roles[choices[word]] if given[word] == OPEN else given[word]
                 disputed[head] |= wanted[head] & role

@@ -1,6 +1,7 @@
 """UPOS, XPOS and FEATS from the parser's own encoder."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from udpipe_swap.model.layers import Layers
 _MISMATCH = 1000.0
 # What another tagger's choice of UPOS, XPOS and FEATS adds to the scores of the tags that have it.
 VOTES = (0.5, 0.1, 0.4)
+# From some words of a batch to their score for each tag.
+TagScores = Callable[[Array], Array]
 
 
 class Tagger(ABC):
@@ -29,7 +32,11 @@ class Tagger(ABC):
         """The weights and the bias of each of the vocabulary's tags."""
 
     def scores(self, batch: Encoded) -> Array:
-        return self.output.scores(self.hidden.tanh(batch.spellings, batch.states))
+        return self.output.scores(self.read(batch))
+
+    def read(self, batch: Encoded) -> Array:
+        """What `output` takes."""
+        return self.hidden.tanh(batch.spellings, batch.states)
 
     def obey(self, scores: Array, given: list[list[str]]) -> None:
         """Rule out the tags that disagree with the `given` columns, as far as any is left."""

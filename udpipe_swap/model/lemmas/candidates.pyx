@@ -62,6 +62,8 @@ cdef void find_edits(Candidates self, Py_UCS4 upos) noexcept:
     endings[0] = 0
     for size in range(longest):
         endings[size + 1] = joined(endings[size], self.form[self.size - 1 - size])
+        self.lexicon_endings.expect(endings[size + 1])
+        self.gold_endings.expect(joined(endings[size + 1], upos))
     for teacher in range(GOLD if upos else LEXICON, LEXICON + 1):
         table = self.gold_endings if teacher == GOLD else self.lexicon_endings
         for size in range(longest, -1, -1):

@@ -1,11 +1,12 @@
 """Three choices, each by the weights of its options' features: the letters, marks and case."""
 
+cimport cython
 from libc.stdint cimport uint64_t
 
 from udpipe_swap.model.lemmas.candidates cimport (
-    GOLD, LEXICON, MOST_CANDIDATES, ROOM, Candidate, Candidates, Edit,
+    GOLD, LEXICON, LONGEST_FORM, ROOM, Candidate, Candidates,
 )
-from udpipe_swap.model.lemmas.table cimport Table, hash_of, joined
+from udpipe_swap.model.lemmas.table cimport Table, hash_of, joined, text_hash
 
 from array import array
 
@@ -17,14 +18,6 @@ cpdef enum Case:
 cdef enum:
     MOST_FEATS = 12
     SHORTEST_PART = 3
-
-
-cdef uint64_t text_hash(str text):
-    cdef uint64_t total = 0
-    cdef Py_UCS4 letter
-    for letter in reversed(text):
-        total = joined(total, letter)
-    return total
 
 
 cdef class Tag:
@@ -51,12 +44,13 @@ cdef inline uint64_t ending(const Py_UCS4 *letters, int end, int size) noexcept:
 cdef int shape_of(str form):
     """Whether it has a capital first, later capitals, small letters, and other characters."""
     cdef int shape = form[0].isupper()
-    cdef Py_UCS4 letter
-    for letter in form[1:]:
-        shape |= 2 if letter.isupper() else 4 if letter.isalpha() else 8
+    cdef Py_ssize_t place
+    for place in range(1, len(form)):
+        shape |= 2 if form[place].isupper() else 4 if form[place].isalpha() else 8
     return shape
 
 
+@cython.final
 cdef class Chooser:
     """With `notes`, it also lists every option's features, for training."""
 
@@ -106,14 +100,25 @@ cdef class Chooser:
     cdef int last_part(self, const Py_UCS4 *letters, int size) noexcept:
         """The length of the longest known lemma that it ends in: a compound inflects as that does."""
         cdef uint64_t key = 0
-        cdef int length, longest = 0
+        cdef uint64_t[ROOM] keys
+        cdef int length
         for length in range(1, size - 1):
-            key = joined(key, letters[size - length])
-            if length >= SHORTEST_PART and (self.listed.find(key) or self.attested.find(key)):
-                longest = length
-        return min(longest, 8)
+            key = keys[length] = joined(key, letters[size - length])
+            self.listed.expect(key)
+        for length in range(size - 2, SHORTEST_PART - 1, -1):
+            if self.listed.find(keys[length]) or self.attested.find(keys[length]):
+                return min(length, 8)
+        return 0
 
-    def letters(self, str key, str form, Tag tag):
+    def __call__(self, list keys, list forms, list tags):
+        """Each form's `letters`, and their `case`."""
+        lemmas, cases = [], []
+        for key, form, tag in zip(keys, forms, tags, strict=True):
+            lemmas.append(lemma := key if len(key) > LONGEST_FORM else self.letters(key, form, tag))
+            cases.append(self.case(lemma, form, tag))
+        return lemmas, cases
+
+    cpdef str letters(self, str key, str form, Tag tag):
         """The lemma of a form whose spelling in the tables is `key`."""
         cdef Candidates found = self.candidates
         cdef int number, shape = shape_of(form)
@@ -187,14 +192,14 @@ cdef class Chooser:
             self.add(tag.feats[size], is_same, start)
             self.add(tag.feats[size], ending(own.letters, own.size, 2))
 
-    def case(self, str lemma, str form, Tag tag):
+    cpdef int case(self, str lemma, str form, Tag tag) except -1:
         """The `Case` of a lemma that `letters` gave."""
         cdef uint64_t key = text_hash(lemma), upos = tag.letter
         cdef Py_ssize_t listed = self.listed.find(key), attested = self.attested.find(key)
         cdef int in_lexicon = self.listed.has(listed, "l") + 2 * self.listed.has(listed, "c")
         cdef int in_gold = self.attested.has(attested, upos) + 2 * self.attested.has(attested, upos - 32)
         cdef int case, number, shape = shape_of(form)
-        cdef uint64_t last = text_hash(lemma[max(len(lemma) - 3, 0) :])
+        cdef uint64_t last = text_hash(lemma, max(len(lemma) - 3, 0))
         self.begin()
         for case in (LOWER, AS_FORM, CAPITALISED):
             self.template = 100 + 20 * case

@@ -1,20 +1,23 @@
 """The lemma of a word that the treebank lacks."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol
 
+from udpipe_swap.corpus.characters import in_nfc
 from udpipe_swap.corpus.sentence import UPOS_TAGS
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.lemmas import choosing
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
 from udpipe_swap.model.lemmas.table import Table
-from udpipe_swap.model.orthography import lower, plain, upper
+from udpipe_swap.model.orthography import all_respelt, lower, plain, upper
 from udpipe_swap.model.vocabulary import Tag
 
 # Weights are stored as whole numbers of this.
 WEIGHT_STEP = 1 / 20
+_HANGUL = re.compile("[가-힣]")
 _LETTER_OF_UPOS = dict(zip(UPOS_TAGS.split(), "abcdefghijklmnopq", strict=True))
 
 
@@ -55,10 +58,20 @@ def compiled_tag(tag: Tag) -> choosing.Tag:
 
 def key_of(word: str, language: str) -> str:
     """In lower case and one spelling; Hangul by letter, since endings begin inside syllables."""
-    key = plain(lower(word, language), language)
+    return _by_letter(plain(lower(word, language), language))
+
+
+def _by_letter(key: str) -> str:
     if key.isascii():
         return key
     return unicodedata.normalize("NFD" if "가" <= max(key) <= "힣" else "NFC", key)
+
+
+def keys_of(words: list[str], language: str) -> list[str]:
+    joined = plain(lower("\n".join(words), language), language)
+    if _HANGUL.search(joined):
+        return list(map(_by_letter, joined.split("\n")))
+    return in_nfc(joined).split("\n")
 
 
 def in_case(lemma: str, case: int, form: str, language: str) -> str:
@@ -94,19 +107,17 @@ class EditGuesser:
         self.chooser = choosing.Chooser(self.tables, self.weights)
 
     def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]:
-        return list(map(self._lemma, forms, map(compiled_tag, tags)))
-
-    def _lemma(self, form: str, tag: choosing.Tag) -> str:
-        key = key_of(form, self.language)
-        if len(key) > LONGEST_FORM:
-            return form
-        lemma = self.chooser.letters(key, form, tag)
-        case = self.chooser.case(lemma, form, tag)
+        keys, compiled = keys_of(forms, self.language), list(map(compiled_tag, tags))
+        lemmas, cases = self.chooser(keys, forms, compiled)
         if self.marks or self.kept_variants:
-            lemma = self._spelt(lemma, form, tag)
-        if not lemma.isascii():
-            lemma = unicodedata.normalize("NFC", lemma)
-        return in_case(lemma, case, form, self.language).strip() or form
+            lemmas = list(map(self._spelt, lemmas, forms, compiled))
+        lemmas = all_respelt(lemmas, in_nfc)
+        return [
+            form
+            if len(key) > LONGEST_FORM
+            else (in_case(lemma, case, form, self.language) if case else lemma).strip() or form
+            for key, lemma, case, form in zip(keys, lemmas, cases, forms, strict=True)
+        ]
 
     def _spelt(self, lemma: str, form: str, tag: choosing.Tag) -> str:
         if (attested := self.tables.attested.get(lemma)) is not None:

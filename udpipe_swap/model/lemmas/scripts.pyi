@@ -1,7 +1,16 @@
 from typing import Any
 
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.model.lemmas.table import Table
+from udpipe_swap.model.vocabulary import Tag
 
-def ranked_lemmas(
-    scripts: list[Any], form: str, scores: Array, row: int, tried: int
-) -> dict[str, float]: ...
+class ScriptChooser:
+    def __init__(self, scripts: list[Any], dictionary: Table, seen: dict[str, str]) -> None: ...
+    def __call__(
+        self,
+        scores: Array,
+        forms: list[str],
+        smalls: list[str],
+        tags: list[Tag],
+        is_listed: list[bool],
+    ) -> list[str]: ...

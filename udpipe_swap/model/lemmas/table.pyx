@@ -1,29 +1,37 @@
 """Lines of a key, a tab and a value, searched where they lie, so that a long list loads at once."""
 
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
-
 import numpy as np
+
+cdef enum:
+    # A slot is filled so many lines after it was asked for.
+    AHEAD = 16
 
 
 cdef class Table:
     def __init__(self, str text):
         """A slot holds the upper half of a key's hash, and where its value begins."""
-        cdef Py_ssize_t place, before, start = 0
-        cdef uint64_t key, slot
-        self.text = text
-        self.slots = np.zeros((2 << (text.count("\n") * 5 // 4).bit_length(), 2), np.uint32)
+        cdef Py_ssize_t place, line, start = 0, count = 0, lines = text.count("\n")
+        cdef uint64_t slot
+        cdef uint64_t[:, ::1] entries = np.zeros((lines + 1 + AHEAD, 2), np.uint64)
+        self.text, self.size = text, len(text)
+        self.letters, self.kind = PyUnicode_DATA(text), PyUnicode_KIND(text)
+        self.slots = np.zeros((2 << (lines * 5 // 8).bit_length(), 2), np.uint32)
         self.mask = self.slots.shape[0] - 1
-        for place in range(len(text)):
-            if self.at(place) == "\n":
-                start = place + 1
-            elif self.at(place) == "\t" and start >= 0:
-                key = 0
-                for before in range(place - 1, start - 1, -1):
-                    key = joined(key, self.at(before))
-                slot = key & self.mask
-                while self.slots[slot, 1]:
-                    slot = (slot + 1) & self.mask
-                self.slots[slot, 0], self.slots[slot, 1], start = key >> 32, place + 1, -1
+        while start < self.size:
+            place = self.cell_end(start)
+            if self.at(place) == "\t":
+                for line in range(place - 1, start - 1, -1):
+                    entries[count, 0] = joined(entries[count, 0], self.at(line))
+                entries[count, 1], count = place + 1, count + 1
+            while self.at(place) != "\n":
+                place += 1
+            start = place + 1
+        for line in range(count):
+            self.expect(entries[line + AHEAD, 0])
+            slot = entries[line, 0] & self.mask
+            while self.slots[slot, 1]:
+                slot = (slot + 1) & self.mask
+            self.slots[slot, 0], self.slots[slot, 1] = entries[line, 0] >> 32, entries[line, 1]
 
     @classmethod
     def of(cls, values):
@@ -31,37 +39,18 @@ cdef class Table:
 
     def get(self, str key):
         """The key's value, or None."""
-        cdef uint64_t total = 0
-        cdef Py_UCS4 letter
-        for letter in reversed(key):
-            total = joined(total, letter)
-        place = self.find(total)
+        place = self.find(text_hash(key))
         return self.text[place : self.text.index("\n", place)] if place else None
 
-    cdef Py_ssize_t find(self, uint64_t key) noexcept:
-        """Where its value begins, or 0."""
-        cdef uint64_t slot = key & self.mask
-        while self.slots[slot, 1] and self.slots[slot, 0] != key >> 32:
-            slot = (slot + 1) & self.mask
-        return self.slots[slot, 1]
-
-    cdef Py_UCS4 at(self, Py_ssize_t place) noexcept:
-        if place >= len(self.text):
-            return "\n"
-        return PyUnicode_READ(PyUnicode_KIND(self.text), PyUnicode_DATA(self.text), place)
-
-    cdef bint has(self, Py_ssize_t place, Py_UCS4 flag) noexcept:
-        """Whether the cell that `find` gave holds this letter."""
-        while place and self.at(place) not in "\t\n":
-            if self.at(place) == flag:
-                return True
-            place += 1
-        return False
-
-    cdef str cell(self, Py_ssize_t place):
-        """The cell after the one that `find` gave, or nothing."""
-        while place and self.at(place) not in "\t\n":
-            place += 1
-        if not place or self.at(place) == "\n":
-            return ""
-        return self.text[place + 1 : self.text.index("\n", place)]
+    def differing(self, list keys, list expected):
+        """The places of the keys whose last cell is not as `expected`, if any is, and those cells."""
+        cdef Py_ssize_t number, place, end
+        found = []
+        for number in range(min(len(keys), len(expected)) if self.size else 0):
+            if not expected[number] or not (place := self.find(text_hash(keys[number]))):
+                continue
+            while self.at(end := self.cell_end(place)) == "\t":
+                place = end + 1
+            if end > place and (cell := self.text[place:end]) != expected[number]:
+                found.append((number, cell))
+        return found

@@ -23,8 +23,10 @@ def annotate_all(annotate: Annotate, keep: bool, spared: list[str], batch: list[
 
 
 def by_network(annotator: Annotator, request: Request) -> Annotate:
+    requests = [replace(request, keep=keep) for keep in (False, True)]
+
     def annotate(sentences: list[Sentence], keep: bool) -> None:
-        annotator.annotate(sentences, replace(request, keep=keep))
+        annotator.annotate(sentences, requests[keep])
 
     return annotate
 

@@ -1,7 +1,6 @@
 """Finding the sentences and words of raw text, and the words of given tokens."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -84,7 +83,7 @@ def keep_original(batch: list[Analysis]) -> None:
     """Forms are composed, but offsets are into the text as it was given."""
     for piece, sentences in batch:
         passage = piece.content
-        if isinstance(passage, Passage) and not unicodedata.is_normalized("NFC", passage.text):
+        if isinstance(passage, Passage) and passage.was_composed:
             starts = [(s[0].start_char or 0) - passage.offset for s in sentences[1:]]
             edges = pairwise([0, *starts, len(passage.text)])
             for sentence, (start, end) in zip(sentences, edges, strict=False):

@@ -1,4 +1,4 @@
-"""The cross-entropy against a few classes a row, without torch's many passes over all the others."""
+"""The cross-entropy against a few classes a row, in few passes over all the others."""
 
 from typing import Any
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, offsets_of
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.lemmas.choosing import Chooser
 
 _EPOCHS, _RATE, _STEPS_AN_EPOCH = 6, 0.12, 150

@@ -3,13 +3,15 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
+from operator import methodcaller
 from typing import NamedTuple
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.model.language_facts import replacements
 from udpipe_swap.model.lemmas.guesser import key_of, letter_of
 from udpipe_swap.model.lemmas.table import Table
-from udpipe_swap.model.orthography import Orthography, all_respelt, lower, plain
+from udpipe_swap.model.orthography import all_respelt, as_standard, lower, plain
 from udpipe_swap.model.vocabulary import Tag, tags_of
 
 # The share of a treebank's lemmas that must have a mark, for it to be a convention.
@@ -27,9 +29,14 @@ class GoldWord(NamedTuple):
 def gold_words(treebanks: Iterable[list[Sentence]], language: str) -> Counter[GoldWord]:
     """The first treebank's, and the other words of the relatives that lemmatize as it does."""
     words, lemmas = Counter[GoldWord](), dict[tuple[str, str], str]()
+    mend = methodcaller("translate", str.maketrans(replacements("lemma letters", language)))
     for sentences in treebanks:
-        spell = partial(all_respelt, respell=Orthography.of(language).standard)
-        rows = (zip(spell(s.forms), tags_of(s), s.lemmas, strict=True) for s in sentences)
+        rows = (
+            zip(
+                as_standard(s.forms, language), tags_of(s), all_respelt(s.lemmas, mend), strict=True
+            )
+            for s in sentences
+        )
         counts = Counter(word for row in rows for word in row if word[2] != BLANK)
         own = {(form, tag[0]): lemma for (form, tag, lemma), _ in reversed(counts.most_common())}
         shared = [lemma == lemmas[key] for key, lemma in own.items() if key in lemmas]

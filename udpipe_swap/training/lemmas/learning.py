@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.model.lemmas.cache import GENDER
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
 from udpipe_swap.model.lemmas.choosing import Case, Chooser
 from udpipe_swap.model.lemmas.guesser import (
@@ -18,9 +19,10 @@ from udpipe_swap.model.lemmas.guesser import (
     key_of,
     letter_of,
 )
-from udpipe_swap.model.lemmas.lemmatizer import GENDER, Lemmatizer, inflects, seen_form
+from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer, seen_form
+from udpipe_swap.model.lemmas.seen import inflects
 from udpipe_swap.model.lemmas.table import Table
-from udpipe_swap.model.orthography import lower
+from udpipe_swap.model.orthography import as_standard, lower
 from udpipe_swap.training.lemmas.contests import Contests
 from udpipe_swap.training.lemmas.conventions import Conventions, GoldWord
 from udpipe_swap.training.lemmas.edits import edit_tables
@@ -99,7 +101,8 @@ def learn_genders(
         for form, upos, feats in zip(sentence.forms, sentence.upos, sentence.feats, strict=True)
         if upos == "NOUN"
     )
-    lemmas = lemmatizer([form for form, _ in tagged], [tag for _, tag in tagged])
+    forms = as_standard([form for form, _ in tagged], lemmatizer.language)
+    lemmas = lemmatizer(forms, [tag for _, tag in tagged])
     votes = [(word.lemma, word.tag, 4 * count) for word, count in words.items()]
     votes += [(lemma, tag, n) for lemma, ((_, tag), n) in zip(lemmas, tagged.items(), strict=True)]
     counts: dict[str, Counter[str]] = defaultdict(Counter)

@@ -12,6 +12,7 @@ from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.kernels.numbering import Numbering, fingerprints
 from udpipe_swap.tokenization import native
+from udpipe_swap.tokenization.atom_rows import pair_keys
 from udpipe_swap.tokenization.divisions import VERDICTS
 from udpipe_swap.tokenization.tokenizer import OUTCOMES, SENTENCE_END
 from udpipe_swap.training.atoms import FOLDS, GOES_ON, JOINED, at_passage_end
@@ -101,7 +102,7 @@ class TokenizerNetwork(nn.Module):
         numbers = np.arange(len(treebanks)) + self.is_multilingual
         self.treebanks = np.repeat(numbers, [len(clues.keys) for clues in treebanks])
         words = np.concatenate([clues.keys for clues in treebanks])
-        keys = native.pair_keys(words, self.has_space > 0, self.treebanks)
+        keys = pair_keys(words, (self.has_space > 0).view(np.uint8), self.treebanks)
         keys, pairs = np.unique(keys, return_inverse=True)
         is_joined, is_first = self.outcomes == JOINED, joined_up("is_first")
         sides = is_joined & is_first, ~is_joined & is_first

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from udpipe_swap.backends.transformer.encoder import Transformer
-from udpipe_swap.kernels.arrays import Array, batches_by_length, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, batches_by_length
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.vocabulary import ANY_TREEBANK
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.loop import shuffled_batches

@@ -7,7 +7,8 @@ import numpy as np
 from torch import Tensor
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
-from udpipe_swap.kernels.arrays import Array, offsets_of, rows_of_runs
+from udpipe_swap.kernels.arrays import Array, offsets_of
+from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.vocabulary import Tag, Vocabulary, tags_of
 from udpipe_swap.trees.projectivity import projective_order
 

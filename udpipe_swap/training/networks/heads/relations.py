@@ -4,8 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from udpipe_swap.backends.quick_torch import QuickLinear, sent_to
+from udpipe_swap.kernels.runs import head_rows
 from udpipe_swap.model.design import Design
-from udpipe_swap.model.heads.relations import distance_columns, head_rows
+from udpipe_swap.model.heads.relations import distance_columns
 from udpipe_swap.training.layers.cross_entropy import cross_entropy
 from udpipe_swap.training.networks.heads.graph import with_one
 from udpipe_swap.training.networks.heads.head import Head

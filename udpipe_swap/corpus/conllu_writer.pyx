@@ -1,0 +1,132 @@
+"""Sentences as CoNLL-U, written straight into UTF-8."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.list cimport PyList_GET_ITEM
+from cpython.object cimport PyObject
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcpy
+
+cimport cython
+
+
+cdef extern from "Python.h":
+    bint PyUnicode_Check(PyObject *)
+    bint PyUnicode_IS_ASCII(PyObject *)
+    int PyUnicode_KIND(PyObject *)
+    void *PyUnicode_DATA(PyObject *)
+    Py_ssize_t PyUnicode_GET_LENGTH(PyObject *)
+    Py_UCS4 PyUnicode_READ(int kind, void *data, Py_ssize_t place)
+
+
+cdef inline list as_list(cells, Py_ssize_t size):
+    """A copy of any other sequence, so that no code of the user's runs while it is written."""
+    cdef list found = cells if type(cells) is list else list(cells)
+    if len(found) != size:
+        raise ValueError("a sentence's columns differ in length")
+    return found
+
+
+@cython.final
+cdef class Writer:
+    cdef uint8_t *data
+    cdef Py_ssize_t size, room
+
+    def __dealloc__(self):
+        free(self.data)
+
+    cdef int grow(self, Py_ssize_t more) except -1:
+        cdef void *larger = realloc(self.data, 2 * (self.size + more) + 4096)
+        if larger == NULL:
+            raise MemoryError
+        self.data, self.room = <uint8_t *> larger, 2 * (self.size + more) + 4096
+        return 0
+
+    cdef inline int cell(self, PyObject *text, uint8_t after) except -1:
+        if not PyUnicode_Check(text):
+            raise TypeError(f"a sentence's cell holds {<object> text!r}, which is not text")
+        cdef Py_ssize_t place, size = PyUnicode_GET_LENGTH(text)
+        if self.size + 4 * size + 1 > self.room:
+            self.grow(4 * size + 1)
+        cdef uint8_t *to = self.data + self.size
+        cdef void *letters = PyUnicode_DATA(text)
+        cdef int kind = PyUnicode_KIND(text), shift
+        cdef unsigned int code
+        if not PyUnicode_IS_ASCII(text):
+            for place in range(size):
+                code = PyUnicode_READ(kind, letters, place)
+                shift = 0 if code < 0x80 else 6 if code < 0x800 else 12 if code < 0x10000 else 18
+                to[0], to = (0xF0 << (3 - shift // 6) if shift else 0) | code >> shift, to + 1
+                while shift:
+                    shift -= 6
+                    to[0], to = 0x80 | code >> shift & 0x3F, to + 1
+        elif size == 1:
+            to[0], to = (<uint8_t *> letters)[0], to + 1
+        else:
+            memcpy(to, letters, size)
+            to += size
+        to[0], self.size = after, to + 1 - self.data
+        return 0
+
+    cdef inline int number(self, Py_ssize_t value, uint8_t after) except -1:
+        """A head that is not known is negative."""
+        cdef Py_ssize_t rest = value, digits = 1
+        if self.size + 24 > self.room:
+            self.grow(24)
+        while rest > 9:
+            rest, digits = rest // 10, digits + 1
+        for rest in range(digits - 1, -1, -1):
+            self.data[self.size + rest], value = ord("_") if value < 0 else ord("0") + value % 10, value // 10
+        self.data[self.size + digits], self.size = after, self.size + digits + 1
+        return 0
+
+    cdef int rows(self, sentence) except -1:
+        cdef Py_ssize_t word, column, words = len(sentence.forms)
+        cdef list heads = as_list(sentence.heads, words)
+        cdef tuple columns = (
+            as_list(sentence.forms, words), as_list(sentence.lemmas, words),
+            as_list(sentence.upos, words), as_list(sentence.xpos, words),
+            as_list(sentence.feats, words), as_list(sentence.deprels, words),
+            as_list(sentence.deps, words), as_list(sentence.misc, words),
+        )
+        cdef dict multiwords = {token.first: token for token in sentence.multiwords}
+        cdef list empty_nodes = sentence.empty_nodes
+        for word in range(words + 1):
+            for after, line in empty_nodes:
+                if after == word:
+                    self.cell(<PyObject *> line, b"\n")
+            if word == words:
+                break
+            if multiwords and (token := multiwords.get(word + 1)) is not None:
+                self.number(word + 1, b"-")
+                self.number(token.last, b"\t")
+                form, others, misc = token.form, token.lemma_to_deps, token.misc
+                self.cell(<PyObject *> form, b"\t")
+                self.cell(<PyObject *> others, b"\t")
+                self.cell(<PyObject *> misc, b"\n")
+            self.number(word + 1, b"\t")
+            for column in range(8):
+                if column == 5:
+                    self.number(heads[word], b"\t")
+                self.cell(PyList_GET_ITEM(columns[column], word), b"\t" if column < 7 else b"\n")
+        return self.cell(<PyObject *> "", b"\n")
+
+
+def conllu_bytes(sentences):
+    """With their comments."""
+    cdef Writer writer = Writer()
+    for sentence in sentences:
+        if sentence.is_plus and sentence.extra:
+            text = sentence.to_conllu().removesuffix("\n")
+            writer.cell(<PyObject *> text, b"\n")
+            continue
+        for comment in sentence.comments:
+            writer.cell(<PyObject *> comment, b"\n")
+        writer.rows(sentence)
+    return PyBytes_FromStringAndSize(<char *> writer.data, writer.size)
+
+
+def conllu_rows(sentence):
+    cdef Writer writer = Writer()
+    writer.rows(sentence)
+    return (<char *> writer.data)[: writer.size].decode("utf-8", "surrogatepass")

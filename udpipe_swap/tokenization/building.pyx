@@ -1,0 +1,97 @@
+"""The steps from tokens to sentences that are taken for every token: see segmentation.py."""
+
+from libc.stdint cimport uint8_t
+
+import numpy as np
+
+from udpipe_swap.corpus.columns import blank_sentence
+from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
+from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
+from udpipe_swap.kernels.numbering import shared_slices
+from udpipe_swap.tokenization import scan as scans, tokenizer
+
+
+cdef class Tokens:
+    """Those of a scan of several passages, which start at `bounds` in its source.
+
+    `spans` count from each one's passage, and `first_tokens` say where those begin. `edges` are
+    the tokens that begin sentences, and one past the last.
+    """
+
+    cdef readonly list forms, misc, first_tokens, edges
+    cdef readonly object spans
+    # The longest token, and whether any holds a gap.
+    cdef readonly Py_ssize_t longest
+    cdef readonly bint has_inner_gaps
+    cdef const Py_ssize_t[::1] starts, ends
+    cdef object scan
+
+    def __init__(self, scan, const uint8_t[::1] labels, starts, ends, list bounds):
+        self.scan, self.starts, self.ends = scan, starts, ends
+        cdef const Py_ssize_t[::1] origin = scan.origin
+        cdef Py_ssize_t token, first, after, following, count = len(starts), home = -1, floor = 0
+        cdef Py_ssize_t ceiling = 0, gaps = 0
+        cdef int sentence_end = tokenizer.SENTENCE_END
+        cdef str source = scan.source
+        self.spans = np.empty((count, 2), np.intp)
+        cdef Py_ssize_t[:, ::1] spans = self.spans
+        self.forms = shared_slices(scan.text, starts, ends)
+        self.misc, self.first_tokens, self.edges = [], [], [0]
+        blank, no_space = BLANK, NO_SPACE
+        for token in range(count):
+            first, after = origin[self.starts[token]], origin[self.ends[token] - 1] + 1
+            is_first = first >= ceiling
+            while first >= ceiling:
+                home += 1
+                floor, ceiling = bounds[home], bounds[home + 1]
+                self.first_tokens.append(token)
+            following = origin[self.starts[token + 1]] if token + 1 < count else len(source)
+            gaps += token + 1 < count and following > after
+            following = min(following, ceiling)
+            misc = no_space if following <= after else blank
+            if following > after + 1 or following > after and source[after] != " ":
+                misc = misc_for_gap(source[after:following])
+            if is_first and first > floor:
+                misc = with_misc(misc, "SpacesBefore", escape_gap(source[floor:first]))
+            self.misc.append(misc)
+            spans[token, 0], spans[token, 1] = first - floor, after - floor
+            if self.ends[token] - self.starts[token] > self.ends[self.longest] - self.starts[self.longest]:
+                self.longest = token
+            if labels[self.ends[token] - 1] & sentence_end:
+                self.edges.append(token + 1)
+        self.first_tokens += [count] * (len(bounds) - 1 - home)
+        self.has_inner_gaps = len(scan.spaces) + len(scan.wraps) > gaps
+
+    def sentences(self, dict multiwords, list opens_paragraph):
+        """Each passage's. `multiwords` has the words of such tokens by their end, in order."""
+        cdef const uint8_t[::1] gaps = self.scan.gaps
+        cdef str text = self.scan.text
+        cdef Py_ssize_t home, first, end, number = 0, token = 0
+        cdef int paragraph_break = scans.PARAGRAPH_BREAK
+        cdef list found = [], own
+        waiting = iter(multiwords.items())
+        divided, words = next(waiting, (None, None))
+        for home in range(len(opens_paragraph)):
+            found.append(own := [])
+            while self.edges[number] < self.first_tokens[home + 1]:
+                first, end, number = self.edges[number], self.edges[number + 1], number + 1
+                forms, misc, tokens = self.forms[first:end], self.misc[first:end], []
+                while divided is not None and <Py_ssize_t> divided <= self.ends[end - 1]:
+                    while self.ends[token] < <Py_ssize_t> divided:
+                        token += 1
+                    tokens.append(divide(forms, misc, len(forms) - (end - token), words))
+                    divided, words = next(waiting, (None, None))
+                sentence = blank_sentence(Sentence, forms, misc)
+                comment = "# text = " + text[self.starts[first] : self.ends[end - 1]]
+                is_new = gaps[self.starts[first] - 1] == paragraph_break if own else opens_paragraph[home]
+                sentence.comments = ["# newpar", comment] if is_new else [comment]
+                sentence.spans, sentence.multiwords = self.spans[first:end], tokens
+                own.append(sentence)
+        return found
+
+
+cpdef divide(list forms, list misc, Py_ssize_t index, list words):
+    """Put a token's words in its place, and return it."""
+    token = Multiword(index + 1, index + len(words), forms[index], misc[index])
+    forms[index : index + 1], misc[index : index + 1] = words, [BLANK] * len(words)
+    return token
