@@ -3,7 +3,7 @@ import torch
 from torch import nn
 
 from udpipe_swap.training.layers.muon import Muon
-from udpipe_swap.training.layers.optimiser import Optimiser, Rates
+from udpipe_swap.training.layers.optimiser import Optimiser, Rates, RowAdam
 
 
 @pytest.mark.parametrize("shape", [(16, 48), (48, 16)])
@@ -43,3 +43,16 @@ def test_each_rate_moves_its_own_weights(rates, moved):
     model.output(model.hidden(model.words(rows) + model.letters(rows))).square().sum().backward()
     optimiser.step(0.5)
     assert {name for name, now in model.named_parameters() if (now != before[name]).any()} == moved
+
+
+def test_rows_move_as_under_torchs_sparse_adam():
+    tables = [
+        torch.nn.Embedding.from_pretrained(torch.eye(5), False, sparse=True) for _ in range(2)
+    ]
+    for table, kind in zip(tables, (RowAdam, torch.optim.SparseAdam), strict=True):
+        optimiser = kind(table.parameters(), 0.1)
+        for rows in ([0, 3, 0], [3, 1], [0]):
+            optimiser.zero_grad()
+            (table(torch.tensor(rows)) - 2).square().sum().backward()
+            optimiser.step()
+    torch.testing.assert_close(tables[0].weight, tables[1].weight)

@@ -13,7 +13,7 @@ from udpipe_swap.kernels import recurrence
 from udpipe_swap.kernels.arrays import Array
 
 _ROW_STEP, _FEWEST_MASKS = 32, 1 << 19
-_SMALLEST_HALVED_WEIGHT = 8192
+_SMALLEST_HALVED_WEIGHT = 4096
 
 
 @cache
@@ -32,7 +32,8 @@ def _halved(rows: Tensor) -> Tensor:
     """In bfloat16, with rows of zeros added: oneDNN compiles a product anew for each shape."""
     step = max(_ROW_STEP, 1 << max(len(rows).bit_length() - 4, 0))
     padded = rows.new_empty((len(rows) + -len(rows) % step, rows.shape[1]), dtype=torch.bfloat16)
-    padded[: len(rows)], padded[len(rows) :] = rows, 0
+    padded[: len(rows)].copy_(rows)
+    padded[len(rows) :].zero_()
     return padded
 
 

@@ -1,7 +1,7 @@
 """Three choices, each by the weights of its options' features: the letters, marks and case."""
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int8_t, uint64_t
 
 from udpipe_swap.model.lemmas.candidates cimport (
     GOLD, LEXICON, LONGEST_FORM, ROOM, Candidate, Candidates,
@@ -17,6 +17,7 @@ cpdef enum Case:
 
 cdef enum:
     MOST_FEATS = 12
+    MOST_FEATURES = 64 + 4 * MOST_FEATS
     SHORTEST_PART = 3
 
 
@@ -56,10 +57,11 @@ cdef class Chooser:
 
     cdef Candidates candidates
     cdef Table listed, attested
-    cdef const float[::1] weights
+    cdef const int8_t[::1] weights
     cdef uint64_t mask, template
-    cdef float score, best_score
-    cdef int option, best
+    # Those of the option that is being described.
+    cdef int[MOST_FEATURES] own
+    cdef int count, best_score, option, best
     cdef readonly object features, option_ends
 
     def __init__(self, tables, weights, bint notes=False):
@@ -70,23 +72,24 @@ cdef class Chooser:
         self.features, self.option_ends = (array("i"), array("i")) if notes else (None, None)
 
     cdef inline void begin(self) noexcept:
-        self.option = self.best = self.template = 0
-        self.score = 0
+        self.option = self.best = self.template = self.count = 0
 
-    cdef inline void add(self, uint64_t first, uint64_t second=0, uint64_t third=0):
+    cdef inline void add(self, uint64_t first, uint64_t second=0, uint64_t third=0) noexcept:
         """Features are told apart by the order in which an option adds them."""
         self.template += 1
-        cdef int feature = joined(joined(joined(self.template, first), second), third) & self.mask
-        self.score += self.weights[feature]
-        if self.features is not None:
-            self.features.append(feature)
+        self.own[self.count] = joined(joined(joined(self.template, first), second), third) & self.mask
+        self.count += 1
 
-    cdef inline void end_option(self):
-        if not self.option or self.score > self.best_score:
-            self.best, self.best_score = self.option, self.score
-        self.option, self.template, self.score = self.option + 1, 0, 0
+    cdef void end_option(self):
+        cdef int number, score = 0
+        for number in range(self.count):
+            score += self.weights[self.own[number]]
+        if not self.option or score > self.best_score:
+            self.best, self.best_score = self.option, score
         if self.features is not None:
+            self.features.extend([self.own[number] for number in range(self.count)])
             self.option_ends.append(len(self.features))
+        self.option, self.template, self.count = self.option + 1, 0, 0
 
     cdef int commonness(self, Py_ssize_t listed) noexcept:
         return self.listed.at(listed) if listed else 0
@@ -104,7 +107,6 @@ cdef class Chooser:
         cdef int length
         for length in range(1, size - 1):
             key = keys[length] = joined(key, letters[size - length])
-            self.listed.expect(key)
         for length in range(size - 2, SHORTEST_PART - 1, -1):
             if self.listed.find(keys[length]) or self.attested.find(keys[length]):
                 return min(length, 8)

@@ -15,8 +15,6 @@ from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import all_respelt, lower, plain, upper
 from udpipe_swap.model.vocabulary import Tag
 
-# Weights are stored as whole numbers of this.
-WEIGHT_STEP = 1 / 20
 _HANGUL = re.compile("[가-힣]")
 _LETTER_OF_UPOS = dict(zip(UPOS_TAGS.split(), "abcdefghijklmnopq", strict=True))
 
@@ -68,6 +66,8 @@ def _by_letter(key: str) -> str:
 
 
 def keys_of(words: list[str], language: str) -> list[str]:
+    if not words:
+        return []
     joined = plain(lower("\n".join(words), language), language)
     if _HANGUL.search(joined):
         return list(map(_by_letter, joined.split("\n")))
@@ -124,12 +124,11 @@ class EditGuesser:
             return attested.partition("\t")[2] or lemma
         if self.marks:
             # A mark takes the place of a hyphen.
-            return "".join(
-                letter.strip("-") + self.marks[mark - 1] if mark else letter
-                for letter, mark in zip(
-                    lemma, self.chooser.marks(lemma, tag, len(self.marks)), strict=True
-                )
-            )
+            marks = self.chooser.marks(lemma, tag, len(self.marks))
+            for place in reversed([place for place, mark in enumerate(marks) if mark]):
+                letter = lemma[place].strip("-") + self.marks[marks[place] - 1]
+                lemma = lemma[:place] + letter + lemma[place + 1 :]
+            return lemma
         if (listed := self.tables.listed.get(lemma)) is not None:
             return listed.partition("\t")[2] or lemma
         return self._with_kept_variants(lemma, lower(form, self.language))

@@ -7,7 +7,7 @@ import numpy as np
 
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.lemmas.guesser import WEIGHT_STEP, EditGuesser, Guesser, Tables
+from udpipe_swap.model.lemmas.guesser import EditGuesser, Guesser, Tables
 from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
 from udpipe_swap.model.lemmas.network import NetworkGuesser
 from udpipe_swap.model.lemmas.table import Table
@@ -27,7 +27,7 @@ class StoredLemmatizer:
         about = {name: getattr(guesser, name) for name in ("language", "marks", "kept_variants")}
         return cls(
             about | {"guesser": "edits", "seen": {}},
-            {"weights": np.rint(guesser.weights / WEIGHT_STEP).astype(np.int8)},
+            {"weights": guesser.weights},
             {name: table.text for name, table in vars(guesser.tables).items() if table.text},
         )
 
@@ -39,7 +39,7 @@ class StoredLemmatizer:
             guesser = NetworkGuesser(about, layers, genders)
         else:
             tables = Tables(*(Table(self.tables.get(each.name, "")) for each in fields(Tables)))
-            weights = layers.checked("weights", np.int8, None) * np.float32(WEIGHT_STEP)
+            weights = layers.checked("weights", np.int8, None)
             marks = about["marks"], about["kept_variants"]
             guesser = EditGuesser(about["language"], tables, weights, *marks)
         scripts = (text for script in about.get("scripts", ()) for text in script[1:])

@@ -1,6 +1,6 @@
 cimport cython
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef extern from "../../kernels/kernel.h" nogil:
     void PREFETCH(const void *)
@@ -28,17 +28,21 @@ cdef inline uint64_t text_hash(str text, Py_ssize_t start=0) noexcept:
 cdef class Table:
     cdef readonly str text
     cdef uint32_t[:, ::1] slots
+    # Most keys are missing, and a bit for each eighth of a slot says so within the cache.
+    cdef uint8_t[::1] sieve
     cdef uint64_t mask
     cdef const void *letters
     cdef Py_ssize_t size
     cdef int kind
 
     cdef inline void expect(self, uint64_t key) noexcept:
-        PREFETCH(&self.slots[key & self.mask, 0])
+        PREFETCH(&self.sieve[key & self.mask])
 
     cdef inline Py_ssize_t find(self, uint64_t key) noexcept:
         """Where its value begins, or 0."""
         cdef uint64_t slot = key & self.mask
+        if not self.sieve[slot] >> (key >> 61) & 1:
+            return 0
         while self.slots[slot, 1] and self.slots[slot, 0] != key >> 32:
             slot = (slot + 1) & self.mask
         return self.slots[slot, 1]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from udpipe_swap.model.lemmas.table cimport PREFETCH
+
 cdef enum:
     # A slot is filled so many lines after it was asked for.
     AHEAD = 16
@@ -16,7 +18,7 @@ cdef class Table:
         self.text, self.size = text, len(text)
         self.letters, self.kind = PyUnicode_DATA(text), PyUnicode_KIND(text)
         self.slots = np.zeros((2 << (lines * 5 // 8).bit_length(), 2), np.uint32)
-        self.mask = self.slots.shape[0] - 1
+        self.mask, self.sieve = self.slots.shape[0] - 1, np.zeros(self.slots.shape[0], np.uint8)
         while start < self.size:
             place = self.cell_end(start)
             if self.at(place) == "\t":
@@ -27,8 +29,9 @@ cdef class Table:
                 place += 1
             start = place + 1
         for line in range(count):
-            self.expect(entries[line + AHEAD, 0])
+            PREFETCH(&self.slots[entries[line + AHEAD, 0] & self.mask, 0])
             slot = entries[line, 0] & self.mask
+            self.sieve[slot] |= 1 << (entries[line, 0] >> 61)
             while self.slots[slot, 1]:
                 slot = (slot + 1) & self.mask
             self.slots[slot, 0], self.slots[slot, 1] = entries[line, 0] >> 32, entries[line, 1]

@@ -9,6 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from udpipe_swap.backends.quick_torch import has_bfloat16
+
 _MOMENTUM = 0.9
 # The cost grows with this. It is one gate of the large network's LSTM.
 _BLOCK_ROWS = 128
@@ -33,7 +35,8 @@ def _whitened(blocks: Tensor, state: dict[str, Any]) -> Tensor:
         variances, directions = torch.linalg.eigh(state["gram"])
         gains = (variances.clamp(min=0) + _DAMPING).rsqrt()
         state["whitening"] = (directions * gains[:, None]) @ directions.mT
-    whitened: Tensor = state["whitening"] @ blocks
+    kind = torch.bfloat16 if has_bfloat16(blocks.device.type) else blocks.dtype
+    whitened: Tensor = (state["whitening"].to(kind) @ blocks.to(kind)).to(blocks.dtype)
     return whitened
 
 

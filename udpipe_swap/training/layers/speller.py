@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLstm, sent_to
+from udpipe_swap.backends.quick_torch import Packing, QuickDropout, QuickLinear, QuickLstm, sent_to
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, Tensors, offsets_of
 from udpipe_swap.model.spelling import WINDOW
@@ -109,7 +109,7 @@ class TrainableSpeller(nn.Module):
             if has_lstm:
                 self.lstms = nn.ModuleList([bidirectional_lstm(character_width, filters // 2)])
             else:
-                self.filters = nn.Linear(WINDOW * character_width, filters)
+                self.filters = QuickLinear(WINDOW * character_width, filters)
             self.dropout = QuickDropout(0.1)
             self.widths.append(filters)
         # Rows that start from pretrained vectors, of words too rare to improve on them.

@@ -4,7 +4,6 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from math import log, log2
-from os.path import commonprefix
 
 from udpipe_swap.model.lemmas.candidates import LONGEST_ADDITION, LONGEST_ENDING, LONGEST_START
 from udpipe_swap.model.lemmas.table import Table
@@ -24,8 +23,10 @@ def digit(number: int) -> str:
 def edits_between(form: str, lemma: str) -> tuple[Edit, Edit] | None:
     """Those of the start and of the end, around the longest common part. None if there is none."""
     left = right = 0
-    stem = len(commonprefix([form, lemma]))
-    for size in range(min(len(form), len(lemma)), stem + 1, -1):
+    stem, shorter = 0, min(len(form), len(lemma))
+    while stem < shorter and form[stem] == lemma[stem]:
+        stem += 1
+    for size in range(shorter, stem + 1, -1):
         places = ((at, lemma.find(form[at : at + size])) for at in range(len(form) - size + 1))
         if found := next((pair for pair in places if pair[1] >= 0), None):
             (left, right), stem = found, size
@@ -69,11 +70,12 @@ def _findings(
 
     Each comes after what knowing it adds to the likelihood of the words.
     """
-    counts, longer = Counter[Edit](), defaultdict(list)
+    counts: dict[Edit, int] = defaultdict(int)
+    longer, size = defaultdict(list), len(affix) + 1
     for word in words:
         counts[word[1]] += word[2]
-        longer[word[0][: len(affix) + 1]].append(word)
-    total, shares = counts.total() + 0.5, {}
+        longer[word[0][:size]].append(word)
+    total, shares = sum(counts.values()) + 0.5, {}
     for edit, count in counts.items():
         if edit[0] <= len(affix) and count >= max(_LEAST_COUNT, _LEAST_SHARE * total):
             shares[edit] = share = count / total
@@ -81,5 +83,5 @@ def _findings(
                 yield gain, affix, share, edit
     if len(counts) > 1 or not shares:
         for own_affix, own in longer.items():
-            if own_affix != affix and sum(word[2] for word in own) >= _LEAST_COUNT:
+            if own_affix != affix and max(len(own), own[0][2]) >= _LEAST_COUNT:
                 yield from _findings(own, own_affix, shares)

@@ -11,7 +11,6 @@ from udpipe_swap.model.lemmas.cache import GENDER
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
 from udpipe_swap.model.lemmas.choosing import Case, Chooser
 from udpipe_swap.model.lemmas.guesser import (
-    WEIGHT_STEP,
     EditGuesser,
     Tables,
     compiled_tag,
@@ -30,6 +29,8 @@ from udpipe_swap.training.lemmas.edits import edit_tables
 _FOLDS, _GOLD_EDITS, _MOST_WEIGHTS = 5, 12_000, 1 << 18
 # A word that gold has so often is remembered even if it is guessed right, for another tag's sake.
 _COMMON_WORD = 4
+# Weights are stored as whole numbers of this.
+_WEIGHT_STEP = 1 / 20
 
 
 def learn_guesser(
@@ -51,7 +52,7 @@ def learn_guesser(
     folds = {word: crc32(forms[word].encode()) % _FOLDS for word in keys}
     for fold in range(_FOLDS):
         tables = tables_of([word for word in keys if folds[word] != fold])
-        chooser = Chooser(tables, np.zeros(size, np.float32), notes=True)
+        chooser = Chooser(tables, np.zeros(size, np.int8), notes=True)
         for word, key in keys.items():
             if folds[word] != fold or max(len(forms[word]), len(key)) > LONGEST_FORM:
                 continue
@@ -65,8 +66,8 @@ def learn_guesser(
                 for mark in conventions.unmarked(word)[1]:
                     contests.add(each == mark for each in ("", *marks))
         contests.take_notes(chooser)
-    levels = np.rint(contests.fit(size, np.random.default_rng(seed)) / WEIGHT_STEP).clip(-127, 127)
-    weights = (levels * WEIGHT_STEP).astype(np.float32)
+    levels = np.rint(contests.fit(size, np.random.default_rng(seed)) / _WEIGHT_STEP)
+    weights = levels.clip(-127, 127).astype(np.int8)
     return EditGuesser(language, tables_of([*keys]), weights, marks, conventions.kept_variants)
 
 

@@ -2,12 +2,12 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from os.path import commonprefix
 
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM, Candidates
-from udpipe_swap.model.lemmas.guesser import Tables, key_of
+from udpipe_swap.model.lemmas.guesser import Tables, keys_of
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import lower
 from udpipe_swap.training.lemmas.edits import digit, edit_tables
@@ -24,18 +24,18 @@ def lexicon_tables(
     if not lemmas:
         return Tables(_listed(common_words[: most_lemmas // 3], language))
     ranks = {word.casefold(): rank for rank, word in reversed([*enumerate(common_words)])}
-    ranked, pairs, others, step = [], {}, set(), len(lemmas) // _RARE_FORMS + 1
+    ranked, rare, others, step = [], [], set(), len(lemmas) // _RARE_FORMS + 1
     for number, (form, lemma) in enumerate(lemmas.items()):
         others.add(lemma)
         if (rank := ranks.get(form.casefold())) is not None:
             ranked.append((rank, not form.islower(), form, lemma))
         elif number % step == 0:
-            pairs[key_of(form, language)] = key_of(lemma, language)
+            rare.append((form, lemma))
     ranked.sort()
     common: dict[str, str] = {}
-    for *_, form, lemma in ranked:
-        common.setdefault(key_of(form, language), key_of(lemma, language))
-    pairs |= common
+    for form, lemma in _as_keys([entry[2:] for entry in ranked], language):
+        common.setdefault(form, lemma)
+    pairs = dict(_as_keys(rare, language)) | common
     in_order = [lemma for *_, lemma in ranked] + sorted(others, key=lambda w: (len(w), w))
     tables = Tables(_listed([*dict.fromkeys(in_order)][:most_lemmas], language))
     words = (("", form, lemma) for form, lemma in pairs.items() if _is_word(form + lemma))
@@ -48,6 +48,11 @@ def lexicon_tables(
     )
     tables.exceptions = Table.of(dict(islice(wrong, most_lemmas // 5)))
     return tables
+
+
+def _as_keys(pairs: list[tuple[str, str]], language: str) -> Iterator[tuple[str, str]]:
+    keys = keys_of([word.replace("\n", " ") for pair in pairs for word in pair], language)
+    return zip(keys[::2], keys[1::2], strict=True)
 
 
 def _is_word(text: str) -> bool:
@@ -63,8 +68,9 @@ def _listed(lemmas: list[str], language: str) -> Table:
     """The commonest come first."""
     flags: dict[str, str] = defaultdict(str)
     spellings = {}
-    for rank, lemma in enumerate(filter(_is_word, lemmas)):
-        key, small = key_of(lemma, language), lower(lemma, language)
+    lemmas = list(filter(_is_word, lemmas))
+    for rank, (lemma, key) in enumerate(zip(lemmas, keys_of(lemmas, language), strict=True)):
+        small = lower(lemma, language)
         if key not in flags:
             flags[key] = str(1 + bisect(_COMMONNESS, rank))
             spellings[key] = f"\t{small}" * (small != key and not "가" <= max(small) <= "힣")
