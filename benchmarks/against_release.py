@@ -19,9 +19,11 @@ CASES = {
     "fast": ("", ["--fast"], 1),
     "fast-avx2": ("avx2", ["--fast"], 0.5),
     "default": ("", [], 0.2),
+    "xlmr": ("", ["--encoder", "xlmr"], 0.06),
 }
-PEERS = {"UDPipe 1": ["udpipe1", "parse"], "spaCy": ["spacy_efficiency", "parse"]}
-_PEERS_SHARE, _SPACY_BATCH, _CALLED_SENTENCES = 0.06, 16, 500
+# spaCy is quickest with small batches.
+PEERS = {"UDPipe 1": ["udpipe1"], "spaCy": ["spacy_efficiency", "16"]}
+_PEERS_SHARE, _CALLED_SENTENCES = 0.06, 500
 _CALLS = """
 import sys, time
 from udpipe_swap import Pipeline
@@ -68,6 +70,18 @@ class Trial:
             f"UDPIPE_SWAP_INSTRUCTIONS={instructions}",
         ]
 
+    def commands(self, language: str, case: str, own_packs: bool) -> dict[str, list[object]]:
+        """With XLM-R, each takes the pack that it gives a user who names the language."""
+        (instructions, flags, _), commands = CASES[case], {}
+        for name, (code, pack) in self.systems(language, own_packs and case != "xlmr").items():
+            start, model = self.python(code, instructions), ["--model", pack]
+            if case == "xlmr":
+                start.append(f"UDPIPE_SWAP_CACHE={self.work / name}")
+                model = ["--lang", language, "--source", code / "resources" / "models"]
+            if flags or (pack / "stanza-tagger").exists():
+                commands[name] = [*start, *PARSE, *flags, *model, "--threads", 1]
+        return commands
+
     def timed(self, commands: dict[str, list[object]], text: str) -> Iterator[Row]:
         """Words are counted as the last of the systems finds them."""
         long, short, output = (self.work / name for name in ("long", "short", "output"))
@@ -109,19 +123,12 @@ class Trial:
         }
 
 
-def peer_commands(folder: Path) -> dict[str, list[object]]:
-    scripts = Path(__file__).with_name("peers")
-    return {
-        name: [
-            sys.executable,
-            scripts / f"{module}.py",
-            verb,
-            folder / module,
-            *[_SPACY_BATCH] * (name == "spaCy"),
-        ]
-        for name, (module, verb) in PEERS.items()
-        if (folder / module).exists()
-    }
+def peer_commands(folder: Path | None, language: str) -> dict[str, list[object]]:
+    scripts, commands = Path(__file__).with_name("peers"), dict[str, list[object]]()
+    for name, (module, *options) in PEERS.items():
+        if folder and (model := folder / language / module).exists():
+            commands[name] = [sys.executable, scripts / f"{module}.py", "parse", model, *options]
+    return commands
 
 
 def main() -> None:
@@ -131,45 +138,28 @@ def main() -> None:
     options.add_argument("--languages", nargs="+", default=LANGUAGES)
     options.add_argument("--bytes", type=int, default=2_000_000, help="of each language's text")
     options.add_argument("--runs", type=int, default=5)
-    options.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    options.add_argument("--cases", nargs="+", choices=CASES, default=[*CASES][:-1])
     options.add_argument("--own-packs", action="store_true", help="also run this checkout's packs")
-    options.add_argument("--peers", type=Path, help="by language, a --work folder of compare.py")
+    options.add_argument(
+        "--peers", type=Path, help="models that peers/ trained, as LANGUAGE/SCRIPT"
+    )
     options.add_argument("--results", type=Path, default=RESULTS)
     arguments = options.parse_args()
     rows: list[Row] = []
     with tempfile.TemporaryDirectory() as folder:
         trial = Trial(arguments.release.absolute(), Path(folder), arguments.runs)
         for language in arguments.languages:
-            systems, texts = trial.systems(language, arguments.own_packs), arguments.text / language
+            texts = arguments.text / language
             for case in arguments.cases:
-                instructions, flags, share = CASES[case]
-                commands = {
-                    name: [
-                        *trial.python(code, instructions),
-                        *PARSE,
-                        *flags,
-                        "--model",
-                        pack,
-                        "--threads",
-                        1,
-                    ]
-                    for name, (code, pack) in systems.items()
-                    if flags or (pack / "stanza-tagger").exists()
-                }
-                text = varied_text(texts, round(arguments.bytes * share))
+                commands = trial.commands(language, case, arguments.own_packs)
+                text = varied_text(texts, round(arguments.bytes * CASES[case][2]))
                 for row in trial.timed(commands, text) if commands else ():
                     rows.append({"options": case, "language": language} | row)
-            for name, command in (
-                peer_commands(arguments.peers / language).items() if arguments.peers else ()
-            ):
-                (row,) = trial.timed(
-                    {name: command}, varied_text(texts, round(arguments.bytes * _PEERS_SHARE))
-                )
-                rows.append(
-                    {"options": "", "language": language}
-                    | row
-                    | {"times the release": "", "by the medians": ""}
-                )
+            text = varied_text(texts, round(arguments.bytes * _PEERS_SHARE))
+            for peer in peer_commands(arguments.peers, language).items():
+                (row,) = trial.timed(dict([peer]), text)
+                row |= {"times the release": "", "by the medians": ""}
+                rows.append({"options": "", "language": language} | row)
         first = arguments.languages[0]
         calls = list(trial.calls(first, varied_text(arguments.text / first, arguments.bytes)))
     write_table(arguments.results / "against-release.tsv", rows)

@@ -85,6 +85,8 @@ def _prepare(treebanks: list[Treebank], renamed: dict[str, str], folder: Path) -
         splits |= {n: splits[n] + own for n, own in _split(other)[0].items() if n != "test"}
     for sentence in splits[OLDER] * (not treebank.features):
         sentence.feats = [BLANK] * len(sentence)
+    if treebank.doubted_lemmas:
+        mending.blank_doubtful_lemmas(splits["train"], treebank.language)
     for sentence in [s for own in splits.values() for s in own] * treebank.spaced:
         sentence.misc[-1] = BLANK
     for name in ("train", "dev", OLDER):

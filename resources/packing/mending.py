@@ -5,6 +5,7 @@ from functools import cache
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.model.constraints.guidelines import UPOS, Guidelines, universal
 from udpipe_swap.model.constraints.repair import Rule
+from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.parser.guidelines import faults_of, validators_guidelines
 
 # The part of speech that a relation calls for.
@@ -40,6 +41,16 @@ def with_allowed_labels(
         own.deprels = [rules.permitted_relation(renamed.get(name, name)) for name in own.deprels]
         own.feats = list(map(permitted, own.upos, own.feats))
     return [s for s in sentences if {*s.upos} <= {*UPOS} and BLANK not in map(universal, s.deprels)]
+
+
+def blank_doubtful_lemmas(sentences: list[Sentence], language: str) -> None:
+    """A tagger's leavings: alternatives, and a plural as its own lemma against the lexicon."""
+    listed = ReferenceLexicon(language).lemmas
+    for word in (word for sentence in sentences for word in sentence):
+        is_plural = word.upos == "NOUN" and "Number=Plur" in (word.feats or "")
+        is_left = is_plural and word.lemma == word.form != listed.get(word.form, word.form)
+        if is_left or "|" in (word.lemma or "").strip("|"):
+            word.lemma = None
 
 
 def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:

@@ -28,6 +28,8 @@ _SCORES = "scores.json"
 _VALIDATED_SENTENCES = 1000
 # A pack for many languages is chosen on about so many words of each.
 _DEV_WORDS_AMONG_MANY = 800
+# While it lives, the next treebank's pipeline shares its transformer, and need not load one.
+_latest: list[Pipeline] = []
 
 
 def scoring_step(site: Site, pack: Step, code: str, split: str) -> Step:
@@ -62,6 +64,7 @@ def _score(site: Site, model: Path, gold_folder: Path, code: str, split: str, fo
             threads=site.threads,
             **options,
         )
+        _latest[:] = [nlp]
         parsed = nlp(raw_text(gold), input_format="text")
         found = {metric: own.f1 for metric, own in score_sentences(gold, parsed).items()}
         if split == "test":

@@ -31,6 +31,7 @@ class Treebank:
     learnt: bool = True
     older: bool = False
     features: bool = True
+    doubted_lemmas: bool = False
     modern: bool = True
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
     learns_dev: bool = False

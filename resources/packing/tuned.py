@@ -7,14 +7,14 @@ from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
 from resources.packing.training import published_pack, published_step
-from udpipe_swap.packs import assembly, difference
+from udpipe_swap.packs import difference
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
 from udpipe_swap.training.stages.tokenizer import score_tokenizer
 
 # A sentence's end counts for so much of a word, and XLM-R's second pass must gain so much F1.
-_SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.3
+_SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.5
 
 
 def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
@@ -48,7 +48,6 @@ def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None
         lender.require("lemmatizer")
     base = published_pack(site, row.start)
     base = base.for_language(code if code in base.manifest["treebanks"] else row.language)
-    small = difference.difference(tuned, base, (row.start, row.student), folder)
     tokenizers = (
         load_native_tokenizer(lender),
         load_xlmr_tokenizer(tuned, load_annotator(tuned, "xlmr", site.device)),
@@ -57,5 +56,5 @@ def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None
         score_tokenizer(own, row.language, read_gold(gold, code, "dev")) for own in tokenizers
     )
     native, xlmr = (own["Words"] + _SENTENCE_WEIGHT * own["Sentences"] for own in scores)
-    small.manifest["tokenizer"] = "xlmr" if xlmr > native + _WORTH_A_PASS else "native"
-    assembly.write_manifest(small)
+    names = row.start, row.student
+    difference.difference(tuned, base, names, folder, tokenizes=xlmr > native + _WORTH_A_PASS)

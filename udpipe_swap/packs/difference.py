@@ -1,7 +1,7 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
 A weight's change is kept as its sign, with a size for each line, as in BitDelta (Liu et al., 2024).
-The tokenizers and the lemmatizer are borrowed. A download puts the whole pack together.
+The lemmatizer, and mostly the tokenizers, are borrowed. A download puts the whole pack together.
 """
 
 import shutil
@@ -80,15 +80,25 @@ def _about(pack: Pack) -> dict[str, Any]:
     return {key: value for key, value in pack.manifest.items() if key not in ("parts", "needs")}
 
 
-def difference(tuned: Pack, base: Pack, names: tuple[str, str], folder: Path) -> Pack:
-    """`base` is as the tuning began from it. `names` are its own, and the lender's."""
+def difference(
+    tuned: Pack, base: Pack, names: tuple[str, str], folder: Path, tokenizes: bool = False
+) -> Pack:
+    """`base` is as the tuning began from it. `names` are its own, and the lender's.
+
+    If it `tokenizes`, it keeps its own XLM-R tokenizer, which is then its default.
+    """
     needs = {"base": names[0], "lender": names[1], "variety": base.variety}
     about = _about(tuned) | {"needs": needs | {"files": base.manifest["parts"][_PARSER]["files"]}}
     with TemporaryDirectory() as scratch:
         _rewrite(tuned, _PARSER, base, Path(scratch), _changes)
-        return assembly.assemble(
-            folder, about, {PART: (Path(scratch), tuned.manifest["parts"][_PARSER])}
-        )
+        parts = {PART: (Path(scratch), tuned.manifest["parts"][_PARSER])}
+        parts |= _lent(tuned, _FROM_BASE if tokenizes else ())
+        about["tokenizer"] = "xlmr" if tokenizes else "native"
+        return assembly.assemble(folder, about, parts)
+
+
+def _lent(pack: Pack, names: tuple[str, ...]) -> dict[str, tuple[Path, Any]]:
+    return {n: (pack.folder / n, pack.manifest["parts"][n]) for n in names if pack.has(n)}
 
 
 def restored(pack: Pack, find: Callable[[str], Pack], folder: Path) -> Pack:
@@ -103,10 +113,7 @@ def restored(pack: Pack, find: Callable[[str], Pack], folder: Path) -> Pack:
             )
         _rewrite(pack, PART, base, Path(scratch), lambda own, start: _changed(start, own))
         parts = {_PARSER: (Path(scratch), pack.manifest["parts"][PART])}
-        for other, names in (base, _FROM_BASE), (lender, _FROM_LENDER):
-            parts |= {
-                n: (other.folder / n, other.manifest["parts"][n]) for n in names if other.has(n)
-            }
+        parts |= _lent(base, _FROM_BASE) | _lent(lender, _FROM_LENDER) | _lent(pack, _FROM_BASE)
         own = sources_of(pack.manifest)
         sources = own + [source for source in sources_of(lender.manifest) if source not in own]
         whole = assembly.assemble(folder, _about(pack) | {"sources": sources}, parts)

@@ -90,7 +90,8 @@ def _labelled_lots(job: Job, pack: Pack, home: Path) -> Iterator[Silver]:
         return PackAnalyser(PackModels(_options(job, pack), pack))
 
     models = {name: part["files"] for name, part in pack.manifest["parts"].items()}
-    home /= fingerprint([models, pack.treebank, list(map(sha256_of, job.unlabelled))])[:16]
+    texts, tokenizer = list(map(sha256_of, job.unlabelled)), _options(job, pack).tokenizer
+    home /= fingerprint([models, pack.treebank, texts, tokenizer])[:16]
     for number, lot in enumerate(_lots(job.unlabelled)):
         if not (home / str(number) / LAST_FILE).exists():
             found = (sentence for run in lot for sentence in _sentences(run, teacher()))
@@ -106,7 +107,9 @@ def _labelled_lots(job: Job, pack: Pack, home: Path) -> Iterator[Silver]:
 
 def _options(job: Job, pack: Pack) -> Options:
     encoder = "xlmr" if pack.has("xlmr-parser") else "char"
+    # The student meets its own tokenizer's words, unless that is to learn from the teacher's.
     is_native = pack.has("native-tokenizer") and not pack.is_multilingual
+    is_native &= not job.recipe.distillation.tokenizer_words
     return Options(encoder=encoder, tokenizer="native" if is_native else None, device=job.device)
 
 

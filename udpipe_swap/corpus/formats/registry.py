@@ -7,7 +7,6 @@ from typing import IO, Any, BinaryIO
 
 from udpipe_swap.corpus.decoding import suffix_of, without_compression
 from udpipe_swap.corpus.formats.conllu import read_conllu, with_metadata
-from udpipe_swap.corpus.formats.csv import read_csv
 from udpipe_swap.corpus.formats.json import write_json
 from udpipe_swap.corpus.formats.records import Reading, Record, RecordWriter
 from udpipe_swap.corpus.formats.tokenized import (
@@ -22,7 +21,9 @@ from udpipe_swap.corpus.spacing import original_text
 
 def _later(module: str, name: str) -> Callable[..., Any]:
     """A format's reader or writer, imported when it is used, so that the others start no later."""
-    return lambda *given: getattr(import_module(f"{__package__}.{module}"), name)(*given)
+    return lambda *given, **named: getattr(import_module(f".{module}", __package__), name)(
+        *given, **named
+    )
 
 
 # Raw text needs a tokenizer. The others are read from blocks, a source's name and `verbatim`.
@@ -33,8 +34,8 @@ READERS: dict[str, Callable[[Iterable[str], str, bool], Iterator[Sentence]]] = {
     "conllu": lambda blocks, source, verbatim: with_metadata(read_conllu(blocks, source)),
 }
 RECORD_READERS: dict[str, Callable[[Iterable[str], str, Reading], Iterator[Record]]] = {
-    "csv": read_csv,
-    "tsv": partial(read_csv, is_tsv=True),
+    "csv": _later("csv", "read_csv"),
+    "tsv": partial(_later("csv", "read_csv"), is_tsv=True),
     "jsonl": _later("jsonl", "read_jsonl"),
     "xml": _later("xml", "read_xml"),
     "vrt": _later("vrt", "read_vrt"),

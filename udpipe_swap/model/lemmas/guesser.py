@@ -15,7 +15,7 @@ from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import all_respelt, lower, plain, upper
 from udpipe_swap.model.vocabulary import Tag
 
-_HANGUL = re.compile("[가-힣]")
+_HANGUL = "[가-힣]"
 _LETTER_OF_UPOS = dict(zip(UPOS_TAGS.split(), "abcdefghijklmnopq", strict=True))
 
 
@@ -69,7 +69,7 @@ def keys_of(words: list[str], language: str) -> list[str]:
     if not words:
         return []
     joined = plain(lower("\n".join(words), language), language)
-    if _HANGUL.search(joined):
+    if not joined.isascii() and re.search(_HANGUL, joined):
         return list(map(_by_letter, joined.split("\n")))
     return in_nfc(joined).split("\n")
 
