@@ -83,7 +83,7 @@ class Site:
     @property
     def packs(self) -> list[str]:
         return [
-            *self.rows,
+            *(name for name in self.rows if name not in self.settings["unpublished"]),
             *(row.teacher for row in self.rows.values() if row.teacher.endswith(XLMR_SUFFIX)),
         ]
 

@@ -44,7 +44,10 @@ def records_of(job: Job) -> dict[str, Record]:
     records = {SILVER: {"data": gold | silver, "max_words": job.recipe.distillation.max_words}}
     for name, stage in STAGES.items():
         data = gold | (silver if stage.learns_from_teacher(job) else {})
-        if job.init and not name.startswith("stanza"):
+        starts_anew = name.startswith("stanza") or (
+            name == "lemmatizer" and job.data.is_multilingual
+        )
+        if job.init and not starts_anew:
             data["init"] = _pack_record(job.init)
         if name.endswith("parser") and job.vectors:
             data["vectors"] = {job.vectors.name: _checksum(job.vectors)}
