@@ -47,7 +47,7 @@ class RowAdam(torch.optim.SparseAdam):
     """The same steps, by picking rows and not by sparse arithmetic, in half the time."""
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> None:  # type: ignore[override]
         (group,) = self.param_groups
         first, second = group["betas"]
         for weight in (weight for weight in group["params"] if weight.grad is not None):
