@@ -84,12 +84,8 @@ class NativeTokenizer:
         if evidence.max(initial=0) >= EVIDENCE_KINDS:
             raise ValueError("the tensor pairs.evidence holds an unknown class")
         # The row of `contexts`, by the pair's evidence and by the gap after the atom.
-        self.context_rows = np.array([[0, 1, 1, 1]]) + 2 * np.append([0, 0], evidence)[:, None] * [
-            1,
-            1,
-            1,
-            0,
-        ]
+        gaps, evidence = np.arange(PARAGRAPH_BREAK + 1), np.append([0, 0], evidence)
+        self.context_rows = 2 * evidence[:, None] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
         contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
         verdicts = layers.floats("verdicts", VERDICTS, contexts.shape[1])
         self.heeds_verdicts = verdicts.any() or bool(words.divisions.enclitics.sequences)

@@ -86,10 +86,8 @@ class LstmEncoder:
 
 def _joined(*blocks: Array) -> Array:
     """Side by side. A block of one row stands in all."""
-    joined, start = (
-        np.empty((len(blocks[0]), sum([b.shape[1] for b in blocks])), blocks[0].dtype),
-        0,
-    )
+    width, start = sum([block.shape[1] for block in blocks]), 0
+    joined = np.empty((len(blocks[0]), width), blocks[0].dtype)
     for block in blocks:
         joined[:, start : (start := start + block.shape[1])] = block
     return joined

@@ -28,7 +28,8 @@ class NetworkGuesser:
     """The `dictionary` speaks only for the classes of words on its first line."""
 
     def __init__(self, about: dict[str, Any], layers: Layers, dictionary: Table) -> None:
-        shape, self.speller = Shape(**about["shape"]), Speller(layers, Shape(**about["shape"]))
+        shape = Shape(**about["shape"])
+        self.speller = Speller(layers, shape)
         self.lower = partial(lower, language=about["language"])
         self.features = FeatureVectors(layers, "lemma_features", about["features"], shape)
         self.hidden = layers.dense("lemma_hidden")

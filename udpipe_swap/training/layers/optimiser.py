@@ -44,7 +44,7 @@ def _kind(name: str, module: nn.Module, weight: nn.Parameter, rates: Rates) -> s
 
 
 class RowAdam(torch.optim.SparseAdam):
-    """The same steps, by picking rows and not by sparse arithmetic, in half the time."""
+    """The same steps, by picking rows and not by sparse arithmetic."""
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
