@@ -3,6 +3,7 @@
 import lzma
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests import toy
@@ -15,7 +16,7 @@ from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.difference import difference, restored
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.packs.parts.parser import load_annotator
+from udpipe_swap.packs.parts.parser import load_annotator, load_parser
 from udpipe_swap.training.order import Order
 from udpipe_swap.training.parser.vocabulary import give_xpos
 from udpipe_swap.training.settings import read_config
@@ -108,6 +109,13 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
     assert 3 * next(sizes) < next(sizes)
     text = raw_text(read(toy.treebank(40, 9)))
     found = Pipeline("en", encoder="xlmr", source=str(source))(text)
+    whole = restored(small, {"multi": multi, "lender": lender}.get, tmp_path / "restored")
+    assert found.to_conllu() == Pipeline(model=whole.folder)(text).to_conllu()
+    before = load_parser(multi.for_language("en_toy"), "xlmr")[0].narrowed().tensors
+    wanted, got = (load_parser(pack, "xlmr")[0].tensors for pack in (tuned, whole))
+    for name in ("context.weight", "slots.weight", "tag_hidden.weight"):
+        change, error = wanted[name] - before[name], wanted[name] - got[name]
+        assert np.linalg.norm(error) < 0.7 * np.linalg.norm(change)
     # Only the sign of each change is kept, so a close call may go the other way.
     agreement = score_sentences(Pipeline(model=tuned.folder)(text).sentences, found)
     assert agreement["AllTags"].f1 > 95 and agreement["LAS"].f1 > 85

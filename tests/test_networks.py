@@ -1,5 +1,7 @@
 """The whole torch network against the compiled one, for each encoder and head."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -37,6 +39,8 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
         stored.annotator(training.transformer),
         training.trees.examples.select(np.arange(8)),
     )
+    # Training gives some sentences their tags, and parsing gives none.
+    training.network.encoder.noise = replace(recipe.noise, tagged_share=0)
     with torch.no_grad():
         encoded, scores = training.network(batch, np.random.default_rng(0))
     compiled = annotator.encode(batch.sentences, read_tags=False)
@@ -47,7 +51,7 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
         )
 
     errors = np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy())
-    assert errors[~encoded.is_tagged].mean() < 0.01
+    assert errors.mean() < 0.01
     tags = scores["tags"].numpy()
     if "many" in name:
         tags = tags @ annotator.vocabulary.tag_features().T

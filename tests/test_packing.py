@@ -16,6 +16,7 @@ from resources.packing.training import published_step
 from tests import toy
 from tests.support import FORMAT_2_PACK, REPOSITORY, conllu, read
 from udpipe_swap import Pipeline
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.pack import Pack
 
@@ -156,6 +157,14 @@ def test_gold_is_brought_to_todays_labels_and_rules():
     mending.mend([mended], "en", [])
     assert mended.deprels == ["nsubj:outer", "nsubj:pass", "nmod", "root", "obl"]
     assert mended.feats[3] == "Tense=Past"
+
+
+def test_a_taggers_doubtful_lemmas_are_not_learnt():
+    sentence = Sentence.of(["Häuser", "Lehrer", "Fällen", "Hunde"])
+    sentence.lemmas = ["Häuser", "Lehrer", "Fall|Fällen", "Hund"]
+    sentence.upos, sentence.feats = ["NOUN"] * 4, ["Number=Plur"] * 4
+    mending.blank_doubtful_lemmas([sentence], "de")
+    assert sentence.lemmas == ["_", "Lehrer", "_", "Hund"]
 
 
 def test_only_crossing_arcs_count_towards_their_precision_and_recall():

@@ -34,6 +34,7 @@ _RENAMED = {
 # The settings that later releases added, with the values at which they change nothing.
 _ADDED_SETTINGS: Json = {
     "augmented_share": 0,
+    "crossing_share": 0,
     "epoch_words": 0,
     "frozen": False,
     "patience": 0,

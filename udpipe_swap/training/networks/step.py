@@ -26,6 +26,8 @@ class Noise:
     label_smoothing: float = 0.06
     # The share of sentences that are also learnt as people might type them: see `augmentation`.
     augmented_share: float = 0.0
+    # Sentences with a crossing arc are repeated until they are about this share of a treebank.
+    crossing_share: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Sentences as people type them, which edited treebanks seldom show."""
+"""More of what treebanks seldom show: sentences as people type them, and crossing arcs."""
 
 import unicodedata
 from collections.abc import Callable
@@ -8,9 +8,11 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.model.orthography import lower, upper
+from udpipe_swap.trees.projectivity import projective_order
 
 Random = np.random.Generator
 _COLUMNS = ("forms", "lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps", "misc")
+_MOST_CROSSING_COPIES = 3
 _EMOJI = "😀😂😊😍😢😡😉🙂🤔👍🙏🔥🎉❤💔✨👏😭😅🥰"
 
 
@@ -77,3 +79,12 @@ def augmented(
     chosen = [sentence for sentence in sentences if random.random() < share]
     changes = random.choice(len(_CHANGES), len(chosen), p=_SHARES)
     return [_CHANGES[kind](s, language, random) for s, kind in zip(chosen, changes, strict=True)]
+
+
+def crossing_copies(sentences: list[Sentence], share: float) -> list[Sentence]:
+    """A parser that seldom meets a crossing arc learns never to swap."""
+    if not share:
+        return []
+    crossing = [s for s in sentences if projective_order(s.heads) != [*range(len(s))]]
+    lacking = max(round(share * len(sentences)) - len(crossing), 0)
+    return (crossing * _MOST_CROSSING_COPIES)[:lacking]

@@ -15,7 +15,7 @@ from udpipe_swap.packs.pack import language_of
 from udpipe_swap.training.data import thinned
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.parser import vocabulary
-from udpipe_swap.training.parser.augmentation import augmented
+from udpipe_swap.training.parser.augmentation import augmented, crossing_copies
 from udpipe_swap.training.parser.examples import Batch, Treebanks
 from udpipe_swap.training.silver import SOFT_CHOICES, Silver
 
@@ -92,7 +92,8 @@ class _Reader:
         recipe = self.job.recipe
         share, random = recipe.noise.augmented_share, np.random.default_rng(recipe.seed)
         copies = [(n, augmented(part, self._language(n), share, random)) for n, part in treebanks]
-        return copies if share else []
+        copies += [(n, crossing_copies(part, recipe.noise.crossing_share)) for n, part in treebanks]
+        return [(name, part) for name, part in copies if part]
 
     def gold(self) -> dict[str, list[Sentence]]:
         data, start = self.job.data, self.start
