@@ -37,6 +37,7 @@ _ADDED_SETTINGS: Json = {
     "crossing_share": 0,
     "epoch_words": 0,
     "frozen": False,
+    "hints": 0,
     "patience": 0,
     "stanza.rounded": False,
     "tokenizer_words": 0,

@@ -91,7 +91,8 @@ def _labelled_lots(job: Job, pack: Pack, home: Path) -> Iterator[Silver]:
 
     models = {name: part["files"] for name, part in pack.manifest["parts"].items()}
     texts, tokenizer = list(map(sha256_of, job.unlabelled)), _options(job, pack).tokenizer
-    home /= fingerprint([models, pack.treebank, texts, tokenizer])[:16]
+    keeps_states = bool(job.recipe.losses.hints)
+    home /= fingerprint([models, pack.treebank, texts, tokenizer, keeps_states])[:16]
     for number, lot in enumerate(_lots(job.unlabelled)):
         if not (home / str(number) / LAST_FILE).exists():
             found = (sentence for run in lot for sentence in _sentences(run, teacher()))
@@ -99,9 +100,10 @@ def _labelled_lots(job: Job, pack: Pack, home: Path) -> Iterator[Silver]:
                 short := [sentence for sentence in found if len(sentence) <= _LONGEST_SENTENCE]
             ):
                 continue
-            label(teacher().models.annotator, short, _BATCH_WORDS[job.device]).save(
-                home / str(number)
+            silver = label(
+                teacher().models.annotator, short, _BATCH_WORDS[job.device], keeps_states
             )
+            silver.save(home / str(number))
         yield Silver.load(home / str(number))
 
 
@@ -133,6 +135,7 @@ def label_text(job: Job, folder: Path, scratch: Path) -> None:
     if not words:
         raise InputError(f"{job.unlabelled[0]}: no new sentence for the teacher to label")
     silver = Silver.joined(parts)
+    silver = silver.with_hints() if job.recipe.losses.hints else silver
     if pack.has("xlmr-parser"):
         _add_word_vectors(silver, gold, load_transformer(pack))
     silver.save(folder)

@@ -42,6 +42,8 @@ def records_of(job: Job) -> dict[str, Record]:
     if job.teacher:
         silver = {"teacher": _pack_record(job.teacher), "model-labelled text": texts}
     records = {SILVER: {"data": gold | silver, "max_words": job.recipe.distillation.max_words}}
+    if job.recipe.losses.hints:
+        records[SILVER]["settings"] = {"keeps": "hints"}
     for name, stage in STAGES.items():
         data = gold | (silver if stage.learns_from_teacher(job) else {})
         starts_anew = name.startswith("stanza") or (

@@ -100,6 +100,7 @@ class LemmatizerSettings:
 class StanzaSettings:
     """Steps are for a treebank of 50,000 words. The flags go to Stanza's trainers after ours."""
 
+    # With 0, the pack has no tokenizer of Stanza's.
     tokenizer_steps: int = 500
     tagger_steps: int = 1000
     tokenizer_flags: str = ""

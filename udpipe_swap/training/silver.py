@@ -10,15 +10,17 @@ from safetensors.numpy import load_file, save
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.kernels.arrays import Array, Tensors, batches_by_length, log_softmax, offsets_of
+from udpipe_swap.kernels.numbering import picked
 from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.annotator import Annotator, Request
 from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.heads.arcs import REACH
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.system.files import write_atomically
-from udpipe_swap.training.parser.examples import Batch, Targets, tag_numbers
+from udpipe_swap.training.parser.examples import HINT_WIDTH, Batch, Targets, tag_numbers
 
 SOFT_CHOICES, LAST_FILE = 3, "silver.json"
+_FITTED_WORDS = 50_000
 
 
 @dataclass
@@ -45,6 +47,20 @@ class Silver:
         soft = {name: table[rows] for name, table in self.soft.items()}
         return replace(self, sentences=[self.sentences[place] for place in chosen], soft=soft)
 
+    def with_hints(self) -> "Silver":
+        """In place of the teacher's states, their first principal components."""
+        soft = dict(self.soft)
+        states = soft.pop("states")
+        sample = states[:: len(states) // _FITTED_WORDS + 1].astype(np.float32)
+        mean = sample.mean(axis=0)
+        variances, directions = np.linalg.eigh((sample - mean).T @ (sample - mean) / len(sample))
+        variances, directions = variances[-HINT_WIDTH:].clip(1e-6), directions[:, -HINT_WIDTH:]
+        # Half whitened: the main directions count for more, and do not drown the others.
+        scaled = directions * variances**-0.25 / np.sqrt(np.sqrt(variances).mean())
+        parts = np.array_split(states, len(states) // _FITTED_WORDS + 1)
+        soft["hints"] = np.vstack([((part - mean) @ scaled).astype(np.float16) for part in parts])
+        return replace(self, soft=soft)
+
     def soften(self, examples: Batch, vocabulary: Vocabulary) -> None:
         """Replace the hard targets of the last words of `examples`, which are these sentences'."""
         tags = tag_numbers(vocabulary)
@@ -62,6 +78,8 @@ class Silver:
             own = slice(len(targets.classes) - len(classes), None)
             targets.shares[own] = self.soft[f"{name}.shares"] * (classes >= 0)
             targets.classes[own] = classes.clip(0)
+        if (hints := self.soft.get("hints")) is not None:
+            examples.hints = np.pad(hints, ((len(examples.heads) - len(hints), 0), (0, 0)))
 
     def save(self, folder: Path) -> None:
         """A folder that has the last file is whole."""
@@ -101,7 +119,7 @@ def _likeliest_heads(batch: Encoded, chances: Array) -> tuple[Array, Array]:
     return (ids[:, None] + columns - REACH) * is_word, shares
 
 
-def _label_batch(teacher: Annotator, sentences: list[Sentence]) -> Silver:
+def _label_batch(teacher: Annotator, sentences: list[Sentence], keeps_states: bool) -> Silver:
     batch = teacher.encode(sentences, read_tags=False)
     tree = teacher.parse(batch)
     teacher.fill_in(sentences, batch, tree, Request())
@@ -113,6 +131,7 @@ def _label_batch(teacher: Annotator, sentences: list[Sentence]) -> Silver:
     }
     soft = {f"{name}.classes": own[0].astype(np.int32) for name, own in choices.items()}
     soft |= {f"{name}.shares": own[1].astype(np.float16) for name, own in choices.items()}
+    soft |= {"states": batch.states} if keeps_states else {}
     # A factored tagger's XPOS only follows from the features. A student learns better from gold.
     gives_xpos = teacher.design.tagger != "factored"
     for sentence in sentences:
@@ -123,7 +142,9 @@ def _label_batch(teacher: Annotator, sentences: list[Sentence]) -> Silver:
     return Silver(sentences, soft, tags, teacher.vocabulary.relations)
 
 
-def label(teacher: Annotator, sentences: list[Sentence], batch_words: int) -> Silver:
+def label(
+    teacher: Annotator, sentences: list[Sentence], batch_words: int, keeps_states: bool = False
+) -> Silver:
     batches = list(batches_by_length(np.array([len(s) for s in sentences]), batch_words))
-    parts = [_label_batch(teacher, [sentences[place] for place in own]) for own in batches]
+    parts = [_label_batch(teacher, picked(sentences, own), keeps_states) for own in batches]
     return Silver.joined(parts).select(np.concatenate(batches).argsort())

@@ -145,6 +145,7 @@ def _wanted_parts(order: Order, job: Job, start: Pack | None) -> list[str]:
     """With --init the front end is kept, since a few hundred sentences would train a worse one."""
     # Stanza's expander is only for a pack that has no native tokenizer.
     unasked = ["mwt"] + ["tagger"] * (job.recipe.encoder != "tags")
+    unasked += ["stanza-tokenizer"] * (not job.recipe.stanza.tokenizer_steps)
     stages = order.stages or (["parser"] if start else [s for s in STAGE_NAMES if s not in unasked])
     stages = stages + ["lemmatizer"] * ("parser" in stages)
     if order.is_multilingual:

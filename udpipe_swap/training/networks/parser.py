@@ -12,6 +12,7 @@ from udpipe_swap.training.networks.encoders import ENCODERS
 from udpipe_swap.training.networks.heads import DECODERS, LABELLERS, TAGGERS
 from udpipe_swap.training.networks.heads.arcs import ArcHead
 from udpipe_swap.training.networks.heads.head import Head
+from udpipe_swap.training.networks.heads.hints import HintHead
 from udpipe_swap.training.networks.step import Encoded, Teaching
 from udpipe_swap.training.parser.examples import Batch
 
@@ -30,6 +31,7 @@ class Network(nn.Module):
             "tags": TAGGERS[design.tagger],
             "relations": LABELLERS[design.labeller],
             "arcs": ArcHead,
+            **({"hints": HintHead} if teaching.losses.hints else {}),
             # Last, because a GPU waits while the moves are rolled out.
             "tree": DECODERS[design.system],
         }

@@ -35,6 +35,8 @@ class Losses:
     moves: str = "likelihood"
     # Whether the tagger and the head-choosing head also teach the encoder, or only read it.
     shared: bool = True
+    # The weight of foretelling a teacher's vectors of the words that it labelled.
+    hints: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.vocabulary import Tag, Vocabulary, tags_of
 from udpipe_swap.trees.projectivity import projective_order
 
-NOT_GIVEN = -100
+NOT_GIVEN, HINT_WIDTH = -100, 64
 # Each with its name, which may come more than once.
 Treebanks = list[tuple[str, list[Sentence]]]
 
@@ -58,6 +58,8 @@ class Batch:
     arcs: Targets
     # The words that have no XPOS, where the treebank that the pack follows has.
     lacks_xpos: Array
+    # How a teacher saw each word. A word that no teacher read has zeros.
+    hints: Array
     # The transformer's, once it has read the sentences.
     vectors: Tensor | None = None
 
@@ -94,6 +96,7 @@ class Batch:
             Targets.certain([relations.get(name, NOT_GIVEN) for name in names], choices),
             Targets.certain(heads, choices),
             np.array([has_xpos and xpos == BLANK for s in sentences for xpos in s.xpos]),
+            np.zeros((len(heads), 0), np.float16),
         )
 
     def select(self, chosen: Array) -> "Batch":
@@ -111,4 +114,5 @@ class Batch:
             self.relations[words],
             self.arcs[words],
             self.lacks_xpos[words],
+            self.hints[words],
         )
