@@ -14,6 +14,7 @@ from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
+from udpipe_swap.training.distillation import label_text
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.parser.vectors import read_vectors
 from udpipe_swap.training.settings import build_recipe, read_config
@@ -182,6 +183,27 @@ def test_a_student_learns_from_its_teacher_what_its_gold_lacks(xlmr_pack, train_
         "model-labelled text"
         in Pack.open(tmp_path / "pack").manifest["parts"]["char-parser"]["data"]
     )
+
+
+def test_a_student_learns_its_teachers_vectors_and_stores_nothing_of_them(
+    xlmr_pack, toy_folder, tmp_path
+):
+    text = tmp_path / "text"
+    text.write_text("\n".join(sentence.text for sentence in read(toy.treebank(200, seed=6))))
+    own = {"losses": {"hints": 12.0}, "parser": {"epochs": 10}}
+    recipe = build_recipe(read_config(toy_folder / "recipe.toml"), own, student=True)
+    job = Job(
+        load_data([toy_folder], None), recipe, tmp_path, teacher=xlmr_pack, unlabelled=(text,)
+    )
+    label_text(job, job.silver_folder, tmp_path)
+    training = ParserTraining.of(job)
+    stored, examples = training.run(tmp_path / "checkpoint"), training.trees.examples
+    assert not examples.select(np.arange(training.trees.gold_count)).hints.any()
+    batch = examples.select(np.arange(-20, 0) + len(examples.sentences))
+    found = training.network(batch, np.random.default_rng(0))[1]["hints"].detach().numpy()
+    wanted = batch.hints.astype(float)
+    assert np.square(found[:, : wanted.shape[1]] - wanted).mean() < np.square(wanted).mean() / 2
+    assert not [name for name in stored.tensors if "hint" in name]
 
 
 def test_broken_trees_and_wrong_calls_stop_before_training(toy_folder, tmp_path):

@@ -16,7 +16,7 @@ cdef inline list filled(Py_ssize_t size, value):
 
 
 def blank_sentence(kind, list forms, list misc=None, line=0):
-    """What `kind(...)` gives for words with no annotation, in a third of the time."""
+    """What `kind(...)` gives for words with no annotation, without a call of its constructor."""
     cdef Py_ssize_t size = len(forms)
     new = object.__new__(kind)
     new.forms, new.misc, new.heads = forms, filled(size, BLANK) if misc is None else misc, filled(size, -1)

@@ -3,7 +3,6 @@
 import csv
 import logging
 import pickle
-import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from udpipe_swap.corpus.formats.conllu import PLUS_HEADER
 from udpipe_swap.corpus.formats.conllu_stretches import DOC_ID
 from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
 from udpipe_swap.corpus.tables import as_text_cell
+from udpipe_swap.syntax.loops import needs_care
 from udpipe_swap.syntax.search.concordance import concordance_columns, concordance_rows
 from udpipe_swap.syntax.search.counting import SCORES, Counts, frequency_rows
 from udpipe_swap.syntax.search.request import Found, Match, Request
@@ -32,7 +32,6 @@ DELIMITERS = {"tsv": "\t", "csv": ","}
 DRAWN_MATCHES = 1000
 _ROWS_A_PART = 10_000
 _OTHER_FIELDS = "other_fields"
-_FORMULA_START = re.compile(r"[-=+@\s]")
 _PLAIN_HEADER = f"# global.columns = {' '.join(Word.COLUMNS).upper()}"
 
 
@@ -54,12 +53,10 @@ def _lines(rows: Iterable[Sequence[str]], delimiter: str) -> list[str]:
     writer = csv.writer(file, delimiter=delimiter)
     for row in rows:
         # Most rows need no care, and the library would take as long as the search.
-        line = delimiter.join(row)
-        is_quoted = '"' in line or "\n" in line or "\r" in line or line.count(delimiter) >= len(row)
-        if is_quoted or _FORMULA_START.search("".join([cell[:1] for cell in row])):
+        if needs_care(row, delimiter):
             writer.writerow(map(as_text_cell, row))
         else:
-            lines.append(line)
+            lines.append(delimiter.join(row))
     return lines
 
 

@@ -1,7 +1,7 @@
 """Sentences end to end, as columns. Each has its root's anchor in the place before its words."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
 from udpipe_swap.syntax.columns import arcs_of, features
+from udpipe_swap.syntax.loops import mask_of
 from udpipe_swap.syntax.tree import Tree
 
 Places = NDArray[np.intp]
@@ -28,9 +29,12 @@ class Arcs(NamedTuple):
 
 
 def where(values: Values, holds: Callable[[str | None], bool]) -> Mask:
-    """Each distinct value is tested once."""
-    accepted = set(filter(holds, set(values)))
-    return np.frombuffer(bytearray(map(accepted.__contains__, values)), bool)
+    return np.frombuffer(mask_of(values, holds), bool)
+
+
+@lru_cache(1 << 16)
+def _labels_in(deps: str) -> list[str]:
+    return [ENHANCED + label for _, label in arcs_of(deps)]
 
 
 class Batch:
@@ -79,7 +83,7 @@ class Batch:
     @cached_property
     def basic_arcs(self) -> Arcs:
         """The arc of each place. Where there is none, the place is its own head."""
-        heads = np.array(self._cells("heads", NO_HEAD), np.intp)
+        heads = np.fromiter(self._cells("heads", NO_HEAD), np.intp, len(self.ids))
         places = np.arange(len(heads))
         heads = np.where(heads == NO_HEAD, places, places - self.ids + heads)
         return Arcs(heads, places, self._cells("deprels", None))
@@ -88,8 +92,9 @@ class Batch:
         """The basic arcs, and after them the enhanced arcs of each word that has one that fits."""
 
         def has_one(cell: str | None) -> bool:
-            return any(fits(ENHANCED + label) for _, label in arcs_of(cell or BLANK))
+            return any(map(is_fitting, _labels_in(cell or BLANK)))
 
+        is_fitting = cache(fits)
         cells, (heads, words, labels) = self._cells("deps", None), self.basic_arcs
         places = np.flatnonzero(where(cells, has_one)).tolist()
         arcs = [(place, *arc) for place in places for arc in arcs_of(cells[place])]

@@ -1,10 +1,10 @@
 """Each match in its context."""
 
 from collections.abc import Iterator
-from itertools import accumulate
 
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
+from udpipe_swap.syntax.loops import laid_out
 from udpipe_swap.syntax.search.request import Found
 
 _CONTEXT_CHARACTERS = 1000
@@ -26,10 +26,7 @@ def _layout(sentence: Sentence) -> tuple[str, list[int]]:
         others = token.last - token.first
         forms[token.first - 1 : token.last] = [""] * others + [token.form]
         miscs[token.first - 1 : token.last] = [NO_SPACE] * others + [token.misc]
-    pieces = [
-        form if NO_SPACE in misc else form + " " for form, misc in zip(forms, miscs, strict=True)
-    ]
-    return "".join(pieces), list(accumulate(map(len, pieces), initial=0))
+    return laid_out(forms, miscs, BLANK, NO_SPACE)
 
 
 def concordance_rows(found: Found) -> Iterator[tuple[Sentence, list[str]]]:
