@@ -136,6 +136,12 @@ def test_a_relative_teaches_only_if_it_lemmatizes_alike(other, is_learnt):
     assert [word.lemma for word in gold_words(treebanks, "xx")] == ["a", "b"][: 1 + is_learnt]
 
 
+def test_xpos_tells_two_lemmas_apart_where_there_are_no_features():
+    tags = [("VERB", "first", "_"), ("VERB", "second", "_")]
+    lemmatizer = lemmatizer_of([("mett", tags[0], "meku"), ("mett", tags[1], "meu")])
+    assert lemmatizer(["mett"] * 2, tags) == ["meku", "meu"]
+
+
 def test_a_teacher_gives_genders_but_no_lemmas():
     words = Counter(GoldWord(f"{stem}t", PLURAL, stem) for stem in SEEN)
     labelled = sentence(

@@ -167,6 +167,13 @@ def test_a_taggers_doubtful_lemmas_are_not_learnt():
     assert sentence.lemmas == ["_", "Lehrer", "_", "Hund"]
 
 
+def test_an_older_train_file_takes_the_lemmas_that_the_dev_file_agrees_on():
+    older, newer = Sentence.of(["a", "b", "b", "c"]), Sentence.of(["a", "a", "b", "b", "c"])
+    older.lemmas, newer.lemmas = ["old", "old", "new", "old"], ["new"] * 5
+    mending.follow_lemmas([older], [newer])
+    assert older.lemmas == ["new", "old", "new", "old"]
+
+
 def test_only_crossing_arcs_count_towards_their_precision_and_recall():
     gold = read(conllu("a 3 x", "b 4 x", "c 0 root", "d 3 x") * 2)
     parsed = read(gold[0].to_conllu() + conllu("a 3 x", "b 3 x", "c 0 root", "d 3 x"))

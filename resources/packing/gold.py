@@ -67,6 +67,7 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
             if treebank.origin
             else []
         )
+        mending.follow_lemmas(train, learnt)
         is_held = set(map(id, held))
         train, dev = [s for s in train if id(s) not in is_held] + learnt, dev + held
         names.append("9/10 of dev")

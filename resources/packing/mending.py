@@ -1,10 +1,12 @@
 """Bringing gold to what UD's validator allows today, by rule, so that a pack learns no fault."""
 
+from collections import defaultdict
 from functools import cache
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.model.constraints.guidelines import UPOS, Guidelines, universal
 from udpipe_swap.model.constraints.repair import Rule
+from udpipe_swap.model.vocabulary import Tag, tags_of
 from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.parser.guidelines import faults_of, validators_guidelines
 
@@ -51,6 +53,27 @@ def blank_doubtful_lemmas(sentences: list[Sentence], language: str) -> None:
         is_left = is_plural and word.lemma == word.form != listed.get(word.form, word.form)
         if is_left or "|" in (word.lemma or "").strip("|"):
             word.lemma = None
+
+
+def follow_lemmas(sentences: list[Sentence], newer: list[Sentence]) -> None:
+    """A word takes the lemma that the newer trees always give it, if the others never do."""
+
+    def lemmas_in(trees: list[Sentence]) -> dict[tuple[str, Tag], list[str]]:
+        lemmas = defaultdict(list)
+        for tree in trees:
+            for form, tag, lemma in zip(tree.forms, tags_of(tree), tree.lemmas, strict=True):
+                lemmas[form, tag] += [lemma] * (lemma != BLANK)
+        return lemmas
+
+    former = lemmas_in(sentences)
+    changed = {
+        word: own[0]
+        for word, own in lemmas_in(newer).items()
+        if len(own) > 1 == len(set(own)) and own[0] not in former[word]
+    }
+    for tree in sentences:
+        words = zip(tree.forms, tags_of(tree), strict=True)
+        tree.lemmas = list(map(changed.get, words, tree.lemmas))
 
 
 def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Making a pack fit to hand out: its model card, its archive and its entry in an index."""
 
 import zipfile
+import zlib
 from pathlib import Path
 
 from udpipe_swap.corpus.tables import as_markdown
@@ -85,7 +86,12 @@ def publish(pack: Pack, name: str, folder: Path) -> Entry:
             info = zipfile.ZipInfo(member.relative_to(pack.folder).as_posix())
             # Or `unzip` would make files that only their owner can read.
             info.external_attr = 0o100644 << 16
-            archive.writestr(info, member.read_bytes(), zipfile.ZIP_DEFLATED, 9)
+            info.compress_type = zipfile.ZIP_DEFLATED
+            # Searching for repeats makes weights a tenth larger, and zipfile has no option for it.
+            strategy = zlib.Z_RLE if member.suffix == ".safetensors" else zlib.Z_DEFAULT_STRATEGY
+            with archive.open(info, "w") as stream:
+                vars(stream)["_compressor"] = zlib.compressobj(9, wbits=-15, strategy=strategy)
+                stream.write(member.read_bytes())
     entry = entry_of(name, path, pack.manifest, sum(member.stat().st_size for member in files))
     index = folder / INDEX
     entries = read_index(index.read_bytes(), str(index)) if index.exists() else {}

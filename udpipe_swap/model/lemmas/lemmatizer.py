@@ -14,7 +14,7 @@ from udpipe_swap.model.vocabulary import Tag
 class Lemmatizer:
     language: str
     guesser: Guesser
-    # By "form<tab>UPOS", and by "form<tab>UPOS<tab>FEATS" where that gives another lemma.
+    # By "form<tab>UPOS"; and with "<tab>FEATS", or XPOS for lack of any, where the lemma differs.
     seen: dict[str, str]
     # Of the nouns that have only one, in a line's last cell.
     genders: Table = field(default_factory=lambda: Table(""))

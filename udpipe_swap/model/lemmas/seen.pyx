@@ -13,10 +13,10 @@ cpdef bint inflects(str form):
 def look_up(dict seen, list forms, list keys, list tags, lower, guess):
     """Each form's lemma. `keys` spell the forms as `seen` does, and `guess` gets those that it lacks."""
     cdef list lemmas = [], unseen = [], unseen_forms = [], unseen_tags = []
-    cdef str form, key, entry, upos, feats
+    cdef str form, key, entry, upos, xpos, feats
     cdef Py_ssize_t place
     for form, key, tag in zip(forms, keys, tags, strict=True):
-        upos, _, feats = <tuple> tag
+        upos, xpos, feats = <tuple> tag
         entry = f"{form}\t{upos}"
         lemma = seen.get(entry)
         if lemma is None and key != form:
@@ -25,7 +25,8 @@ def look_up(dict seen, list forms, list keys, list tags, lower, guess):
         else:
             key = form
         if lemma is not None:
-            lemma = seen.get(f"{entry}\t{feats}") or lemma
+            by_xpos = feats == "_" and seen.get(f"{entry}\t{xpos}")
+            lemma = by_xpos or seen.get(f"{entry}\t{feats}") or lemma
         elif upos != "PROPN" and not key.islower():
             lemma = seen.get(f"{lower(key)}\t{upos}")
         if not lemma and inflects(form):

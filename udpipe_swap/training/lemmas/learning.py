@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.model.lemmas.cache import GENDER
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
 from udpipe_swap.model.lemmas.choosing import Case, Chooser
@@ -76,8 +76,9 @@ def remember(lemmatizer: Lemmatizer, words: Counter[GoldWord]) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     keys = {}
     for word, count in words.items():
-        key = f"{seen_form(word.form, lemmatizer.language)}\t{word.tag[0]}"
-        keys[word] = key, f"{key}\t{word.tag[2]}"
+        upos, xpos, feats = word.tag
+        key = f"{seen_form(word.form, lemmatizer.language)}\t{upos}"
+        keys[word] = key, f"{key}\t{xpos if feats == BLANK else feats}"
         for key in keys[word]:
             counts[key][word.lemma] += count
     best = {key: lemmas.most_common(1)[0][0] for key, lemmas in counts.items()}
