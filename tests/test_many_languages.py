@@ -113,9 +113,13 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
     assert found.to_conllu() == Pipeline(model=whole.folder)(text).to_conllu()
     before = load_parser(multi.for_language("en_toy"), "xlmr")[0].narrowed().tensors
     wanted, got = (load_parser(pack, "xlmr")[0].tensors for pack in (tuned, whole))
-    for name in ("context.weight", "slots.weight", "tag_hidden.weight"):
+    for name, most in {
+        "context.weight": 0.7,
+        "slots.weight": 0.7,
+        "relation_output.weight": 0.2,
+    }.items():
         change, error = wanted[name] - before[name], wanted[name] - got[name]
-        assert np.linalg.norm(error) < 0.7 * np.linalg.norm(change)
+        assert np.linalg.norm(error) < most * np.linalg.norm(change)
     # Only the sign of each change is kept, so a close call may go the other way.
     agreement = score_sentences(Pipeline(model=tuned.folder)(text).sentences, found)
     assert agreement["AllTags"].f1 > 95 and agreement["LAS"].f1 > 85

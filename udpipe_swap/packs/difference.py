@@ -1,6 +1,6 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
-A weight's change is kept as its sign, with a size for each line, as in BitDelta (Liu et al., 2024).
+A hidden weight's change is kept as its sign, with a size a line, as in BitDelta (Liu et al., 2024).
 The lemmatizer, and mostly the tokenizers, are borrowed. A download puts the whole pack together.
 """
 
@@ -24,7 +24,9 @@ from udpipe_swap.packs.parts.weights import Bits
 PART, _PARSER = "xlmr-difference", "xlmr-parser"
 _FROM_BASE = ("xlmr-tokenizer",)
 _FROM_LENDER = ("native-tokenizer", "stanza-tokenizer", "lemmatizer", "enhancement")
-_SIGNS, _SIZES, _NEW_ROWS = ":signs", ":sizes", ":rows"
+_SIGNS, _SIZES, _NEW_ROWS, _CHANGE = ":signs", ":sizes", ":rows", ":change"
+# From signs alone, an output layer gives labels that the treebank never uses.
+_OUTPUT, _OUTPUT_BITS = "_output.weight", Bits(matrices=4)
 _SMALLEST_MATRIX = 4096
 # A matrix that has moved by less than this share has only been rounded again.
 _UNMOVED = 0.01
@@ -40,7 +42,9 @@ def _changes(tuned: Tensors, base: Tensors) -> Tensors:
             changes[name] = new
             continue
         change = new[: len(old)].astype(np.float32) - old
-        if np.abs(change).mean() > _UNMOVED * np.abs(old).mean():
+        if name.endswith(_OUTPUT):
+            changes[name + _CHANGE] = change
+        elif np.abs(change).mean() > _UNMOVED * np.abs(old).mean():
             changes[name + _SIGNS] = np.packbits(change > 0)
             sizes = np.abs(change).mean(axis=int(np.argmax(old.shape)), keepdims=True)
             changes[name + _SIZES] = sizes.astype(np.float16)
@@ -57,6 +61,8 @@ def _changed(base: Tensors, changes: Tensors) -> Tensors:
                 2.0 * np.unpackbits(changes[name + _SIGNS], count=old.size).reshape(old.shape) - 1
             )
             tensors[name] = (old + signs * changes[name + _SIZES]).astype(np.float32)
+        if name + _CHANGE in changes:
+            tensors[name] = old + changes[name + _CHANGE]
         if name + _NEW_ROWS in changes:
             tensors[name] = np.vstack([tensors[name], changes[name + _NEW_ROWS]])
     return tensors
@@ -73,7 +79,8 @@ def _rewrite(
     }
     for name, start in starts.items():
         description, tensors = load_files(source.files(part), name)
-        save_files(folder, name, description, change(tensors, start), Bits())
+        bits = Bits() if part == PART else _OUTPUT_BITS
+        save_files(folder, name, description, change(tensors, start), bits)
 
 
 def _about(pack: Pack) -> dict[str, Any]:
