@@ -59,7 +59,7 @@ def follow_lemmas(sentences: list[Sentence], newer: list[Sentence]) -> None:
     """A word takes the lemma that the newer trees always give it, if the others never do."""
 
     def lemmas_in(trees: list[Sentence]) -> dict[tuple[str, Tag], list[str]]:
-        lemmas = defaultdict(list)
+        lemmas: dict[tuple[str, Tag], list[str]] = defaultdict(list)
         for tree in trees:
             for form, tag, lemma in zip(tree.forms, tags_of(tree), tree.lemmas, strict=True):
                 lemmas[form, tag] += [lemma] * (lemma != BLANK)

@@ -25,8 +25,8 @@ class HintHead(Head):
     def loss(self, scores: Tensor, encoded: Encoded, progress: float) -> Tensor:
         wanted = encoded.batch.hints.astype(np.float32)
         errors = (scores[:, : wanted.shape[1]] - sent_to(scores, wanted)).square().sum(1)
-        weights = wanted.any(axis=1) * np.float32(self.teaching.losses.hints / HINT_WIDTH)
-        return errors @ sent_to(scores, weights)
+        is_read = sent_to(scores, np.asarray(wanted.any(axis=1), np.float32))
+        return errors @ is_read * (self.teaching.losses.hints / HINT_WIDTH)
 
     def finish_export(self, tensors: Tensors) -> None:
         del tensors["hint_output.weight"], tensors["hint_output.bias"]
