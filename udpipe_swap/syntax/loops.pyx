@@ -1,7 +1,14 @@
 # cython: boundscheck=True, wraparound=True
 """The loops over every word, compiled so that --enhanced and search keep pace with reading."""
 
-cdef list HEADS = [f"{head}:" for head in range(500)]
+from sys import intern
+
+cdef enum:
+    CACHED_LABELS = 2000
+    CACHED_HEADS = 64
+
+# By label: its universal part, and its cells of DEPS by head.
+cdef dict universals = {}, cells_of = {}
 
 
 def children_of(list heads):
@@ -15,7 +22,33 @@ def children_of(list heads):
 
 def without_subtypes(list labels):
     cdef str label
-    return [label[: label.find(":")] if ":" in label else label for label in labels]
+    if len(universals) > CACHED_LABELS:
+        universals.clear()
+    return [
+        universals.get(label) or universals.setdefault(label, intern(label.partition(":")[0]))
+        for label in labels
+    ]
+
+
+def places_of(list relations, frozenset wanted):
+    cdef Py_ssize_t word
+    return [word for word in range(len(relations)) if relations[word] in wanted]
+
+
+def from_the_top(list children):
+    """The words that hang on the root, each after its head."""
+    cdef list words = children[0][:]
+    for word in words:
+        words += <list> children[word]
+    return words
+
+
+def subtree(top, list children, list relations, frozenset left_out):
+    """A word and its descendants, less those under certain relations."""
+    cdef list words = [top]
+    for word in words:
+        words += [child for child in <list> children[word] if relations[child] not in left_out]
+    return words
 
 
 def having(list words, list relations, tuple wanted):
@@ -23,13 +56,32 @@ def having(list words, list relations, tuple wanted):
     return [word for word in words if relations[word] in wanted]
 
 
+def labelled(list words, list labels):
+    """The label of each of the words that has one."""
+    return {word: labels[word] for word in words if labels[word]}
+
+
+def joined_arcs(dict labels):
+    """A cell of DEPS, from each head's label."""
+    return "|".join([f"{head}:{labels[head]}" for head in sorted(labels)])
+
+
 def arc_cells(list heads, list labels):
     """Each arc as DEPS spells it."""
     cdef Py_ssize_t word, head
-    cdef list cells = []
+    cdef list cells = [], known
+    if len(cells_of) > CACHED_LABELS:
+        cells_of.clear()
     for word in range(len(heads)):
-        head = heads[word]
-        cells.append((HEADS[head] if 0 <= head < len(HEADS) else f"{head}:") + labels[word])
+        head, label = heads[word], labels[word]
+        if not 0 <= head < CACHED_HEADS:
+            cells.append(f"{head}:{label}")
+            continue
+        if (known := cells_of.get(label)) is None:
+            known = cells_of[label] = [None] * CACHED_HEADS
+        if known[head] is None:
+            known[head] = f"{head}:{label}"
+        cells.append(known[head])
     return cells
 
 

@@ -2,7 +2,7 @@
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.syntax.columns import features
-from udpipe_swap.syntax.loops import children_of, having, without_subtypes
+from udpipe_swap.syntax.loops import children_of, from_the_top, having, without_subtypes
 
 SUBJECTS = ("nsubj", "csubj")
 # The lemmas of the negators to which some treebanks give no feature.
@@ -37,11 +37,7 @@ class Tree:
         return having(self.children[head], self.relations, relations)
 
     def top_down(self) -> list[int]:
-        """The words that hang on the root, each after its head."""
-        words = self.children[0][:]
-        for word in words:
-            words += self.children[word]
-        return words
+        return from_the_top(self.children)
 
     def leans_on_first_conjunct(self, word: int) -> bool:
         """Whether it is a conjunct that has no tense of its own, as in "was seen and heard"."""

@@ -56,8 +56,9 @@ class Conventions:
         return self._label(question)
 
     def _answer(self, question: Choice | Spelling) -> str | None:
+        facts = question._asdict().items()
         for rule in self.rules.get(type(question).__name__, [])[::-1]:
-            if all(getattr(question, name, None) == fact for name, fact in rule["when"].items()):
+            if rule["when"].items() <= facts:
                 return rule["answer"]
         return None
 

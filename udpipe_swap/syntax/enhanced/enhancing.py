@@ -6,6 +6,9 @@ from udpipe_swap.syntax.enhanced.graph import Graph
 from udpipe_swap.syntax.enhanced.markers import mark_cases, mark_conjunctions
 from udpipe_swap.syntax.enhanced.relatives import resolve_relative
 from udpipe_swap.syntax.enhanced.sharing import control, share_dependents, share_heads
+from udpipe_swap.syntax.loops import having
+
+_ENHANCED = ("acl", "advcl", "conj", "xcomp")
 
 
 def enhanced_graph(sentence: Sentence, conventions: Conventions) -> Graph:
@@ -15,14 +18,15 @@ def enhanced_graph(sentence: Sentence, conventions: Conventions) -> Graph:
     mark_cases(graph)
     if "acl" not in relations and "conj" not in relations and "xcomp" not in relations:
         return graph
-    words = graph.top_down()
+    top_down = graph.top_down()
+    words = having(top_down, relations, _ENHANCED)
     coordinations: dict[int, list[int]] = {}
     for word in words:
         if relations[word] == "acl" or graph.deprels[word] == "advcl:relcl":
             resolve_relative(graph, word)
         elif relations[word] == "conj" and graph.heads[word]:
             coordinations.setdefault(graph.heads[word], []).append(word)
-    for word in words:
+    for word in top_down if coordinations else words:
         if relations[word] == "xcomp":
             control(graph, word)
         if word in coordinations:

@@ -3,7 +3,7 @@
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.conventions import Conventions
-from udpipe_swap.syntax.loops import arc_cells
+from udpipe_swap.syntax.loops import arc_cells, joined_arcs, labelled
 from udpipe_swap.syntax.tree import Tree
 
 
@@ -26,8 +26,7 @@ class Graph(Tree):
 
     def arcs_from(self, head: int) -> dict[int, str]:
         """Each dependent's label."""
-        labels = self.labels
-        arcs = {word: labels[word] for word in self.children[head] if labels[word]}
+        arcs = labelled(self.children[head], self.labels)
         return arcs | self.gained_dependents[head] if head in self.gained_dependents else arcs
 
     def arcs_to(self, word: int) -> dict[int, str]:
@@ -42,6 +41,6 @@ class Graph(Tree):
     def deps(self) -> list[str]:
         cells = arc_cells(self.heads, self.labels)
         for word in self.gained_heads:
-            arcs = sorted(self.arcs_to(word).items())
-            cells[word] = "|".join([f"{head}:{label}" for head, label in arcs])
-        return cells[1:]
+            cells[word] = joined_arcs(self.arcs_to(word))
+        del cells[0]
+        return cells

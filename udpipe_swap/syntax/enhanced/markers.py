@@ -6,15 +6,18 @@ from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.syntax.columns import features, universal
 from udpipe_swap.syntax.enhanced.graph import Graph
 from udpipe_swap.syntax.enhanced.questions import Marking
+from udpipe_swap.syntax.loops import having, places_of
 
 _MARKED = frozenset(("nmod", "obl", "acl", "advcl"))
+_MARKERS = ("case", "mark")
 
 
 def mark_cases(graph: Graph) -> None:
-    for word in [word for word, relation in enumerate(graph.relations) if relation in _MARKED]:
-        head, markers = graph.heads[word], graph.children_by(word, "case", "mark")
+    relations, label_for = graph.relations, graph.conventions.label
+    for word in places_of(relations, _MARKED):
+        head, markers = graph.heads[word], having(graph.children[word], relations, _MARKERS)
         question = _marking(graph, head, graph.deprels[word], markers, word)
-        graph.labels[word] = graph.conventions.label(question, head, word)
+        graph.labels[word] = label_for(question, head, word)
 
 
 def marked_label(graph: Graph, head: int, word: int, label: str, *bearers: int) -> str:
@@ -22,7 +25,7 @@ def marked_label(graph: Graph, head: int, word: int, label: str, *bearers: int) 
     if universal(label) not in _MARKED:
         return label
     for bearer in bearers:
-        if markers := graph.children_by(bearer, "case", "mark"):
+        if markers := graph.children_by(bearer, *_MARKERS):
             break
     return graph.conventions.label(_marking(graph, head, label, markers, bearers[0]), head, word)
 
@@ -45,7 +48,7 @@ def _marking(graph: Graph, head: int, label: str, markers: list[int], word: int)
         spellings.append((lemma, form, sentence.feats[marker - 1]))
     if label == "advcl" and not markers and (adverbs := graph.children_by(word, "advmod")):
         adverb = graph.lemma(adverbs[0])
-    feats = BLANK if universal(label) == "conj" else sentence.feats[word - 1]
+    feats = sentence.feats[word - 1]
     return _facts(label, feats, adverb, graph.upos[word], graph.upos[head], *spellings)
 
 
@@ -54,6 +57,7 @@ def _facts(
     label: str, feats: str, adverb: str, upos: str, head_upos: str, *markers: tuple[str, str, str]
 ) -> Marking:
     """Each marker is its lemma, its form and its FEATS."""
+    feats = BLANK if universal(label) == "conj" else feats
     lemmas, forms, own_feats = zip(*markers or [("", "", BLANK)], strict=True)
     case, marker_case = (features(cell).get("Case", "").lower() for cell in (feats, own_feats[0]))
     spellings = "_".join(lemmas), "_".join(forms).lower(), lemmas[0], lemmas[-1]

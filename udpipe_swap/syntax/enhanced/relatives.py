@@ -4,6 +4,7 @@ from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.graph import Graph
 from udpipe_swap.syntax.enhanced.markers import marked_label
 from udpipe_swap.syntax.enhanced.questions import NO, YES, Gap, Relativizer, Replacement, Role
+from udpipe_swap.syntax.loops import subtree
 from udpipe_swap.syntax.tree import SUBJECTS
 
 # A clause's relative pronoun is not to be found under these.
@@ -26,10 +27,8 @@ def resolve_relative(graph: Graph, clause: int) -> None:
 
 
 def _relativizer(graph: Graph, noun: int, clause: int, kind: str) -> int:
-    words = [clause]
-    for word in words:
-        words += [child for child in graph.children[word] if graph.relations[child] not in _ISLANDS]
-    words = sorted(word for word in words if graph.relations[word] != "case")
+    below = subtree(clause, graph.children, graph.relations, _ISLANDS)
+    words = sorted([word for word in below if graph.relations[word] != "case"])
     for word in words:
         kinds = graph.feature(word, "PronType")
         is_relative = "Rel" in kinds or ("Int" in kinds and kind == "acl:relcl")

@@ -1,5 +1,6 @@
 """The heads and dependents that conjuncts share, and the subjects of controlled verbs."""
 
+from bisect import bisect
 from functools import lru_cache
 
 from udpipe_swap.syntax.columns import features, universal
@@ -13,6 +14,7 @@ from udpipe_swap.syntax.enhanced.questions import (
     SharedDependent,
     SharedHead,
 )
+from udpipe_swap.syntax.loops import having
 from udpipe_swap.syntax.tree import SUBJECTS
 
 _NEVER_SHARED = frozenset(("cc", "conj", "fixed", "flat", "goeswith", "orphan", "punct", "ref"))
@@ -55,10 +57,8 @@ def share_dependents(graph: Graph, first: int, conjuncts: list[int]) -> None:
         is_alike = upos == graph.upos[first]
         is_predicate = is_alike or upos in ("VERB", "AUX", "ADJ") or "cop" in own
         agrees = not (is_alike and upos == "VERB") or _agree(feats[first - 1], feats[conjunct - 1])
-        is_bare = all(
-            word > conjunct or graph.relations[word] in ("cc", "punct")
-            for word in graph.children[conjunct]
-        )
+        before = (children := graph.children[conjunct])[: bisect(children, conjunct)]
+        is_bare = having(before, graph.relations, ("cc", "punct")) == before
         for word, label, relation in dependents:
             is_basic = graph.heads[word] == first
             place = "before" if word < first else "between" if word < conjunct else "after"
