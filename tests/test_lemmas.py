@@ -4,6 +4,7 @@ import itertools
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,10 +14,12 @@ from udpipe_swap.model.lemmas.candidates import Candidates
 from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.lemmas.table import Table
+from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
 from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
+from udpipe_swap.training.silver import Silver
 
 SINGULAR, PLURAL = ("NOUN", "_", "Number=Sing"), ("NOUN", "_", "Number=Plur")
 NAME, PARTICIPLE = ("PROPN", "_", "_"), ("VERB", "_", "VerbForm=Part")
@@ -153,3 +156,16 @@ def test_a_teacher_gives_genders_but_no_lemmas():
 def test_a_backquote_in_arabic_gold_is_learnt_as_the_dagger_alef():
     gold = read("1\tهذه\tه`ذا\tPRON\t_\t_\t0\troot\t_\t_\n\n")
     assert [word.lemma for word in gold_words([gold], "ar")] == ["هٰذا"]
+
+
+def test_an_auxiliarys_new_form_gets_the_lemma_of_the_likest_in_gold():
+    auxiliary, verb = ("AUX", "_", "_"), ("VERB", "_", "_")
+    gold = [("wird", auxiliary, "werden"), ("wird", verb, "werden"), ("ist", auxiliary, "sein")]
+    words, lemmatizer = Counter(GoldWord(*word) for word in gold), lemmatizer_of(gold, None, "de")
+    forms = ["wirst"] * 5 + ["isst"] * 12
+    likeliest = np.array([[0]] * 10 + [[1]] * 7)
+    labelled = sentence(*[(form, "_", "_") for form in forms])
+    silver = Silver(labelled, {"tags.classes": likeliest}, [[*auxiliary], [*verb]], [])
+    remember_auxiliaries(lemmatizer, words, silver)
+    assert lemmatizer(["Wirst", "wirst"], [auxiliary, verb]) == ["werden", "werden"]
+    assert lemmatizer(["isst"], [auxiliary]) != ["sein"]

@@ -3,7 +3,6 @@
 import lzma
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from tests import toy
@@ -16,8 +15,9 @@ from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.difference import difference, restored
 from udpipe_swap.packs.pack import Pack
-from udpipe_swap.packs.parts.parser import load_annotator, load_parser
+from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.training.order import Order
+from udpipe_swap.training.parser.curvature import curvatures
 from udpipe_swap.training.parser.vocabulary import give_xpos
 from udpipe_swap.training.settings import read_config
 from udpipe_swap.training.silver import label
@@ -69,14 +69,15 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
 
 
+def tuning(toy_folder):
+    """Its tables stay as they were."""
+    own = {"parser": {"epochs": 4, "table_learning_rate": 0}, "storage": {"words": 0, "pieces": 0}}
+    return [read_config(toy_folder / "recipe.toml"), own]
+
+
 @pytest.fixture(scope="module")
 def tuned(multi, toy_folder, tmp_path_factory):
-    """With its tables as they were."""
-    own = {"parser": {"epochs": 4, "table_learning_rate": 0}, "storage": {"words": 0, "pieces": 0}}
-    settings, output = (
-        [read_config(toy_folder / "recipe.toml"), own],
-        tmp_path_factory.mktemp("own") / "own",
-    )
+    settings, output = tuning(toy_folder), tmp_path_factory.mktemp("own") / "own"
     return train(Order([toy_folder], output, settings=settings, init=multi.folder, threads=1))
 
 
@@ -91,10 +92,12 @@ def test_going_on_from_it_gives_xpos_but_teaches_none_nor_lemmas(tuned):
 
 
 def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
-    multi, tuned, tmp_path, monkeypatch
+    multi, tuned, toy_folder, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
-    small = difference(tuned, multi.for_language("en_toy"), ("multi", "lender"), tmp_path / "small")
+    order = Order([toy_folder], tmp_path / "unused", settings=tuning(toy_folder), init=tuned.folder)
+    base, names = multi.for_language("en_toy"), ("multi", "lender")
+    small = difference(tuned, base, names, tmp_path / "small", curvatures(order.job()), 40_000)
     source, lender = (
         tmp_path / "source",
         Pack(tuned.folder, tuned.manifest | {"treebank": "xx_toy"}),
@@ -111,18 +114,9 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
     found = Pipeline("en", encoder="xlmr", source=str(source))(text)
     whole = restored(small, {"multi": multi, "lender": lender}.get, tmp_path / "restored")
     assert found.to_conllu() == Pipeline(model=whole.folder)(text).to_conllu()
-    before = load_parser(multi.for_language("en_toy"), "xlmr")[0].narrowed().tensors
-    wanted, got = (load_parser(pack, "xlmr")[0].tensors for pack in (tuned, whole))
-    for name, most in {
-        "context.weight": 0.7,
-        "slots.weight": 0.7,
-        "relation_output.weight": 0.2,
-    }.items():
-        change, error = wanted[name] - before[name], wanted[name] - got[name]
-        assert np.linalg.norm(error) < most * np.linalg.norm(change)
-    # Only the sign of each change is kept, so a close call may go the other way.
+    # The changes are rounded, so a close call may go the other way.
     agreement = score_sentences(Pipeline(model=tuned.folder)(text).sentences, found)
-    assert agreement["AllTags"].f1 > 95 and agreement["LAS"].f1 > 85
+    assert agreement["AllTags"].f1 > 99 and agreement["LAS"].f1 > 97
     other = Pack(multi.folder, multi.manifest | {"parts": {"xlmr-parser": {"files": {}}}})
     with pytest.raises(PackError, match="tuned from another multi"):
         restored(small, lambda name: other, tmp_path / "whole")

@@ -28,10 +28,12 @@ class PackJob:
     def __init__(self, site: Site, name: str) -> None:
         self.site, self.row = site, site.row(name)
         self.trained = to_publish = training_step(site, self.row)
-        self.published = published_step(site, name)
+        self.published, self.least_gain = published_step(site, name), 0.0
         if name != self.row.student:
             to_publish, self.trained = difference_steps(site, self.row, self.trained)
-            self.published = self.published or published_step(site, self.row.start)
+            if self.published is None:
+                self.published = published_step(site, self.row.start)
+                self.least_gain = site.settings["teachers"]["least_gain"]
         self.learnt = {own.code: own for own in treebanks_of(site, self.row)}
         followed = [*{own.language: own.code for own in reversed(self.learnt.values())}.values()]
         self.tests = {
@@ -71,7 +73,7 @@ class PackJob:
         if self.devs:
             new, old = map(_mean_las, self.devs)
             outcome += f"; {new:.2f} on dev, where the published pack has {old:.2f}"
-            publishes &= new >= old
+            publishes &= new >= old + self.least_gain
         if publishes:
             with FileLock(self.site.work / "publishing.lock"):
                 self._publish()

@@ -57,22 +57,27 @@ def _needed_pack(site: Site, name: str) -> Step:
     return (None if is_tuned else published_step(site, name)) or training_step(site, site.row(name))
 
 
-def training_step(site: Site, row: Row) -> Step:
-    gold = [gold_step(site, treebank.code) for treebank in treebanks_of(site, row)]
-    start = _needed_pack(site, row.start) if row.start else None
-    teacher = _needed_pack(site, row.teacher) if row.teacher else None
-    text = text_step(site, row) if row.text else None
-    order = Order(
-        [step.folder for step in gold],
+def order_of(site: Site, row: Row, start: Path | None) -> Order:
+    """But for its teacher and its text."""
+    return Order(
+        [gold_step(site, treebank.code).folder for treebank in treebanks_of(site, row)],
         site.work / "trained" / row.pack,
         settings=[site.recipe(name) for name in row.recipes],
         stages=site.settings["teachers"]["stages"] * (row.pack != row.student),
         about={"language": row.language},
         threads=site.threads,
         device=site.device,
-        init=start.folder if start else None,
+        init=start,
         labelled=site.work / "labelled",
     )
+
+
+def training_step(site: Site, row: Row) -> Step:
+    gold = [gold_step(site, treebank.code) for treebank in treebanks_of(site, row)]
+    start = _needed_pack(site, row.start) if row.start else None
+    teacher = _needed_pack(site, row.teacher) if row.teacher else None
+    text = text_step(site, row) if row.text else None
+    order = order_of(site, row, start.folder if start else None)
     recipe = build_recipe(*order.settings, student=bool(teacher), init=bool(start))
 
     def whole_order() -> Order:

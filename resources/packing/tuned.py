@@ -6,11 +6,12 @@ from pathlib import Path
 from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
-from resources.packing.training import published_pack, published_step
-from udpipe_swap.packs import difference
+from resources.packing.training import order_of, published_pack, published_step
+from udpipe_swap.packs import difference, rounded_change
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
+from udpipe_swap.training.parser.curvature import curvatures
 from udpipe_swap.training.stages.tokenizer import score_tokenizer
 
 # A sentence's end counts for so much of a word, and XLM-R's second pass must gain so much F1.
@@ -19,16 +20,15 @@ _SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.5
 
 def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
     """The pack to publish, and the whole one to score."""
-    gold, rules = (
-        gold_step(site, row.treebanks[0]),
-        checksums([Path(difference.__file__), Path(__file__)]),
-    )
+    gold, size = gold_step(site, row.treebanks[0]), site.settings["teachers"]["difference_bytes"]
+    code = [Path(difference.__file__), Path(rounded_change.__file__), Path(__file__)]
+    rules = [checksums(code), size]
     needs = [
         trained,
         gold,
         *filter(None, (published_step(site, n) for n in (row.start, row.student))),
     ]
-    make = partial(_make, site, row, trained.folder, gold.folder)
+    make = partial(_make, site, row, trained.folder, gold.folder, size)
     small = Step(
         f"difference of {row.pack}", site.work / "difference" / row.pack, rules, make, needs
     )
@@ -42,7 +42,7 @@ def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
     return small, whole
 
 
-def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None:
+def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Path) -> None:
     tuned, code, lender = Pack.open(trained), row.treebanks[0], published_pack(site, row.student)
     if tuned.has("lemmatizer"):
         lender.require("lemmatizer")
@@ -56,5 +56,5 @@ def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None
         score_tokenizer(own, row.language, read_gold(gold, code, "dev")) for own in tokenizers
     )
     native, xlmr = (own["Words"] + _SENTENCE_WEIGHT * own["Sentences"] for own in scores)
-    names = row.start, row.student
-    difference.difference(tuned, base, names, folder, tokenizes=xlmr > native + _WORTH_A_PASS)
+    names, found = (row.start, row.student), curvatures(order_of(site, row, trained).job())
+    difference.difference(tuned, base, names, folder, found, size, xlmr > native + _WORTH_A_PASS)

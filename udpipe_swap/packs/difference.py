@@ -1,11 +1,12 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
-A hidden weight's change is kept as its sign, with a size a line, as in BitDelta (Liu et al., 2024).
 The lemmatizer, and mostly the tokenizers, are borrowed. A download puts the whole pack together.
 """
 
 import shutil
+import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,58 +14,49 @@ from typing import Any
 import numpy as np
 
 from udpipe_swap.errors import PackError
-from udpipe_swap.kernels.arrays import Tensors
+from udpipe_swap.kernels.arrays import Array, Tensors
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.licences import sources_of
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files, loading, save_files
 from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.packs.parts.weights import Bits
+from udpipe_swap.packs.rounded_change import Curvature, RoundedChange, rounded
 
+Curvatures = dict[str, Curvature]
 PART, _PARSER = "xlmr-difference", "xlmr-parser"
 _FROM_BASE = ("xlmr-tokenizer",)
 _FROM_LENDER = ("native-tokenizer", "stanza-tokenizer", "lemmatizer", "enhancement")
-_SIGNS, _SIZES, _NEW_ROWS, _CHANGE = ":signs", ":sizes", ":rows", ":change"
-# From signs alone, an output layer gives labels that the treebank never uses.
-_OUTPUT, _OUTPUT_BITS = "_output.weight", Bits(matrices=4)
 _SMALLEST_MATRIX = 4096
-# A matrix that has moved by less than this share has only been rounded again.
-_UNMOVED = 0.01
+# A first try is at this cost, and the size goes about as this power of the cost.
+_FIRST_COST, _SIZE_POWER = 5e-7, -0.45
+_NETWORKS = {"parser": "", "transformer": "transformer."}
 
 
-def _changes(tuned: Tensors, base: Tensors) -> Tensors:
+def _changes(tuned: Tensors, base: Tensors, curvatures: Curvatures, cost: float) -> Tensors:
     changes: Tensors = {}
     for name, new in tuned.items():
         old, table = base.get(name), name.rpartition(".")[0] + ".keys"
         if table in base and np.array_equal(base[table], tuned[table]):
             continue
-        if old is None or old.ndim != 2 or old.size < _SMALLEST_MATRIX or table in base:
+        if old is not None and old.size >= _SMALLEST_MATRIX and name in curvatures:
+            change = rounded(new - _grown(old, len(new)), curvatures[name], cost)
+            changes |= {f"{name}:{part}": array for part, array in change._asdict().items()}
+        else:
             changes[name] = new
-            continue
-        change = new[: len(old)].astype(np.float32) - old
-        if name.endswith(_OUTPUT):
-            changes[name + _CHANGE] = change
-        elif np.abs(change).mean() > _UNMOVED * np.abs(old).mean():
-            changes[name + _SIGNS] = np.packbits(change > 0)
-            sizes = np.abs(change).mean(axis=int(np.argmax(old.shape)), keepdims=True)
-            changes[name + _SIZES] = sizes.astype(np.float16)
-        if len(new) > len(old):
-            changes[name + _NEW_ROWS] = new[len(old) :]
     return changes
+
+
+def _grown(matrix: Array, rows: int) -> Array:
+    """Tuning adds a row for each new label or treebank."""
+    return np.pad(matrix.astype(np.float32), ((0, rows - len(matrix)), (0, 0)))
 
 
 def _changed(base: Tensors, changes: Tensors) -> Tensors:
     tensors = base | {name: new for name, new in changes.items() if ":" not in name}
-    for name, old in base.items():
-        if name + _SIGNS in changes:
-            signs = (
-                2.0 * np.unpackbits(changes[name + _SIGNS], count=old.size).reshape(old.shape) - 1
-            )
-            tensors[name] = (old + signs * changes[name + _SIZES]).astype(np.float32)
-        if name + _CHANGE in changes:
-            tensors[name] = old + changes[name + _CHANGE]
-        if name + _NEW_ROWS in changes:
-            tensors[name] = np.vstack([tensors[name], changes[name + _NEW_ROWS]])
+    for name in {name.partition(":")[0] for name in changes if ":" in name}:
+        change = RoundedChange(*(changes[f"{name}:{part}"] for part in RoundedChange._fields))
+        tensors[name] = _grown(base[name], len(change.row_halvings)) + change.matrix()
     return tensors
 
 
@@ -77,10 +69,21 @@ def _rewrite(
         "parser": load_parser(base, "xlmr")[0].narrowed().tensors,
         "transformer": load_files(base.files(_PARSER), "transformer")[1],
     }
-    for name, start in starts.items():
+    for name, prefix in _NETWORKS.items():
         description, tensors = load_files(source.files(part), name)
-        bits = Bits() if part == PART else _OUTPUT_BITS
-        save_files(folder, name, description, change(tensors, start), bits)
+        both = ({prefix + n: t for n, t in own.items()} for own in (tensors, starts[name]))
+        changed = {n.removeprefix(prefix): t for n, t in change(*both).items()}
+        save_files(folder, name, description, changed, Bits())
+
+
+def _write_changes(
+    tuned: Pack, base: Pack, folder: Path, curvatures: Curvatures, size: int
+) -> None:
+    cost = _FIRST_COST
+    for _ in range(2):
+        _rewrite(tuned, _PARSER, base, folder, partial(_changes, curvatures=curvatures, cost=cost))
+        found = sum(len(zlib.compress(own.read_bytes())) for own in folder.glob("*.safetensors"))
+        cost *= (size / found) ** (1 / _SIZE_POWER)
 
 
 def _about(pack: Pack) -> dict[str, Any]:
@@ -88,16 +91,23 @@ def _about(pack: Pack) -> dict[str, Any]:
 
 
 def difference(
-    tuned: Pack, base: Pack, names: tuple[str, str], folder: Path, tokenizes: bool = False
+    tuned: Pack,
+    base: Pack,
+    names: tuple[str, str],
+    folder: Path,
+    curvatures: Curvatures,
+    size: int,
+    tokenizes: bool = False,
 ) -> Pack:
     """`base` is as the tuning began from it. `names` are its own, and the lender's.
 
-    If it `tokenizes`, it keeps its own XLM-R tokenizer, which is then its default.
+    The weights' changes take about `size` bytes in a zip file. If it `tokenizes`, it keeps its own
+    XLM-R tokenizer, which is then its default.
     """
     needs = {"base": names[0], "lender": names[1], "variety": base.variety}
     about = _about(tuned) | {"needs": needs | {"files": base.manifest["parts"][_PARSER]["files"]}}
     with TemporaryDirectory() as scratch:
-        _rewrite(tuned, _PARSER, base, Path(scratch), _changes)
+        _write_changes(tuned, base, Path(scratch), curvatures, size)
         parts = {PART: (Path(scratch), tuned.manifest["parts"][_PARSER])}
         parts |= _lent(tuned, _FROM_BASE if tokenizes else ())
         about["tokenizer"] = "xlmr" if tokenizes else "native"

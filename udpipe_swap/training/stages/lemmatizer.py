@@ -6,7 +6,6 @@ from pathlib import Path
 
 import regex
 
-from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.orthography import lower
@@ -15,10 +14,11 @@ from udpipe_swap.packs.pack import language_of
 from udpipe_swap.packs.parts.lemmatizer import save_lemmatizer
 from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training.job import Job
+from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
 from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
-from udpipe_swap.training.silver import read_silver_sentences
+from udpipe_swap.training.silver import Silver
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _COUNTED_LINES, _COMMONEST = 300_000, 15_000
@@ -38,8 +38,8 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
     else:
         most = job.recipe.lemmatizer.lemmas
         lexicon = lexicon_tables(job.lexicon.lemmas, _common_words(job), job.language, most)
-        labelled = read_silver_sentences(job.silver_folder) if job.teacher else []
-        stored = _learnt(words, lexicon, job.language, job.recipe.seed, labelled)
+        silver = Silver.load(job.silver_folder) if job.teacher else None
+        stored = _learnt(words, lexicon, job.language, job.recipe.seed, silver)
     save_lemmatizer(folder, stored)
 
 
@@ -49,7 +49,7 @@ def _train_for_each_treebank(job: Job, folder: Path) -> None:
     for name in job.data.devs:
         language = language_of(name)
         if words := gold_words([job.data.treebanks[name]], language):
-            save_lemmatizer(folder, _learnt(words, Tables(), language, job.recipe.seed, []), name)
+            save_lemmatizer(folder, _learnt(words, Tables(), language, job.recipe.seed), name)
             own = (word for word in words if word.form.lower() == word.lemma.lower())
             unchanged.update(islice(own, _UNCHANGED_WORDS))
     if unchanged:
@@ -58,11 +58,19 @@ def _train_for_each_treebank(job: Job, folder: Path) -> None:
 
 
 def _learnt(
-    words: Counter[GoldWord], lexicon: Tables, language: str, seed: int, labelled: list[Sentence]
+    words: Counter[GoldWord],
+    lexicon: Tables,
+    language: str,
+    seed: int,
+    silver: Silver | None = None,
 ) -> StoredLemmatizer:
     stored = StoredLemmatizer.of(learn_guesser(words, lexicon, language, seed))
     remember(lemmatizer := stored.lemmatizer(), words)
-    stored.tables["genders"] = learn_genders(lemmatizer, words, labelled).text
+    if silver:
+        remember_auxiliaries(lemmatizer, words, silver)
+    stored.tables["genders"] = learn_genders(
+        lemmatizer, words, silver.sentences if silver else []
+    ).text
     return stored
 
 
