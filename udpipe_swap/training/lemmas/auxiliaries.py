@@ -31,7 +31,9 @@ def remember_auxiliaries(lemmatizer: Lemmatizer, words: Counter[GoldWord], silve
     spelt = as_standard([*tags], language)
     for form, lemma in zip(spelt, lemmatizer(spelt, [*tags.values()]), strict=True):
         key = seen_form(form, language)
-        if lemma not in allowed and (like := get_close_matches(key, known, 1, _LEAST_LIKENESS)):
+        # Endings are shared among verbs, so the likeness must begin at the start.
+        kindred = [own for own in known if own[0] == key[0]]
+        if lemma not in allowed and (like := get_close_matches(key, kindred, 1, _LEAST_LIKENESS)):
             for upos in ["AUX", "VERB"] if known[like[0]] in main_verbs else ["AUX"]:
                 lemmatizer.seen.setdefault(f"{key}\t{upos}", known[like[0]])
 
