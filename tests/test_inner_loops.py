@@ -14,6 +14,7 @@ from udpipe_swap.kernels import int8
 from udpipe_swap.kernels.arrays import offsets_of
 from udpipe_swap.kernels.head_chances import head_chances
 from udpipe_swap.kernels.numbering import Numbering, fingerprints, shared_slices, slice_fingerprints
+from udpipe_swap.model.heads.crossing import add_crossing_arcs
 from udpipe_swap.model.heads.roles import Role, choose_relations
 from udpipe_swap.model.lemmas.scripts import ScriptChooser
 from udpipe_swap.model.lemmas.table import Table
@@ -120,3 +121,17 @@ def test_a_blank_sentence_has_every_field_at_its_default():
     blank, made = ["_"], Sentence.of(["a"])
     plain = Sentence(["a"], blank, blank, blank, blank, [-1], blank, blank, blank)
     assert all(getattr(made, own.name) == getattr(plain, own.name) for own in fields(Sentence))
+
+
+@pytest.mark.parametrize(
+    ("word", "head", "chance", "is_taken"),
+    [(4, 1, 0.9, True), (4, 1, 0.5, False), (4, 3, 0.9, False), (1, 3, 0.9, False)],
+)
+def test_only_a_sure_arc_that_crosses_and_leaves_a_tree_is_added(word, head, chance, is_taken):
+    heads = np.array([2, 0, 2 if word == 4 else 1, 2], np.int32)
+    margins, chances, wanted = np.ones((4, 3), np.float32), np.zeros((4, 9), np.float32), [*heads]
+    chances[word - 1, 4 + head - word] = chance
+    add_crossing_arcs(heads, margins, chances, np.array([0, 4], np.int32))
+    if is_taken:
+        wanted[word - 1] = head
+    assert heads.tolist() == wanted and margins.all() != is_taken

@@ -3,6 +3,7 @@
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import Encoded
+from udpipe_swap.model.heads.crossing import add_crossing_arcs
 from udpipe_swap.model.heads.decoder import Decoded
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.transitions import SYSTEMS, beam, greedy
@@ -27,6 +28,8 @@ class TransitionDecoder:
     def __call__(self, batch: Encoded, chances: Array, given: Array | None, width: int) -> Decoded:
         scorer, offsets = self.scorer(batch, chances), batch.offsets
         heads, margins = self.parse(scorer, offsets, width)
+        if self.lookahead and not self.system.IS_PROJECTIVE:
+            add_crossing_arcs(heads, margins, chances, offsets)
         steered = heads if given is None else greedy.parse(self.system, scorer, offsets, given)[0]
         return Decoded(heads, margins, steered)
 

@@ -1,0 +1,3 @@
+from udpipe_swap.kernels.arrays import Array
+
+def add_crossing_arcs(heads: Array, margins: Array, chances: Array, offsets: Array) -> None: ...
