@@ -30,11 +30,6 @@ def without_subtypes(list labels):
     ]
 
 
-def places_of(list relations, frozenset wanted):
-    cdef Py_ssize_t word
-    return [word for word in range(len(relations)) if relations[word] in wanted]
-
-
 def from_the_top(list children):
     """The words that hang on the root, each after its head."""
     cdef list words = children[0][:]

@@ -72,11 +72,21 @@ class Conventions:
         """By the template if the validator allows the result, or else in the usual way."""
         facts = question._asdict()
         if template:
-            label = Template(template).safe_substitute(facts)
+            label = _as_format(template, question._fields).format_map(facts)
             if label in self.permitted or (not self.permitted and _WELL_FORMED.fullmatch(label)):
                 return label
-        labels = (Template(usual).substitute(facts) for usual in _usual_templates(question))
+        labels = (
+            _as_format(usual, question._fields).format_map(facts)
+            for usual in _usual_templates(question)
+        )
         return next(filter(self.permitted.__contains__, labels), question.label)
+
+
+@lru_cache(_REMEMBERED)
+def _as_format(template: str, facts: tuple[str, ...]) -> str:
+    """It is filled in several times as fast."""
+    escaped = template.replace("{", "{{").replace("}", "}}")
+    return Template(escaped).safe_substitute({name: f"{{{name}}}" for name in facts})
 
 
 def _usual_templates(question: Spelling) -> Iterator[str]:

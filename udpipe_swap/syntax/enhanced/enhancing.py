@@ -3,7 +3,6 @@
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.syntax.enhanced.conventions import Conventions
 from udpipe_swap.syntax.enhanced.graph import Graph
-from udpipe_swap.syntax.enhanced.markers import mark_cases, mark_conjunctions
 from udpipe_swap.syntax.enhanced.relatives import resolve_relative
 from udpipe_swap.syntax.enhanced.sharing import control, share_dependents, share_heads
 from udpipe_swap.syntax.loops import having
@@ -15,7 +14,7 @@ def enhanced_graph(sentence: Sentence, conventions: Conventions) -> Graph:
     """Heads go before their dependents, so that a word passes on what it has gained."""
     graph = Graph(sentence, conventions)
     relations = graph.relations
-    mark_cases(graph)
+    graph.markers.mark_cases()
     if "acl" not in relations and "conj" not in relations and "xcomp" not in relations:
         return graph
     top_down = graph.top_down()
@@ -32,7 +31,7 @@ def enhanced_graph(sentence: Sentence, conventions: Conventions) -> Graph:
         if word in coordinations:
             share_dependents(graph, word, coordinations[word])
     for first, conjuncts in coordinations.items():
-        mark_conjunctions(graph, first, conjuncts)
+        graph.markers.mark_conjunctions(conjuncts)
         share_heads(graph, first, conjuncts)
     return graph
 

@@ -3,6 +3,7 @@
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.conventions import Conventions
+from udpipe_swap.syntax.enhanced.markers import Markers
 from udpipe_swap.syntax.loops import arc_cells, joined_arcs, labelled
 from udpipe_swap.syntax.tree import Tree
 
@@ -18,6 +19,7 @@ class Graph(Tree):
         # The labels of the other arcs, by one end and then by the other.
         self.gained_heads: dict[int, dict[int, str]] = {}
         self.gained_dependents: dict[int, dict[int, str]] = {}
+        self.markers = Markers(self)
 
     def attach(self, head: int, word: int, label: str) -> None:
         if head not in (word, self.heads[word]):

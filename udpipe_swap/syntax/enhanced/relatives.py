@@ -2,7 +2,6 @@
 
 from udpipe_swap.syntax.columns import universal
 from udpipe_swap.syntax.enhanced.graph import Graph
-from udpipe_swap.syntax.enhanced.markers import marked_label
 from udpipe_swap.syntax.enhanced.questions import NO, YES, Gap, Relativizer, Replacement, Role
 from udpipe_swap.syntax.loops import subtree
 from udpipe_swap.syntax.tree import SUBJECTS
@@ -56,7 +55,7 @@ def _refer(graph: Graph, noun: int, pronoun: int) -> None:
     head, label = graph.heads[pronoun], graph.deprels[pronoun]
     relation, conventions = graph.relations[pronoun], graph.conventions
     if conventions.accepts(Replacement(YES, True, relation), head, noun):
-        label = marked_label(graph, head, noun, _AS_NOUN.get(relation, label), pronoun)
+        label = graph.markers.marked(head, noun, _AS_NOUN.get(relation, label), pronoun)
         question = Role(label, relation, "relative", False, graph.upos[pronoun])
         graph.attach(head, noun, conventions.label(question, head, noun))
     if not conventions.accepts(Replacement(NO, False, relation), head, pronoun):

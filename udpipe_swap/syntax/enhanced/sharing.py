@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from udpipe_swap.syntax.columns import features, universal
 from udpipe_swap.syntax.enhanced.graph import Graph
-from udpipe_swap.syntax.enhanced.markers import marked_label
 from udpipe_swap.syntax.enhanced.questions import (
     NO,
     YES,
@@ -104,7 +103,9 @@ def share_heads(graph: Graph, first: int, conjuncts: list[int]) -> None:
             if graph.conventions.accepts(question, head, conjunct):
                 own = label
                 if is_basic:
-                    own = marked_label(graph, head, conjunct, graph.deprels[first], conjunct, first)
+                    own = graph.markers.marked(
+                        head, conjunct, graph.deprels[first], conjunct, first
+                    )
                 graph.attach(head, conjunct, own)
 
 
