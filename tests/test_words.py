@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import pytest
 from numpy.random import default_rng
 
 from tests.support import read
@@ -95,3 +96,16 @@ def test_some_sentences_end_as_people_type_them():
     assert endings == {(space, stop) for space in (0, 1) for stop in "।."}
     passages = [rows for seed in range(9) for rows in atoms.passages(default_rng(seed))]
     assert {atoms.forms[rows[-1]] for rows in passages} == {"आया", "।", "."}
+
+
+@pytest.mark.parametrize(
+    ("words", "ends"),
+    [
+        (("Piove", "forte~", ".", "Resto", "forte~", "!", "Va", "forte"), 3),
+        (("Vidi", "sv~", ".", "Petra~", "."), 1),
+        (("«~", "Piove~", "!", "Resto~", "»", "disse~", "."), 1),
+    ],
+)
+def test_a_stop_inside_one_tree_is_learnt_as_an_end_where_it_plainly_is_one(words, ends):
+    atoms = Atoms(read(sentence_of(*words)), Orthography.of("it"))
+    assert (atoms.outcomes == 2).sum() == ends

@@ -4,10 +4,12 @@ import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
+import regex
 
 from udpipe_swap.corpus.characters import visible
 from udpipe_swap.corpus.sentence import BLANK, Sentence
@@ -30,6 +32,7 @@ _PASSAGE_ATOMS, _PASSAGE_SENTENCES, _UNSTOPPED_SHARE = 50, 2.5, 0.2
 _UNMARKED_END = 3.0
 _OTHER_STOPS, _WIDE_STOPS = ("।", "۔", "։"), ("。", "！", "？")
 _STOPS = (".", "!", "?", *_OTHER_STOPS, *_WIDE_STOPS)
+_ENCLOSING = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]+|''?|[–—]""")
 
 
 class _Token(NamedTuple):
@@ -75,6 +78,35 @@ def _as_typed(sentence: Sentence, orthography: Orthography, number: int) -> list
     return tokens
 
 
+def _shortened_words(gold: list[Sentence]) -> set[str]:
+    """The abbreviations of a treebank that makes a token of their stops."""
+    counts = Counter(form.lower() for sentence in gold for form in sentence.forms)
+    pairs = (pair for sentence in gold for pair in pairwise(sentence.forms[:-1]))
+    stopped = Counter(form.lower() for form, after in pairs if after == ".")
+    return {form for form, count in stopped.items() if 2 * count > counts[form] and len(form) < 6}
+
+
+def _inner_ends(tokens: list[_Token], shortened: set[str]) -> list[int]:
+    """One tree for a whole tweet or turn would teach that stops end nothing.
+
+    Within quotation marks or brackets, such a stop may really end nothing.
+    """
+    if any(_ENCLOSING.fullmatch(token.form) for token in tokens):
+        return []
+    return [
+        number
+        for number, (word, stop, after) in enumerate(
+            zip(tokens, tokens[1:], tokens[2:], strict=False), 1
+        )
+        if stop.form in (".", "!", "?")
+        and stop.has_space
+        and after.form[0].isupper()
+        and len(word.form) > 1
+        and word.form.isalpha()
+        and word.form.lower() not in shortened
+    ]
+
+
 def lacks_stops(sentences: list[Sentence]) -> bool:
     """Whether no mark ends most sentences, as in Thai and Gothic."""
     return 2 * sum(_has_stop(sentence.forms[-1]) for sentence in sentences) < len(sentences)
@@ -104,12 +136,13 @@ class Atoms:
         self._rows: list[tuple[int, bool]] = []
         # For each sentence: its atoms, whether it ends a paragraph, its fold, whether it is new.
         sentences: list[tuple[int, bool, int, bool]] = []
-        seen = set[str]()
+        seen, shortened = set[str](), _shortened_words(gold)
         for part in gold, silver:
             for paragraph in paragraphs(s for s in part if visible(s.text)):
                 for sentence in paragraph:
                     is_last, before = sentence is paragraph[-1], len(self.forms)
-                    readings = self._add(_as_typed(sentence, orthography, len(sentences)), is_last)
+                    tokens = _as_typed(sentence, orthography, len(sentences))
+                    readings = self._add(tokens, is_last, _inner_ends(tokens, shortened))
                     text = orthography.plain(sentence.text)
                     if text not in seen and part is gold:
                         self.readings.update(readings)
@@ -133,7 +166,7 @@ class Atoms:
             self.importance[self.offsets[1:] - 1] = _UNMARKED_END
         self.plain_forms = all_respelt(self.forms, orthography.merged)
 
-    def _add(self, tokens: list[_Token], is_last: bool) -> list[Reading]:
+    def _add(self, tokens: list[_Token], is_last: bool, inner_ends: list[int]) -> list[Reading]:
         scan = Scan("".join(token.form + " " * token.has_space for token in tokens))
         starts, ends = scan.atoms()
         atom_ending_at = {end: atom for atom, end in enumerate(ends.tolist())}
@@ -142,13 +175,14 @@ class Atoms:
         place = first_atom = 0
         pending: list[str] = []
         readings = []
-        for form, has_space, words, upos in tokens:
+        for number, (form, has_space, words, upos) in enumerate(tokens):
             end = bisect_left(origin, place + len(form))
             place += len(form) + has_space
             pending += words
             # A token that ends inside an atom, as "do" in "don't", is divided off afterwards.
             if (atom := atom_ending_at.get(end, -1)) >= first_atom:
-                outcomes[atom] = _TOKEN + _DIVIDED * (len(pending) > 1)
+                outcomes[atom] = _SENTENCE if number in inner_ends else _TOKEN
+                outcomes[atom] += _DIVIDED * (len(pending) > 1)
                 tags[first_atom : atom + 1] = [upos] * (atom + 1 - first_atom)
                 whole = keys[offsets[first_atom] : end]
                 parts = tuple(map(lookup_key, pending)) if len(pending) > 1 else (whole,)
