@@ -50,16 +50,22 @@ cdef class Writer:
             self.grow(4 * size + 1)
         cdef uint8_t *to = self.data + self.size
         cdef void *letters = PyUnicode_DATA(text)
-        cdef int kind = PyUnicode_KIND(text), shift
+        cdef int kind = PyUnicode_KIND(text)
         cdef unsigned int code
         if not PyUnicode_IS_ASCII(text):
             for place in range(size):
                 code = PyUnicode_READ(kind, letters, place)
-                shift = 0 if code < 0x80 else 6 if code < 0x800 else 12 if code < 0x10000 else 18
-                to[0], to = (0xF0 << (3 - shift // 6) if shift else 0) | code >> shift, to + 1
-                while shift:
-                    shift -= 6
-                    to[0], to = 0x80 | code >> shift & 0x3F, to + 1
+                if code < 0x80:
+                    to[0], to = code, to + 1
+                    continue
+                if code < 0x800:
+                    to[0], to = 0xC0 | code >> 6, to + 1
+                elif code < 0x10000:
+                    to[0], to[1], to = 0xE0 | code >> 12, 0x80 | code >> 6 & 0x3F, to + 2
+                else:
+                    to[0], to[1] = 0xF0 | code >> 18, 0x80 | code >> 12 & 0x3F
+                    to[2], to = 0x80 | code >> 6 & 0x3F, to + 3
+                to[0], to = 0x80 | code & 0x3F, to + 1
         elif size == 1:
             to[0], to = (<uint8_t *> letters)[0], to + 1
         else:
@@ -89,11 +95,12 @@ cdef class Writer:
             as_list(sentence.feats, words), as_list(sentence.deprels, words),
             as_list(sentence.deps, words), as_list(sentence.misc, words),
         )
-        cdef dict multiwords = {token.first: token for token in sentence.multiwords}
-        cdef list empty_nodes = sentence.empty_nodes
+        cdef dict multiwords = {token.first: token for token in sentence.multiwords}, empty_nodes = {}
+        for after, line in sentence.empty_nodes:
+            empty_nodes.setdefault(after, []).append(line)
         for word in range(words + 1):
-            for after, line in empty_nodes:
-                if after == word:
+            if empty_nodes:
+                for line in empty_nodes.get(word, ()):
                     self.cell(<PyObject *> line, b"\n")
             if word == words:
                 break

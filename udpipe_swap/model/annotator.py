@@ -34,7 +34,7 @@ from udpipe_swap.trees.spanning import complete_tree
 
 BATCH_WORDS = 2000
 # Larger batches save calls, as far as their widest scores stay within so many floats.
-_MOST_BATCH_WORDS, _BATCH_FLOATS = 5000, 2_500_000
+_MOST_BATCH_WORDS, _BATCH_FLOATS = 2500, 2_500_000
 _TAG_COLUMNS = ("upos", "xpos", "feats")
 
 

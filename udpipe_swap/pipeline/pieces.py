@@ -7,6 +7,7 @@ from typing import NamedTuple
 from udpipe_swap.corpus.formats.records import Record
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
+from udpipe_swap.tokenization.passages import density
 from udpipe_swap.tokenization.segmentation import Passage
 
 _BATCH_WORDS, _MOST_BATCH_WORDS, _CHARACTERS_A_WORD = 8000, 40_000, 6
@@ -49,12 +50,14 @@ class Piece:
     def size(self) -> int:
         """About how many words."""
         if isinstance(self.content, Passage):
-            return len(self.content.text) // _CHARACTERS_A_WORD
+            return len(text := self.content.text) * density(text) // _CHARACTERS_A_WORD
         return sum(map(len, self.content))
 
     @property
     def characters(self) -> int:
         """About how many."""
+        if isinstance(self.content, Passage):
+            return len(self.content.text)
         return self.size * _CHARACTERS_A_WORD
 
 

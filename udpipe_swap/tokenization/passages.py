@@ -27,7 +27,16 @@ from udpipe_swap.tokenization.tokenizer import SENTENCE_END
 PASSAGE_CHARACTERS = 60_000
 # A cut is sought in the last this many characters, and then in more.
 _WINDOWS = (1000, 6000, PASSAGE_CHARACTERS)
-_MARGIN = 150
+_MARGIN, _SAMPLE = 150, 1000
+
+
+def density(text: str) -> int:
+    """About how many times as many words it has as European text of its length. Memory follows."""
+    return (
+        2
+        if not text.isascii() and text.count(" ", 0, _SAMPLE) * 30 < min(len(text), _SAMPLE)
+        else 1
+    )
 
 
 @cache
@@ -59,7 +68,8 @@ class _Cutter:
         token = self.token.search(text)
         if token is None:
             return None
-        first, end = token.start(), token.start() + PASSAGE_CHARACTERS
+        first = token.start()
+        end = first + PASSAGE_CHARACTERS // density(text[first : first + _SAMPLE])
         if cut := self.at_break(text, first, min(end, len(text))):
             return cut
         if len(text) < end:

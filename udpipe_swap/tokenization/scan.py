@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -24,6 +25,14 @@ _PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
 
+@cache
+def _among(characters: str) -> Callable[[str], object]:
+    import regex
+
+    match: Callable[[str], object] = regex.compile(f"[{characters}]").match
+    return match
+
+
 def _kind(character: str, verbatim: bool) -> int:
     if character.isspace() or (not verbatim and _INVISIBLE.match(character)):
         return GAP
@@ -33,16 +42,14 @@ def _kind(character: str, verbatim: bool) -> int:
     kind = LETTER if category[0] in "LM" else DIGIT if category == "Nd" else SINGLE
     if character < "\u0300" or "\u2010" <= character <= "\u2027":
         return kind
-    import regex
-
     unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}\p{Yi}"
-    if regex.match(r"[\p{Emoji_Presentation}\p{Regional_Indicator}\u2600-\u27bf]", character):
+    if _among(r"\p{Emoji_Presentation}\p{Regional_Indicator}\u2600-\u27bf")(character):
         kind = PICTURE
-    elif regex.match(f"[{unspaced}]", character):
+    elif _among(unspaced)(character):
         kind = SINGLE
-    if regex.match(r"[\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}]", character):
+    if _among(r"\p{GCB=Other}\p{GCB=LV}\p{GCB=LVT}")(character):
         return kind | (_COMBINES | _CLUSTERS) * (category[0] == "M")
-    if category[0] in "LM" and regex.match(r"[\p{GCB=Extend}\p{GCB=SpacingMark}]", character):
+    if category[0] in "LM" and _among(r"\p{GCB=Extend}\p{GCB=SpacingMark}")(character):
         # A virama also joins the letter after it.
         return kind | _COMBINES | _CLUSTERS * (unicodedata.combining(character) == 9)
     return kind | _CLUSTERS
