@@ -23,19 +23,15 @@ from udpipe_swap.packs.pack import Pack
 from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
 
-_MAIN_METRICS = ("Words", "UPOS", "Lemmas", "LAS")
-
 
 class PackJob:
     def __init__(self, site: Site, name: str) -> None:
         self.site, self.row = site, site.row(name)
         self.trained = to_publish = training_step(site, self.row)
-        self.published, self.least_gain = published_step(site, name), 0.0
+        self.published = published_step(site, name)
         if name != self.row.student:
             to_publish, self.trained = difference_steps(site, self.row, self.trained)
-            if self.published is None:
-                self.published = published_step(site, self.row.start)
-                self.least_gain = site.settings["teachers"]["least_gain"]
+            self.published = self.published or published_step(site, self.row.start)
         self.learnt = {own.code: own for own in treebanks_of(site, self.row)}
         followed = [*{own.language: own.code for own in reversed(self.learnt.values())}.values()]
         self.tests = {
@@ -68,15 +64,14 @@ class PackJob:
         """What came of it, in a line."""
         for step in self._steps:
             step.run()
-        las = _mean([*self.tests.values()][: 1 if self.row.treebanks else None])
+        las = _mean_las([*self.tests.values()][: 1 if self.row.treebanks else None])
         outcome = f"{self.card.folder}: LAS {las:.2f} on test"
         if self.published and _card(self.published) == _card(self.card):
             return f"{outcome}; published already"
         if self.devs:
-            new, old = map(_mean, self.devs)
+            new, old = map(_mean_las, self.devs)
             outcome += f"; {new:.2f} on dev, where the published pack has {old:.2f}"
-            gains = (_mean(self.devs[0], own) - _mean(self.devs[1], own) for own in _MAIN_METRICS)
-            publishes &= new >= old and max(gains) >= self.least_gain
+            publishes &= new >= old
         if publishes:
             with FileLock(self.site.work / "publishing.lock"):
                 self._publish()
@@ -141,5 +136,5 @@ def _card(step: Step) -> str:
     )
 
 
-def _mean(steps: list[Step], metric: str = "LAS") -> float:
-    return mean([*read_scores(step).values()][-1][metric] for step in steps)
+def _mean_las(steps: list[Step]) -> float:
+    return mean([*read_scores(step).values()][-1]["LAS"] for step in steps)
