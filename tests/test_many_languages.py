@@ -13,8 +13,9 @@ from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
-from udpipe_swap.packs.difference import difference, restored
+from udpipe_swap.packs.difference import PART, difference, restored
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.files import load_files
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.training.order import Order
 from udpipe_swap.training.parser.curvature import curvatures
@@ -110,6 +111,7 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
         for path in pack.folder.glob("*/parser.safetensors")
     )
     assert 3 * next(sizes) < next(sizes)
+    assert not load_files(small.files(PART), "parser")[1]["early_features.weight:moves"].size
     text = raw_text(read(toy.treebank(40, 9)))
     found = Pipeline("en", encoder="xlmr", source=str(source))(text)
     whole = restored(small, {"multi": multi, "lender": lender}.get, tmp_path / "restored")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from torch import nn
 
 from udpipe_swap.packs.rounded_change import Curvature
 from udpipe_swap.training.job import Job
@@ -21,13 +22,20 @@ def curvatures(job: Job) -> dict[str, Curvature]:
     assert transformer is not None
     epochs = Epochs(job, training.trees, network, transformer)
     transformer.round_fixed_weights(job.device)
-    gradients: dict[str, list[torch.Tensor]] = {}
+    matrices = {
+        stored_name(name): weight
+        for path, module in network.named_modules()
+        for name, weight in module.named_parameters(path, recurse=False)
+        if weight.ndim == 2 and weight.requires_grad and not isinstance(module, nn.Embedding)
+    }
+    # The loss never reads some, whose changes then need not be kept at all.
+    gradients = {name: [torch.zeros_like(own).bfloat16()] for name, own in matrices.items()}
     for sentences in shuffled_batches(epochs.lengths, _BATCH_WORDS, random)[:_BATCHES]:
         network.zero_grad()
         epochs.loss(Step(sentences), random, 1.0).backward()
-        for name, weight in network.named_parameters():
-            if weight.ndim == 2 and weight.grad is not None and not weight.grad.is_sparse:
-                gradients.setdefault(stored_name(name), []).append(weight.grad.bfloat16())
+        for name, weight in matrices.items():
+            if weight.grad is not None:
+                gradients[name].append(weight.grad.bfloat16())
     return {name: _grams(own) for name, own in gradients.items()}
 
 
