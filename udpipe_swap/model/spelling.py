@@ -16,7 +16,7 @@ from udpipe_swap.kernels.numbering import (
 )
 from udpipe_swap.kernels.runs import side_by_side
 from udpipe_swap.model.layers import Layers, Size
-from udpipe_swap.model.orthography import Orthography, has_emoji, is_emoji
+from udpipe_swap.model.orthography import Orthography, all_respelt, has_emoji, is_emoji
 from udpipe_swap.model.shape import Shape
 
 WINDOW = 3
@@ -126,14 +126,12 @@ class TypeCache:
         return numbers
 
     def _add(self, forms: list[str]) -> None:
-        rows, written = slice(len(self.forms), len(self.numbers)), "\n".join(forms)
-        self.characters += len(written)
-        standard = self.orthography.standard(written)
-        self.forms += (forms := forms if standard == written else standard.split("\n"))
-        merged = self.orthography.merged(standard)
-        forms = forms if merged == standard else merged.split("\n")
+        rows = slice(len(self.forms), len(self.numbers))
+        self.forms += (forms := all_respelt(forms, self.orthography.standard))
+        forms = all_respelt(forms, self.orthography.merged)
+        self.characters += len(joined := "\n".join(forms))
         self.is_emoji[rows] = False
-        if self.knows_emoji and has_emoji(merged):
+        if self.knows_emoji and has_emoji(joined):
             self.is_emoji[rows] = flags = list(map(is_emoji, forms))
             forms = ["😊" if flag else form for form, flag in zip(forms, flags, strict=True)]
         self.vectors[rows], self.keys[rows] = self.speller(forms)
