@@ -12,11 +12,18 @@ cdef dict universals = {}, cells_of = {}
 
 
 def children_of(list heads):
-    """The root's, each word's, and last those of the words whose head is not known."""
-    cdef Py_ssize_t word
-    cdef list children = [[] for word in range(len(heads) + 2)]
+    """The root's, each word's, and last those of the words whose head is not known.
+
+    Most words have none, and those share one list.
+    """
+    cdef Py_ssize_t word, head
+    cdef list none = [], children = [none] * (len(heads) + 2)
     for word in range(len(heads)):
-        (<list> children[heads[word]]).append(word + 1)
+        head = heads[word]
+        if children[head] is none:
+            children[head] = [word + 1]
+        else:
+            (<list> children[head]).append(word + 1)
     return children
 
 
@@ -64,19 +71,19 @@ def joined_arcs(dict labels):
 def arc_cells(list heads, list labels):
     """Each arc as DEPS spells it."""
     cdef Py_ssize_t word, head
-    cdef list cells = [], known
+    cdef list cells = [None] * len(heads), known
     if len(cells_of) > CACHED_LABELS:
         cells_of.clear()
     for word in range(len(heads)):
         head, label = heads[word], labels[word]
         if not 0 <= head < CACHED_HEADS:
-            cells.append(f"{head}:{label}")
+            cells[word] = f"{head}:{label}"
             continue
         if (known := cells_of.get(label)) is None:
             known = cells_of[label] = [None] * CACHED_HEADS
         if known[head] is None:
             known[head] = f"{head}:{label}"
-        cells.append(known[head])
+        cells[word] = known[head]
     return cells
 
 

@@ -34,7 +34,7 @@ class Graph(Tree):
     def arcs_to(self, word: int) -> dict[int, str]:
         """Each head's label."""
         basic = {self.heads[word]: self.labels[word]} if self.labels[word] else {}
-        return basic | self.gained_heads.get(word, {})
+        return basic | self.gained_heads[word] if word in self.gained_heads else basic
 
     def dependents_by(self, head: int, *relations: str) -> list[int]:
         arcs = self.arcs_from(head)
