@@ -73,7 +73,7 @@ def divided(divisions, form):
         ("es", {"sentaos": "sentad os", "sentémonos": "sentemos nos", "vámonos": "vamos nos"}),
         ("es", {word: word for word in ("caramelo", "tomate", "vela", "contase", "sentados")}),
         ("it", {"Dammelo": "Da' me lo", "portarglieli": "portar glie li", "portaci": "porta ci"}),
-        ("it", {"prenditelo": "prendi te lo", "finitelo": "finite lo"}),
+        ("it", {"prenditelo": "prendi te lo", "finitelo": "finite lo", "digli": "di' gli"}),
         ("it", {word: word for word in ("portale", "tarlo", "portati", "segnale", "cavallo")}),
         ("pl", {"kupiłam": "kupiła m", "mogłem": "mogł em", "kupilibyśmy": "kupili by śmy"}),
         ("pl", {"żebyś": "żeby ś", "stołem": "stołem"}),

@@ -32,7 +32,7 @@ _PASSAGE_ATOMS, _PASSAGE_SENTENCES, _UNSTOPPED_SHARE = 50, 2.5, 0.2
 _UNMARKED_END = 3.0
 _OTHER_STOPS, _WIDE_STOPS = ("।", "۔", "։"), ("。", "！", "？")
 _STOPS = (".", "!", "?", *_OTHER_STOPS, *_WIDE_STOPS)
-_ENCLOSING = regex.compile(r"""[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"]+|''?|[–—]""")
+_ENCLOSING = regex.compile(r'[\p{Ps}\p{Pe}\p{Pi}\p{Pf}"–—]')
 
 
 class _Token(NamedTuple):
@@ -91,20 +91,14 @@ def _inner_ends(tokens: list[_Token], shortened: set[str]) -> list[int]:
 
     Within quotation marks or brackets, such a stop may really end nothing.
     """
-    if any(_ENCLOSING.fullmatch(token.form) for token in tokens):
-        return []
-    return [
-        number
-        for number, (word, stop, after) in enumerate(
-            zip(tokens, tokens[1:], tokens[2:], strict=False), 1
-        )
-        if stop.form in (".", "!", "?")
-        and stop.has_space
-        and after.form[0].isupper()
-        and len(word.form) > 1
-        and word.form.isalpha()
-        and word.form.lower() not in shortened
-    ]
+    ends, is_enclosed = [], False
+    for number, (word, stop, after) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+        is_enclosed ^= bool(_ENCLOSING.fullmatch(word.form))
+        is_word = len(word.form) > 1 and word.form.isalpha() and word.form.lower() not in shortened
+        is_stop = not stop.form.strip("!?") or stop.form == "."
+        if is_word and is_stop and stop.has_space and after.form[0].isupper() and not is_enclosed:
+            ends.append(number + 1)
+    return ends
 
 
 def lacks_stops(sentences: list[Sentence]) -> bool:

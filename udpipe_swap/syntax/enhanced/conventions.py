@@ -57,7 +57,7 @@ class Conventions:
 
     def _answer(self, question: Choice | Spelling) -> str | None:
         facts = question._asdict().items()
-        for rule in reversed(self.rules.get(type(question).__name__, [])):
+        for rule in self.rules.get(type(question).__name__, [])[::-1]:
             if rule["when"].items() <= facts:
                 return rule["answer"]
         return None

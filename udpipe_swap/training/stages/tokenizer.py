@@ -1,5 +1,6 @@
 """Training the native tokenizer, alone or over the fixed layers of a transformer."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,7 +43,8 @@ _SHARE_WITH_VECTORS = 0.4
 _TIMES_WITH_LISTS = 2
 # Finer weights only make the pack larger.
 _MOST_BITS = Bits(5.0, 3.5)
-_LONGEST_LINE = 150
+_UNSTOPPED_LINE = re.compile(r".{0,149}[^.!?]")
+_SHORT_SENTENCE, _SHORT_SHARE = re.compile(r"[^.!?]{5,20}[.!?]"), 0.03
 _REPORT_WORDS, _LISTED_AMONG_MANY = 10_000, 40_000
 
 
@@ -62,22 +64,18 @@ def _examples(
     if job.teacher and (words := job.recipe.distillation.tokenizer_words):
         silver = thinned(read_silver_sentences(job.silver_folder), min(words, most_words))
     orthography = known.orthography if known else orthography_of(job.language)
-    atoms = Atoms(gold, orthography, silver, _unstopped_lines(job, gold))
+    atoms = Atoms(gold, orthography, silver, _whole_lines(job, gold))
     sources = WordSources(job.language, job.lexicon, job.text_lines)
     return {job.data.name: Clues(atoms, sources, known)}
 
 
-def _unstopped_lines(job: Job, gold: list[Sentence]) -> list[str]:
-    """Where no mark ends a sentence, as in Thai, lines of text show far more ends than gold."""
-    if not lacks_stops(gold):
-        return []
-    lines = [
-        line
-        for line in map(visible, job.text_lines())
-        if 0 < len(line) <= _LONGEST_LINE and line[-1] not in ".!?"
-    ]
+def _whole_lines(job: Job, gold: list[Sentence]) -> list[str]:
+    """Lines of text show ends that gold lacks: of very short sentences, or Thai's unmarked ones."""
+    pattern, share = (_UNSTOPPED_LINE, 1) if lacks_stops(gold) else (_SHORT_SENTENCE, _SHORT_SHARE)
+    lines = [visible(line) for line in job.text_lines() if pattern.fullmatch(line.strip())]
+    lines = [line for line in lines if line and not line[0].islower()]
     lines = [lines[n] for n in np.random.default_rng(job.recipe.seed).permutation(len(lines))]
-    most = sum(len(sentence.text) for sentence in gold)
+    most = share * sum(len(sentence.text) for sentence in gold)
     return lines[: np.cumsum([*map(len, lines)]).searchsorted(most)]
 
 
