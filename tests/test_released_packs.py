@@ -55,6 +55,42 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
 
 
 @pytest.mark.parametrize(
+    ("language", "text", "lemmas"),
+    [
+        ("de", "Hast du die Strasse gesehen?", "haben du der Strasse sehen ?"),
+        ("es", "Cuéntamelo mañana.", "contar yo él mañana ."),
+        ("fi", "Ostatko renkaat?", "ostaa rengas ?"),
+        ("it", "Diglielo domani.", "dire gli lo domani ."),
+        pytest.param(
+            *("fi", "Nouse autoomme.", "nousta auto ."),
+            marks=pytest.mark.xfail(reason="a possessive after an illative is often left half on"),
+        ),
+        pytest.param(
+            *("it", "Dammelo domani.", "dare me lo domani ."),
+            marks=pytest.mark.xfail(reason="the tagger is not told that a clitic's host is a verb"),
+        ),
+        ("ru", "Закрой дверь.", "закрыть дверь ."),
+    ],
+)
+def test_everyday_words_that_news_lacks_get_their_lemmas(language, text, lemmas):
+    (sentence,) = Pipeline(language, source=str(MODELS), fast=True)(text).sentences
+    assert " ".join(sentence.lemmas).replace("ß", "ss") == lemmas
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("de", ["Stimmt.", "Warte kurz!", "Danke."]),
+        ("it", ["Nevica.", "Portami il cappotto!", "Certo.", "Arrivo."]),
+        ("fi", ["Sataa.", "Odota hetki!", "Selvä."]),
+    ],
+)
+def test_very_short_sentences_end(language, sentences):
+    document = Pipeline(language, source=str(MODELS), fast=True)(" ".join(sentences))
+    assert [sentence.text for sentence in document.sentences] == sentences
+
+
+@pytest.mark.parametrize(
     "name", [name for name, entry in own_index().items() if name.isalpha() and not entry.treebanks]
 )
 def test_every_small_pack_opens_with_its_card_and_licence(name):
