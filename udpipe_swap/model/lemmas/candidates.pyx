@@ -12,6 +12,8 @@ cdef enum:
     # So many of the likeliest edits are tried even where they make no known lemma.
     TRIED_ENDS = 5
     TRIED_STARTS = 3
+    # With no known lemma in sight, so many suffixes are taken off for a second step; else one.
+    TRIED_SUFFIXES = 4
 
 
 cdef void clear(Edit *edit) noexcept:
@@ -166,7 +168,7 @@ cdef class Candidates:
         self.further = Candidates(tables, False) if takes_two_steps else None
 
     cdef int gather(self, str form, Py_UCS4 upos) except -1:
-        cdef int number, shortened = 0
+        cdef int number, tries = TRIED_SUFFIXES
         cdef Candidate *own
         if not 0 < len(form) <= LONGEST_FORM:
             raise ValueError("the form is empty or too long")
@@ -176,16 +178,18 @@ cdef class Candidates:
         try_edits(self, upos)
         if self.further is None or not self.lexicon_endings.text:
             return 0
+        for number in range(self.count):
+            if self.each[number].listed or self.each[number].attested:
+                tries = 1
         for number in range(1, self.count):
             own = &self.each[number]
             if own.size > LONGEST_FORM:
                 continue
             if number == self.lexicons_choice:
                 go_further(self, own)
-            elif own.end and not (own.start.name or own.end.size or own.listed or shortened):
-                shortened = own.end.cut > 1
-                if shortened:
-                    go_further(self, own)
+            elif tries and own.end and own.end.cut > 1 and not (own.start.name or own.end.size or own.listed):
+                tries -= 1
+                go_further(self, own)
         return 0
 
     cdef str spell(self, int number):
