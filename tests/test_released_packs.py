@@ -59,7 +59,7 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
     [
         ("de", "Hast du die Strasse gesehen?", "haben du der Strasse sehen ?"),
         ("es", "Cuéntamelo mañana.", "contar yo él mañana ."),
-        ("fi", "Ostatko renkaat?", "ostaa rengas ?"),
+        ("fi", "Ostatko renkaat pöydältäni?", "ostaa rengas pöytä ?"),
         ("it", "Diglielo domani.", "dire gli lo domani ."),
         pytest.param(
             *("fi", "Nouse autoomme.", "nousta auto ."),
