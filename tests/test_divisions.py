@@ -116,6 +116,11 @@ def test_a_few_typing_errors_make_no_rule():
     assert {form: divided(divisions, form) for form in expected} == expected
 
 
+def test_a_rare_division_at_one_of_the_grammars_clitics_is_no_typing_error():
+    gold = readings("kupiła+m", *(f"{letter}om" for letter in "bcdfgklprstwz"))
+    assert without_slips(gold, sources("pl", {"kupiłam": "kupić", "kupiła": "kupić"})) == gold
+
+
 def test_a_word_list_has_its_words_and_few_others():
     keys = np.random.default_rng(1).integers(2**32, size=40_000, dtype=np.uint32)
     classes = keys[:20_000] % 255 + 1

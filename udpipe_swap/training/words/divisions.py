@@ -9,6 +9,7 @@ from udpipe_swap.kernels.numbering import Numbering, fingerprints, picked
 from udpipe_swap.model.language_facts import fact
 from udpipe_swap.model.orthography import all_respelt
 from udpipe_swap.tokenization.divisions import LISTED, Divisions, lookup_key, verdicts_of
+from udpipe_swap.tokenization.enclitics import Enclitics, Grammar
 from udpipe_swap.training.words.affixes import NO_AFFIXES, Reading, as_if_new, learn_affixes
 from udpipe_swap.training.words.enclitics import NO_ENCLITICS, learn_enclitics
 from udpipe_swap.training.words.sources import WordSources
@@ -28,6 +29,8 @@ def without_slips(readings: Counter[Reading], sources: WordSources) -> Counter[R
     counts = Counter(parts[-1] for _, parts, _ in divided)
     sizes = set(map(len, counts))
     fits = Counter(token[-size:] for token, _, _ in readings for size in sizes if size < len(token))
+    # The grammar's clitics are real, however many other words end as they do.
+    clitics = Enclitics(Grammar(patterns=fact("enclitics", sources.language))).sequences
     mended = readings.copy()
     for reading in divided:
         token, parts, _ = reading
@@ -36,7 +39,8 @@ def without_slips(readings: Counter[Reading], sources: WordSources) -> Counter[R
             continue
         is_inflected = len(host) > 2 and sources.lemma(token) == sources.lemma(host)
         is_seldom = counts[parts[-1]] < _SELDOM * fits[parts[-1]]
-        if (is_inflected and is_seldom) or readings[whole] > readings[reading]:
+        is_slip = is_inflected and is_seldom and parts[-1] not in clitics
+        if is_slip or readings[whole] > readings[reading]:
             mended[whole] += mended.pop(reading)
     return mended
 
