@@ -32,11 +32,8 @@ _MARGIN, _SAMPLE = 150, 1000
 
 def density(text: str) -> int:
     """About how many times as many words it has as European text of its length. Memory follows."""
-    return (
-        2
-        if not text.isascii() and text.count(" ", 0, _SAMPLE) * 30 < min(len(text), _SAMPLE)
-        else 1
-    )
+    lacks_spaces = text.count(" ", 0, _SAMPLE) * 30 < min(len(text), _SAMPLE)
+    return 2 if lacks_spaces and not text.isascii() else 1
 
 
 @cache

@@ -1,10 +1,10 @@
 """Training the native tokenizer, alone or over the fixed layers of a transformer."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import regex
 import torch
 
 from udpipe_swap.backends.transformer.encoder import Transformer
@@ -43,8 +43,8 @@ _SHARE_WITH_VECTORS = 0.4
 _TIMES_WITH_LISTS = 2
 # Finer weights only make the pack larger.
 _MOST_BITS = Bits(5.0, 3.5)
-_UNSTOPPED_LINE = re.compile(r".{0,149}[^.!?]")
-_SHORT_SENTENCE, _SHORT_SHARE = re.compile(r"[^.!?]{5,20}[.!?]"), 0.03
+_UNSTOPPED_LINE = regex.compile(r".{0,149}[^.!?]")
+_SHORT_SENTENCE, _SHORT_SHARE = regex.compile(r"(?!\p{Lowercase})[^.!?]{5,20}[.!?]"), 0.03
 _REPORT_WORDS, _LISTED_AMONG_MANY = 10_000, 40_000
 
 
@@ -72,8 +72,8 @@ def _examples(
 def _whole_lines(job: Job, gold: list[Sentence]) -> list[str]:
     """Lines of text show ends that gold lacks: of very short sentences, or Thai's unmarked ones."""
     pattern, share = (_UNSTOPPED_LINE, 1) if lacks_stops(gold) else (_SHORT_SENTENCE, _SHORT_SHARE)
-    lines = [visible(line) for line in job.text_lines() if pattern.fullmatch(line.strip())]
-    lines = [line for line in lines if line and not line[0].islower()]
+    found = (visible(line) for line in job.text_lines() if pattern.fullmatch(line.strip()))
+    lines = list(filter(None, found))
     lines = [lines[n] for n in np.random.default_rng(job.recipe.seed).permutation(len(lines))]
     most = share * sum(len(sentence.text) for sentence in gold)
     return lines[: np.cumsum([*map(len, lines)]).searchsorted(most)]
