@@ -45,6 +45,9 @@ int main(void) {
         kernels->dots(floats, floats + 5, COLUMNS, 48, ROWS, sizes);
         add_up(sizes, sizeof sizes);
         sum += kernels->greatest(floats, 301);
+        int32_t chosen[ROWS];
+        kernels->best(&(Layer){weight, zero_point, NULL, scale, bias, COLUMNS, {INPUTS, 0}}, bytes, 9, chosen);
+        add_up(chosen, 9 * sizeof *chosen);
         kernels->rectified_sum((const float *[]){floats, floats + 7, floats + 90}, 3, 48, sizes);
         add_up(sizes, sizeof sizes);
         kernels->pool(plain[0], scale, starts, 3, INPUTS, 0.01f, bytes);

@@ -1,6 +1,7 @@
 """The compiled helpers against what plain Python gives."""
 
 import re
+import unicodedata
 from dataclasses import fields
 
 import numpy as np
@@ -9,11 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udpipe_swap import Sentence
+from udpipe_swap.corpus.characters import in_nfc
 from udpipe_swap.corpus.columns import set_column
+from udpipe_swap.corpus.rare_characters import RarePattern
 from udpipe_swap.kernels import int8
 from udpipe_swap.kernels.arrays import offsets_of
 from udpipe_swap.kernels.head_chances import head_chances
 from udpipe_swap.kernels.numbering import Numbering, fingerprints, shared_slices, slice_fingerprints
+from udpipe_swap.model.capitals import shouted
 from udpipe_swap.model.heads.crossing import add_crossing_arcs
 from udpipe_swap.model.heads.roles import Role, choose_relations
 from udpipe_swap.model.lemmas.scripts import ScriptChooser
@@ -135,3 +139,29 @@ def test_only_a_sure_arc_that_crosses_and_leaves_a_tree_is_added(word, head, cha
     if is_taken:
         wanted[word - 1] = head
     assert heads.tolist() == wanted and margins.all() != is_taken
+
+
+@given(st.text("ae\u0301\u0327ßд\u1100\u1161가\u0cc6\u0cd5Å\u212b😊\n", max_size=12))
+def test_composing_is_nfc(text):
+    assert in_nfc(text) == unicodedata.normalize("NFC", text)
+
+
+def test_nothing_composes_with_the_character_before_it_unseen():
+    pairs = (unicodedata.decomposition(chr(code)).split() for code in range(0x110000))
+    joined = ["".join(chr(int(n, 16)) for n in p) for p in pairs if len(p) == 2 and "<" not in p[0]]
+    assert len(joined) > 900
+    assert [in_nfc(text) for text in joined] == [unicodedata.normalize("NFC", t) for t in joined]
+
+
+@given(st.text("aßｶﾞ😊 ", max_size=12))
+def test_a_rare_pattern_does_what_re_does(text):
+    pattern = "[ß😊ｶ](?:(?<=ｶ)ﾞ)?"
+    assert RarePattern(pattern).sub(repr, text) == re.sub(pattern, repr, text)
+    assert RarePattern(pattern).is_in(text) == bool(re.search(pattern, text))
+
+
+@given(st.lists(st.text("aAÉ1語ǅ", min_size=1, max_size=3), min_size=1, max_size=4))
+def test_a_shouted_sentence_has_two_words_in_capitals_and_no_small_letter(forms):
+    expected = "".join(forms).isupper() and sum(len(f) > 1 and f.isupper() for f in forms) > 1
+    found = shouted(["no", *forms], offsets_of([1, len(forms)]))
+    assert found == [(1, len(forms) + 1)] * expected

@@ -19,6 +19,7 @@ from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
+from udpipe_swap.training.lemmas.particles import particle_mark, without_particles
 from udpipe_swap.training.silver import Silver
 
 SINGULAR, PLURAL = ("NOUN", "_", "Number=Sing"), ("NOUN", "_", "Number=Plur")
@@ -169,3 +170,16 @@ def test_an_auxiliarys_new_form_gets_the_lemma_of_the_likest_in_gold():
     remember_auxiliaries(lemmatizer, words, silver)
     assert lemmatizer(["Wirst", "wirst"], [auxiliary, verb]) == ["werden", "werden"]
     assert lemmatizer(["isst"], [auxiliary]) != ["sein"]
+
+
+def separable(verb, lemma):
+    rows = [f"1\t{verb}\t{lemma}\tVERB\t_\t_\t0\troot", "2\top\top\tADP\t_\t_\t1\tcompound:prt"]
+    return read("".join(f"{row}\t_\t_\n" for row in rows) + "\n")[0]
+
+
+@pytest.mark.parametrize(("before", "mark"), [("op_", "_"), ("op", ""), ("", None)])
+def test_a_separated_particle_is_not_learnt_as_part_of_its_verb(before, mark):
+    gold = [separable(stem, f"{before}{stem}n") for stem in SEEN[:12]]
+    assert particle_mark(gold) == mark
+    assert [s.lemmas[0] for s in without_particles(gold, mark)] == [f"{s}n" for s in SEEN[:12]]
+    assert gold[0].lemmas[0] == f"{before}{SEEN[0]}n"

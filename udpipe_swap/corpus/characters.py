@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from udpipe_swap.corpus.rare_characters import Characters
+
 # Regular-expression class bodies.
 INVISIBLE = (
     "\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2061-\u206f\u3164\ufeff\uffa0"
@@ -31,9 +33,22 @@ def visible(text: str) -> str:
     return " ".join(_GAP.sub(" ", mask_terminal_codes(text)).split())
 
 
+def _may_compose(character: str) -> bool:
+    """Beside marks, the vowels and finals of Hangul do, and two vowels of Kirat Rai."""
+    return (
+        unicodedata.category(character)[0] == "M"
+        or "\u1160" <= character <= "\u11ff"
+        or character in "\U00016d67\U00016d68"
+        or not unicodedata.is_normalized("NFC", character)
+    )
+
+
+_COMPOSING = Characters(_may_compose)
+
+
 def in_nfc(text: str) -> str:
     """Line by line, since one mark that might compose makes Python go slowly through all of it."""
-    if text.isascii():
+    if text.isascii() or _COMPOSING.find(text) < 0:
         return text
     return "\n".join([unicodedata.normalize("NFC", line) for line in text.split("\n")])
 

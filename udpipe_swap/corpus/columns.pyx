@@ -15,15 +15,21 @@ cdef inline list filled(Py_ssize_t size, value):
     return cells
 
 
-def blank_sentence(kind, list forms, list misc=None, line=0):
-    """What `kind(...)` gives for words with no annotation, without a call of its constructor."""
-    cdef Py_ssize_t size = len(forms)
+cpdef bare_sentence(kind):
+    """What `kind(...)` gives, without a call of its constructor, and with no columns yet."""
     new = object.__new__(kind)
+    new.comments, new.multiwords, new.empty_nodes, new.line, new.is_plus = [], [], [], 0, False
+    new.spans = new.metadata = new.extra = new.lang = new.original = None
+    return new
+
+
+def blank_sentence(kind, list forms, list misc=None, line=0):
+    cdef Py_ssize_t size = len(forms)
+    new = bare_sentence(kind)
     new.forms, new.misc, new.heads = forms, filled(size, BLANK) if misc is None else misc, filled(size, -1)
     new.lemmas, new.upos, new.xpos = filled(size, BLANK), filled(size, BLANK), filled(size, BLANK)
     new.feats, new.deprels, new.deps = filled(size, BLANK), filled(size, BLANK), filled(size, BLANK)
-    new.comments, new.multiwords, new.empty_nodes, new.line, new.is_plus = [], [], [], line, False
-    new.spans = new.metadata = new.extra = new.lang = new.original = None
+    new.line = line
     return new
 
 

@@ -29,9 +29,6 @@ cdef inline list as_list(cells, Py_ssize_t size):
 
 @cython.final
 cdef class Writer:
-    cdef uint8_t *data
-    cdef Py_ssize_t size, room
-
     def __dealloc__(self):
         free(self.data)
 
@@ -79,6 +76,12 @@ cdef class Writer:
         cdef Py_ssize_t rest = value, digits = 1
         if self.size + 24 > self.room:
             self.grow(24)
+        if 0 <= value < 100:
+            # With no branch on its length, which the CPU would guess wrong.
+            digits += value > 9
+            self.data[self.size], self.data[self.size + digits - 1] = ord("0") + value // 10, ord("0") + value % 10
+            self.data[self.size + digits], self.size = after, self.size + digits + 1
+            return 0
         while rest > 9:
             rest, digits = rest // 10, digits + 1
         for rest in range(digits - 1, -1, -1):
@@ -86,8 +89,30 @@ cdef class Writer:
         self.data[self.size + digits], self.size = after, self.size + digits + 1
         return 0
 
+    cdef int multiword(self, token) except -1:
+        form, others, misc = token.form, token.lemma_to_deps, token.misc
+        self.number(token.first, b"-")
+        self.number(token.last, b"\t")
+        self.cell(<PyObject *> form, b"\t")
+        self.cell(<PyObject *> others, b"\t")
+        return self.cell(<PyObject *> misc, b"\n")
+
+    cdef int row(self, Py_ssize_t word_id, Py_ssize_t head, PyObject **cells) except -1:
+        """`cells` are the eight that hold text. In a loop, they would share their branches' history."""
+        self.number(word_id, b"\t")
+        self.cell(cells[0], b"\t")
+        self.cell(cells[1], b"\t")
+        self.cell(cells[2], b"\t")
+        self.cell(cells[3], b"\t")
+        self.cell(cells[4], b"\t")
+        self.number(head, b"\t")
+        self.cell(cells[5], b"\t")
+        self.cell(cells[6], b"\t")
+        return self.cell(cells[7], b"\n")
+
     cdef int rows(self, sentence) except -1:
-        cdef Py_ssize_t word, column, words = len(sentence.forms)
+        cdef PyObject *cells[8]
+        cdef Py_ssize_t word, head, column, words = len(sentence.forms)
         cdef list heads = as_list(sentence.heads, words)
         cdef tuple columns = (
             as_list(sentence.forms, words), as_list(sentence.lemmas, words),
@@ -105,17 +130,11 @@ cdef class Writer:
             if word == words:
                 break
             if multiwords and (token := multiwords.get(word + 1)) is not None:
-                self.number(word + 1, b"-")
-                self.number(token.last, b"\t")
-                form, others, misc = token.form, token.lemma_to_deps, token.misc
-                self.cell(<PyObject *> form, b"\t")
-                self.cell(<PyObject *> others, b"\t")
-                self.cell(<PyObject *> misc, b"\n")
-            self.number(word + 1, b"\t")
+                self.multiword(token)
+            head = heads[word]
             for column in range(8):
-                if column == 5:
-                    self.number(heads[word], b"\t")
-                self.cell(PyList_GET_ITEM(columns[column], word), b"\t" if column < 7 else b"\n")
+                cells[column] = PyList_GET_ITEM(columns[column], word)
+            self.row(word + 1, head, cells)
         return self.cell(<PyObject *> "", b"\n")
 
 

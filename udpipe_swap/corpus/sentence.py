@@ -236,8 +236,11 @@ def _probability(text: str | None) -> float | None:
         return None
 
 
-def column_of(sentences: list[Sentence], name: str) -> list[Any]:
-    return [value for sentence in sentences for value in getattr(sentence, name)]
+def column_of(sentences: Sequence[Sentence], name: str) -> list[Any]:
+    column = []
+    for sentence in sentences:
+        column += getattr(sentence, name)
+    return column
 
 
 def sorted_feats(feats: str) -> str:

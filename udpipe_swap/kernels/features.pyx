@@ -10,7 +10,7 @@ import unicodedata
 
 import numpy as np
 
-from udpipe_swap.kernels.int8 cimport Kernels, chosen_kernels
+from udpipe_swap.kernels.int8 cimport GROUP_INPUTS, Kernels, chosen_kernels
 
 
 cdef extern from "kernel.h" nogil:
@@ -205,7 +205,7 @@ cdef class KeyIndex:
         A word's cells are fetched three words ahead, and its rows one.
         """
         cdef Py_ssize_t word, place, words = keys.shape[0], width = levels.shape[1]
-        if not steps.shape[0] == levels.shape[0] == len(self) or keys.shape[1] > MAX_PIECES:
+        if not steps.shape[0] == levels.shape[0] == len(self) or keys.shape[1] > MAX_PIECES or width < GROUP_INPUTS:
             raise ValueError("the table does not fit its keys")
         vectors = np.empty((words, width), np.uint8)
         cdef uint8_t[:, ::1] output = vectors

@@ -38,6 +38,7 @@ typedef struct {
     int block_columns;
     void (*round_rows)(const float *, const float *, const float *, int, int, uint8_t *, float *);
     void (*dense)(const Layer *, const uint8_t *const[2], const float *, int, float *, uint8_t *);
+    void (*best)(const Layer *, const uint8_t *, int, int32_t *);
     void (*lstm)(const Layer *, const Sequences *);
     void (*dots)(const float *, const float *, ptrdiff_t, int, int, float *);
     void (*convolve)(const Layer *, const uint8_t *, int, int, uint8_t *);

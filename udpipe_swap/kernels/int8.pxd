@@ -32,6 +32,7 @@ cdef extern from "int8.h" nogil:
         void (*dense)(
             const Layer *, const uint8_t **, const float *, int, float *, uint8_t *
         ) noexcept nogil
+        void (*best)(const Layer *, const uint8_t *, int, int32_t *) noexcept nogil
         void (*lstm)(const Layer *, const Sequences *) noexcept nogil
         void (*dots)(const float *, const float *, Py_ssize_t, int, int, float *) noexcept nogil
         void (*convolve)(const Layer *, const uint8_t *, int, int, uint8_t *) noexcept nogil

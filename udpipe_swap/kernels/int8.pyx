@@ -104,7 +104,8 @@ cdef class Dense:
         cdef int16_t[::1] offsets = _aligned(lanes.transpose(0, 2, 1)).view(np.int16)
         cdef int32_t[::1] zero_points = -ZERO * levels.sum(axis=1, dtype=np.int32)
         cdef float[::1] scales = (steps / 127).astype(np.float32)
-        cdef float[::1] biases = np.zeros(len(padded), np.float32)
+        # No padding is ever the best output.
+        cdef float[::1] biases = np.full(len(padded), -np.inf, np.float32)
         np.asarray(biases)[:outputs] = bias
         self.arrays = (weights, offsets, zero_points, scales, biases)
         self.layer.offsets = &offsets[0]
@@ -116,27 +117,24 @@ cdef class Dense:
         """The outputs, as floats."""
         scores = np.empty((first.shape[0], self.layer.columns), np.float32)
         cdef float[:, ::1] output = scores
-        self.run(first, second, 0, first.shape[0], &output[0, 0], NULL)
+        self.run(first, second, &output[0, 0], NULL)
         return scores
 
     def tanh(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second=None):
         """The tanh of the outputs, as activations."""
         levels = np.empty((first.shape[0], self.layer.columns), np.uint8)
         cdef uint8_t[:, ::1] output = levels
-        self.run(first, second, 0, first.shape[0], NULL, &output[0, 0])
+        self.run(first, second, NULL, &output[0, 0])
         return levels
 
     def best(self, const uint8_t[:, ::1] rows):
-        """Which output is each row's greatest. The scores never leave the cache."""
-        cdef int first, row, count, total = rows.shape[0]
-        chosen = np.empty(total, np.int32)
-        cdef int[::1] output = chosen
-        cdef float[:, ::1] scores = np.empty((min(total, ROW_GROUP), self.layer.columns), np.float32)
-        for first in range(0, total, <int> ROW_GROUP):
-            count = min(total - first, ROW_GROUP)
-            self.run(rows, None, first, count, &scores[0, 0], NULL)
-            for row in range(count):
-                output[first + row] = self.kernels.greatest(&scores[row, 0], self.layer.columns)
+        """Which output is each row's greatest. The scores are never stored."""
+        if self.layer.widths[1] or rows.shape[1] != self.layer.widths[0]:
+            raise ValueError("the input does not fit the layer")
+        chosen = np.empty(rows.shape[0], np.int32)
+        cdef int32_t[::1] output = chosen
+        with nogil:
+            self.kernels.best(&self.layer, &rows[0, 0], rows.shape[0], &output[0])
         return chosen
 
     def convolve(self, const uint8_t[:, ::1] vectors, const int32_t[:, ::1] rows):
@@ -180,10 +178,7 @@ cdef class Dense:
             )
             self.kernels.dense(&self.layer, inputs, &sizes[0], count, &output[0, 0], NULL)
 
-    cdef run(
-        self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, int start, int count,
-        float *floats, uint8_t *levels,
-    ):
+    cdef run(self, const uint8_t[:, ::1] first, const uint8_t[:, ::1] second, float *floats, uint8_t *levels):
         cdef const uint8_t *inputs[2]
         if (
             first.shape[1] != self.layer.widths[0]
@@ -191,10 +186,10 @@ cdef class Dense:
             or (second is not None and second.shape[0] != first.shape[0])
         ):
             raise ValueError("the input does not fit the layer")
-        inputs[0] = &first[start, 0]
-        inputs[1] = inputs[0] if second is None else &second[start, 0]
+        inputs[0] = &first[0, 0]
+        inputs[1] = inputs[0] if second is None else &second[0, 0]
         with nogil:
-            self.kernels.dense(&self.layer, inputs, NULL, count, floats, levels)
+            self.kernels.dense(&self.layer, inputs, NULL, first.shape[0], floats, levels)
 
 
 cdef int longest_first(const void *first, const void *second) noexcept nogil:

@@ -1,19 +1,20 @@
 """A trained parser: fills in the tags, lemmas and tree of tokenized sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from udpipe_swap.corpus.columns import set_column
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence, column_of, with_misc
+from udpipe_swap.corpus.sentence_table import Selection
 from udpipe_swap.errors import UsageError
-from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, runs_of_rows
+from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, offsets_of, runs_of_rows
 from udpipe_swap.kernels.numbering import picked
-from udpipe_swap.kernels.runs import rows_of_runs
+from udpipe_swap.kernels.runs import head_rows, rows_of_runs
 from udpipe_swap.model import confidence
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
@@ -28,7 +29,7 @@ from udpipe_swap.model.heads.relations import Tree
 from udpipe_swap.model.heads.tags import VOTES, TagScores
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.lemmas.cache import CachedLemmas
-from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
+from udpipe_swap.model.lemmas.lemmatizer import PARTICLE, Lemmatizer
 from udpipe_swap.model.vocabulary import ROOT
 from udpipe_swap.trees.spanning import complete_tree
 
@@ -36,6 +37,9 @@ BATCH_WORDS = 2000
 # Larger batches save calls, as far as their widest scores stay within so many floats.
 _MOST_BATCH_WORDS, _BATCH_FLOATS = 2500, 2_500_000
 _TAG_COLUMNS = ("upos", "xpos", "feats")
+# Each one's values, and the place of each word's among them.
+Columns = dict[str, tuple[list[Any] | None, Array | None]]
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,9 @@ class Annotator:
         self.decoder = DECODERS[design.system](layers, design)
         self.labeller = LABELLERS[design.labeller](layers, design)
         self.enforcer = Enforcer(guidelines, self.tagger, self.labeller) if guidelines else None
+        joins = design.has_trees and lemmatizer and lemmatizer.particle_mark is not None
+        names = self.labeller.labels.tolist()
+        self._particle = names.index(PARTICLE) if joins and PARTICLE in names else None
         self.confidence_weights = layers.floats("confidence", None)
         if len(self.confidence_weights) not in confidence.sign_counts(self.labeller.universal):
             raise ValueError("the tensor confidence does not fit the relations")
@@ -82,18 +89,31 @@ class Annotator:
         return BATCH_WORDS if self.transformer else min(_BATCH_FLOATS // widest, _MOST_BATCH_WORDS)
 
     def annotate(self, sentences: list[Sentence], request: Request) -> None:
-        lengths, groups = [len(sentence.forms) for sentence in sentences], [sentences]
-        if not 0 < sum(lengths) <= self._batch_words:
-            batches = batches_by_length(np.array(lengths), self._batch_words)
-            groups = [picked(sentences, chosen) for chosen in batches]
-        for group in groups:
+        for group in self._batches(sentences, [len(sentence.forms) for sentence in sentences]):
             batch = self.encode(group, request.read_tags)
             tree = self.parse(batch, group if request.keep else None, request.beam)
             self.fill_in(group, batch, tree, request)
 
+    def annotate_selection(self, selection: Selection, request: Request) -> None:
+        """The request may ask for a beam and another tagger, but for nothing else."""
+        for numbers in self._batches(selection.numbers, selection.lengths()):
+            group = Selection(selection.table, numbers)
+            batch = self.encoder(group.forms(), offsets_of(group.lengths()))
+            tree = self.parse(batch, None, request.beam)
+            for name, (values, places) in self._columns(group, batch, tree, request).items():
+                group.set_column(name, values, places)
+
+    def _batches(self, items: list[Item], lengths: list[int]) -> list[list[Item]]:
+        if 0 < sum(lengths) <= self._batch_words:
+            return [items]
+        batches = batches_by_length(np.array(lengths), self._batch_words)
+        return [picked(items, chosen) for chosen in batches]
+
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
-        self.encoder.types.make_room(sum([len(s.forms) for s in sentences]))
-        return self.encoder(sentences, read_tags)
+        offsets, tags = offsets_of([len(sentence.forms) for sentence in sentences]), None
+        if read_tags:
+            tags = [tag for s in sentences for tag in zip(s.upos, s.feats, strict=True)]
+        return self.encoder(column_of(sentences, "forms"), offsets, tags)
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
         chances, offsets = self.arcs.nearby(batch.states, batch.offsets), batch.offsets
@@ -132,8 +152,16 @@ class Annotator:
     def fill_in(
         self, sentences: list[Sentence], batch: Encoded, tree: Tree, request: Request
     ) -> None:
-        # Each column's values, and the place of each word's among them.
-        columns: dict[str, tuple[list[Any] | None, Array | None]] = {}
+        columns = self._columns(sentences, batch, tree, request)
+        if request.confidence and self.design.has_trees:
+            self._write_confidence(sentences, batch, tree, request)
+        for name, (values, places) in columns.items():
+            set_column(sentences, name, values, places, request.keep and name != "heads")
+
+    def _columns(
+        self, sentences: Sequence[Sentence], batch: Encoded, tree: Tree, request: Request
+    ) -> Columns:
+        columns: Columns = {}
         if self.enforcer or not request.read_tags:
             tags, scores_of = self._tags(sentences, batch, request)
             lemmas = self.lemmatizer(batch.types, tags, mends_tags=not request.keep)
@@ -150,16 +178,17 @@ class Annotator:
                     lemmas[word] = lemma
             if self.enforcer:
                 self.enforcer.blank_continuations(tree, lemmas)
+            if self._particle is not None:
+                rows = (tree.relations == self._particle).nonzero()[0]
+                heads = head_rows(batch.offsets, tree.heads).take(rows)
+                self.lemmatizer.join_particles(lemmas, tags, rows, heads)
             if not request.read_tags:
                 columns = {name: (self._names[name], tags) for name in _TAG_COLUMNS}
                 columns["lemmas"] = lemmas, None
         if self.design.has_trees:
-            if request.confidence:
-                self._write_confidence(sentences, batch, tree, request)
             columns["heads"] = None, tree.heads
             columns["deprels"] = self._names["deprels"], tree.relations
-        for name, (values, places) in columns.items():
-            set_column(sentences, name, values, places, request.keep and name != "heads")
+        return columns
 
     @cached_property
     def _names(self) -> dict[str, list[str]]:
@@ -169,7 +198,7 @@ class Annotator:
         return {column: values.tolist() for column, values in names}
 
     def _tags(
-        self, sentences: list[Sentence], batch: Encoded, request: Request
+        self, sentences: Sequence[Sentence], batch: Encoded, request: Request
     ) -> tuple[Array, TagScores]:
         """Most words' scores are never looked at again, so they are not kept."""
         hidden, is_emoji = self.tagger.read(batch), self.encoder.types.is_emoji.take(batch.types)
@@ -190,7 +219,7 @@ class Annotator:
         return tags, scores_of
 
     def _heed_others(
-        self, sentences: list[Sentence], scores: Array, offsets: Array, request: Request
+        self, sentences: Sequence[Sentence], scores: Array, offsets: Array, request: Request
     ) -> None:
         if request.keep:
             self.tagger.obey(scores, [column_of(sentences, name) for name in _TAG_COLUMNS])

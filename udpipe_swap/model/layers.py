@@ -1,6 +1,6 @@
 """Runnable layers from a pack's weights, each checked against the shape that its user declares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -46,13 +46,17 @@ class Layers:
     ) -> int8.Dense:
         return self.dense_class(*self.linear(name, outputs, inputs), first_width)
 
-    def lstm(self, name: str, inputs: Size = None, units: Size = None) -> int8.BiLstm:
+    def lstm(
+        self, name: str, inputs: Size = None, units: Size = None, fixed: Mapping[int, float] = {}
+    ) -> int8.BiLstm:
+        """The inputs whose values are `fixed` go into the bias, and are not to be passed."""
         weights, biases, gates = [], [], units and 4 * units
         for side in ("l0", "l0_reverse"):
             by_input = self.floats(f"{name}.weight_ih_{side}", gates, inputs)
+            by_fixed = (by_input[:, list(fixed)] * list(fixed.values())).sum(axis=1)
             size = len(by_input)
             by_state = self.floats(f"{name}.weight_hh_{side}", size, size // 4)
-            weights.append(np.hstack([by_input, by_state]))
+            weights.append(np.hstack([np.delete(by_input, list(fixed), axis=1), by_state]))
             first, second = (self.floats(f"{name}.bias_{by}_{side}", size) for by in ("ih", "hh"))
-            biases.append(first + second)
+            biases.append(first + second + by_fixed.astype(np.float32))
         return self.lstm_class(np.stack(weights), np.stack(biases))

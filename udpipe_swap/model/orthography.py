@@ -6,9 +6,12 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, cached_property
 
 from udpipe_swap.corpus.characters import in_nfc
+from udpipe_swap.corpus.rare_characters import RarePattern
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.model.capitals import shouted
 from udpipe_swap.model.language_facts import fact, replacements
 
-_EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
+_EMOJI = RarePattern("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
 # Full-width letters and digits, half-width kana, ligatures, and Arabic letters in a fixed shape.
 _TYPOGRAPHIC = "０-９Ａ-Ｚａ-ｚ｡-ﾟ\ufb00-\ufb06\ufb50-\ufbb1\ufbfc-\ufbff\ufe80-\ufefc"
 # Full-width marks, and the digits of other scripts.
@@ -43,13 +46,13 @@ class Orthography:
         return Orthography(language)
 
     @cached_property
-    def variant(self) -> re.Pattern[str]:
+    def variant(self) -> RarePattern:
         """What `in_standard` replaces. Half-width kana write their voicing apart."""
-        return re.compile(f"[{_TYPOGRAPHIC}{''.join(self.letters)}](?:(?<=[ｦ-ﾝ])[ﾞﾟ])?")
+        return RarePattern(f"[{_TYPOGRAPHIC}{''.join(self.letters)}](?:(?<=[ｦ-ﾝ])[ﾞﾟ])?")
 
     @cached_property
-    def _alike(self) -> re.Pattern[str]:
-        return re.compile(f"[{''.join(self.alike)}]" if self.alike else "(?!)")
+    def _alike(self) -> RarePattern:
+        return RarePattern(f"[{''.join(self.alike)}]" if self.alike else "(?!)")
 
     def in_standard(self, match: re.Match[str]) -> str:
         usual = unicodedata.normalize("NFKC", match[0])
@@ -62,8 +65,8 @@ class Orthography:
         if self.keeps_ascii and text.isascii():
             return text
         composed = in_nfc(text)
-        respelt, changes = self.variant.subn(self.in_standard, composed)
-        return in_nfc(respelt) if changes else composed
+        respelt = self.variant.sub(self.in_standard, composed)
+        return composed if respelt is composed else in_nfc(respelt)
 
     def merged(self, standard: str) -> str:
         if standard.isascii():
@@ -125,7 +128,7 @@ def upper(form: str, language: str) -> str:
 
 
 def has_emoji(text: str) -> bool:
-    return not text.isascii() and _EMOJI.search(text) is not None
+    return not text.isascii() and _EMOJI.is_in(text)
 
 
 def is_emoji(form: str) -> bool:
@@ -142,9 +145,15 @@ class Truecaser:
     def usual(self) -> dict[str, str]:
         return {lower(form, self.language): form for form in self.capitalised}
 
-    def __call__(self, forms: list[str]) -> list[str]:
-        if forms[0] != forms[0].upper() or not is_shouted(forms):
-            return forms
+    def __call__(self, forms: list[str], offsets: Array) -> list[str]:
+        """The sentences begin at `offsets`."""
+        if sentences := shouted(forms, offsets):
+            forms = forms[:]
+        for start, end in sentences:
+            forms[start:end] = self._respelt(forms[start:end])
+        return forms
+
+    def _respelt(self, forms: list[str]) -> list[str]:
         forms = [self.usual.get(small, small) for small in (lower(f, self.language) for f in forms)]
         first = next(place for place, form in enumerate(forms) if form.lower() != form.upper())
         forms[first] = upper(forms[first][0], self.language) + forms[first][1:]
@@ -156,7 +165,3 @@ def always_capitalised(words: Iterable[tuple[str, str]], language: str) -> list[
     lemmas = dict(words)
     forms = (form for form, lemma in lemmas.items() if not lemma.islower())
     return [form for form in forms if lower(form, language) not in lemmas]
-
-
-def is_shouted(forms: list[str]) -> bool:
-    return "".join(forms).isupper() and sum(len(f) > 1 and f.isupper() for f in forms) > 1

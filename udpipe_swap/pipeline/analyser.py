@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.annotator import Request
 from udpipe_swap.packs.pack import MANIFEST
 from udpipe_swap.pipeline.options import Options
@@ -31,7 +30,7 @@ class Analyser(ABC):
     pack_manifest: Path | None = None
 
     @abstractmethod
-    def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
+    def __call__(self, pieces: list[Piece]) -> list[Analysis]:
         """Each piece's sentences, the same as it would get alone. It adds to their warnings."""
 
     @abstractmethod
@@ -63,11 +62,11 @@ class PackAnalyser(Analyser):
     def __getstate__(self) -> dict[str, Any]:
         return {n: value for n, value in vars(self).items() if n not in ("steps", "_segmenters")}
 
-    def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
+    def __call__(self, pieces: list[Piece]) -> list[Analysis]:
         batch = [Analysis(p, [] if isinstance(p.content, Passage) else p.content) for p in pieces]
         for step in self.steps:
             step(batch)
-        return [analysis.sentences for analysis in batch]
+        return batch
 
     def load(self) -> None:
         self.models.load()
@@ -99,10 +98,7 @@ class PackAnalyser(Analyser):
     @cached_property
     def steps(self) -> list[Step]:
         options, lexicon, language = self.options, self.models.lexicon, self.models.pack.language
-        spared = [*annotating.TAG_COLUMNS * (not self.tags)]
-        spared += annotating.TREE_COLUMNS * (not self.parses)
-        annotate = partial(annotating.annotate_all, self._annotate(), options.keep, spared)
-        enhance = None
+        annotate, enhance = self._annotating(), None
         if options.enhanced:
             enhance = enhancing(self.models.pack, options.keep or not self.parses)
         else:
@@ -122,7 +118,7 @@ class PackAnalyser(Analyser):
         ]
         return [step for is_wanted, step in steps if is_wanted and step]
 
-    def _annotate(self) -> annotating.Annotate:
+    def _annotating(self) -> Step:
         models, options = self.models, self.options
         request = Request(models.parser_reads_tags, False, options.confidence, options.beam or 0)
         annotate = annotating.by_network(models.annotator, request)
@@ -133,5 +129,10 @@ class PackAnalyser(Analyser):
             request = replace(request, other_tagger=models.stanza.tag)
             annotate = annotating.with_votes(models.annotator, request, not self.tags)
         if models.lexicon and self.tags:
-            return with_lexicon(annotate, models.lexicon, models.pack.language)
-        return annotate
+            annotate = with_lexicon(annotate, models.lexicon, models.pack.language)
+        spared = [*annotating.TAG_COLUMNS * (not self.tags)]
+        spared += annotating.TREE_COLUMNS * (not self.parses)
+        step = partial(annotating.annotate_all, annotate, options.keep, spared)
+        if spared or options.keep or models.lexicon or request.read_tags or request.confidence:
+            return step
+        return partial(annotating.annotate_selections, models.annotator, request, step)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.pipeline.analyser import Analyser, PackAnalyser
 from udpipe_swap.pipeline.language_packs import Chooser, LanguagePacks
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.pieces import Piece
+from udpipe_swap.pipeline.steps import Analysis
 
 
 class AnyLanguage(Analyser):
@@ -37,15 +37,15 @@ class AnyLanguage(Analyser):
             self.analysers[language] = PackAnalyser(self.packs.models(language), **self.switches)
         return self.analysers[language]
 
-    def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
+    def __call__(self, pieces: list[Piece]) -> list[Analysis]:
         places: dict[str, list[int]] = {}
         for place, piece in enumerate(pieces):
             if piece.verdict.language:
                 places.setdefault(piece.verdict.language, []).append(place)
-        analysed: dict[int, list[Sentence]] = {}
+        analysed: dict[int, Analysis] = {}
         for language, own in places.items():
             analysed |= zip(own, self.of(language)([pieces[place] for place in own]), strict=True)
-        return [analysed.get(place, []) for place in range(len(pieces))]
+        return [analysed.get(place) or Analysis(piece, []) for place, piece in enumerate(pieces)]
 
 
 def open_analyser(options: Options) -> Analyser:

@@ -12,6 +12,7 @@ from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.errors import InputError
 from udpipe_swap.pipeline.analyser import Analyser
 from udpipe_swap.pipeline.pieces import Piece
+from udpipe_swap.pipeline.steps import Analysis
 
 log = logging.getLogger(__name__)
 
@@ -35,20 +36,24 @@ def process(
     except InputError as error:
         if len(pieces) > 1:
             return [process(analyser, [piece], output_format)[0] for piece in pieces]
-        pieces[0].error, analysed = error, [[]]
+        pieces[0].error, analysed = error, [Analysis(pieces[0], [])]
     # No input can hold a mark that is drawn after it was read.
     mark = os.urandom(8).hex()
-    return [_result(*pair, mark, output_format) for pair in zip(pieces, analysed, strict=True)]
+    return [_result(analysis, mark, output_format) for analysis in analysed]
 
 
-def _result(
-    piece: Piece, sentences: list[Sentence], mark: str, output_format: str | None
-) -> Result:
+def _result(analysis: Analysis, mark: str, output_format: str | None) -> Result:
+    piece = analysis.piece
     is_conllu = piece.input_format == "conllu"
     # "auto-" keeps a new id apart from the file's own.
     own = f"{as_id(piece.record.id)}-" if piece.record and piece.record.id else "auto-" * is_conllu
     comment = f"# sent_id = {piece.id_prefix}{own}{mark}"
-    given = piece.record and piece.record.sent_id
+    given, piece.content = piece.record and piece.record.sent_id, []
+    if output_format == "conllu" and analysis.selection is not None and not given:
+        return Result(
+            piece, [], analysis.selection.conllu_bytes(comment).split(mark.encode()), mark
+        )
+    sentences = analysis.sentences
     for sentence in [s for s in sentences if s.sent_id is None] if is_conllu else sentences:
         comments = sentence.comments
         place = len(comments) - 1
@@ -56,7 +61,6 @@ def _result(
             place -= 1
         comments.insert(place, f"# sent_id = {given}" if given else comment)
         given = None
-    piece.content = []
     if output_format not in WRITERS:
         return Result(piece, sentences, [], mark)
     if output_format == "conllu":

@@ -22,6 +22,7 @@ from udpipe_swap.pipeline.plan import STDIO, FileJob, plan_jobs, protect_inputs
 from udpipe_swap.pipeline.reading import Input
 from udpipe_swap.pipeline.results import Result, Sequence, process
 from udpipe_swap.pipeline.search_reports import Report
+from udpipe_swap.pipeline.steps import Analysis
 from udpipe_swap.pipeline.workers import Cores
 
 log = logging.getLogger(__name__)
@@ -43,8 +44,8 @@ class NoModels(Analyser):
             raise UsageError("only CoNLL-U is searched as it is: give --lang, to parse this first")
         self.options = Options(fast=True, input_format=options.input_format).checked()
 
-    def __call__(self, pieces: list[Piece]) -> list[list[Sentence]]:
-        return [[] for _ in pieces]
+    def __call__(self, pieces: list[Piece]) -> list[Analysis]:
+        return [Analysis(piece, []) for piece in pieces]
 
     def load(self) -> None:
         pass

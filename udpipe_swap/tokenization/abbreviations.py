@@ -1,10 +1,10 @@
 """What a full stop after a word does: close an abbreviation, an initial or a sentence."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.labels import cut, make_token
+from udpipe_swap.tokenization.labels import cut, make_token, unless_after_word
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
@@ -27,7 +27,7 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
     """Where the words on both sides of a stop leave a doubt, the model's choice stands."""
     text, has_ordinals = scan.text, language.fact("ordinal stop")
     has_danda = language.fact("stop for danda")
-    for match in _STOP(scan):
+    for match in _STOP(scan, partial(unless_after_word, text, labels, language.listed)):
         stop = match.start()
         before = text[max(stop - _LONGEST_WORD, 0) : stop].rpartition(" ")[2]
         word = before.lstrip(_OPENING)

@@ -1,4 +1,5 @@
-from udpipe_swap.corpus.sentence import Multiword, Sentence
+from udpipe_swap.corpus.sentence import Multiword
+from udpipe_swap.corpus.sentence_table import Selection
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.scan import Scan
 
@@ -13,8 +14,8 @@ class Tokens:
     def __init__(
         self, scan: Scan, labels: Array, starts: Array, ends: Array, bounds: list[int]
     ) -> None: ...
-    def sentences(
-        self, multiwords: dict[int, list[str]], opens_paragraph: list[bool]
-    ) -> list[list[Sentence]]: ...
+    def selections(
+        self, multiwords: dict[int, list[str]], opens_paragraph: list[bool], lang: str
+    ) -> list[Selection]: ...
 
 def divide(forms: list[str], misc: list[str], index: int, words: list[str]) -> Multiword: ...

@@ -4,8 +4,8 @@ from libc.stdint cimport uint8_t
 
 import numpy as np
 
-from udpipe_swap.corpus.columns import blank_sentence
-from udpipe_swap.corpus.sentence import BLANK, Multiword, Sentence, with_misc
+from udpipe_swap.corpus.sentence import BLANK, Multiword, with_misc
+from udpipe_swap.corpus.sentence_table import Selection, SentenceTable
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap, misc_for_gap
 from udpipe_swap.kernels.numbering import shared_slices
 from udpipe_swap.tokenization import scan as scans, tokenizer
@@ -62,36 +62,41 @@ cdef class Tokens:
         self.first_tokens += [count] * (len(bounds) - 1 - home)
         self.has_inner_gaps = len(scan.spaces) + len(scan.wraps) > gaps
 
-    def sentences(self, dict multiwords, list opens_paragraph):
-        """Each passage's. `multiwords` has the words of such tokens by their end, in order."""
+    def selections(self, dict multiwords, list opens_paragraph, str lang):
+        """Each passage's sentences. `multiwords` has the words of such tokens by their end, in order."""
         cdef const uint8_t[::1] gaps = self.scan.gaps
         cdef str text = self.scan.text
-        cdef Py_ssize_t home, first, end, number = 0, token = 0
+        cdef Py_ssize_t home, first, end, token, start, number = 0
         cdef int paragraph_break = scans.PARAGRAPH_BREAK
-        cdef list found = [], own
-        waiting = iter(multiwords.items())
-        divided, words = next(waiting, (None, None))
+        cdef list found = [], own, texts = [], opens = []
+        cdef list forms = self.forms, misc = self.misc, offsets = self.edges
+        cdef dict tokens = {}
         for home in range(len(opens_paragraph)):
             found.append(own := [])
             while self.edges[number] < self.first_tokens[home + 1]:
-                first, end, number = self.edges[number], self.edges[number + 1], number + 1
-                forms, misc, tokens = self.forms[first:end], self.misc[first:end], []
-                while divided is not None and <Py_ssize_t> divided <= self.ends[end - 1]:
-                    while self.ends[token] < <Py_ssize_t> divided:
-                        token += 1
-                    tokens.append(divide(forms, misc, len(forms) - (end - token), words))
-                    divided, words = next(waiting, (None, None))
-                sentence = blank_sentence(Sentence, forms, misc)
-                comment = "# text = " + text[self.starts[first] : self.ends[end - 1]]
-                is_new = gaps[self.starts[first] - 1] == paragraph_break if own else opens_paragraph[home]
-                sentence.comments = ["# newpar", comment] if is_new else [comment]
-                sentence.spans, sentence.multiwords = self.spans[first:end], tokens
-                own.append(sentence)
-        return found
+                first, end = self.edges[number], self.edges[number + 1]
+                texts.append(text[self.starts[first] : self.ends[end - 1]])
+                opens.append(gaps[self.starts[first] - 1] == paragraph_break if own else opens_paragraph[home])
+                own.append(number)
+                number += 1
+        if multiwords:
+            forms, misc, offsets, waiting = [], [], [0], iter(multiwords.items())
+            end, words = next(waiting)
+            for number in range(len(texts)):
+                start = len(forms)
+                for token in range(<Py_ssize_t> self.edges[number], <Py_ssize_t> self.edges[number + 1]):
+                    forms.append(self.forms[token])
+                    misc.append(self.misc[token])
+                    if self.ends[token] == end:
+                        tokens.setdefault(number, []).append(divide(forms, misc, len(forms) - 1, words, start))
+                        end, words = next(waiting, (0, None))
+                offsets.append(len(forms))
+        table = SentenceTable(forms, misc, offsets, self.spans, self.edges, texts, opens, tokens, lang)
+        return [Selection(table, own) for own in found]
 
 
-cpdef divide(list forms, list misc, Py_ssize_t index, list words):
-    """Put a token's words in its place, and return it."""
-    token = Multiword(index + 1, index + len(words), forms[index], misc[index])
+cpdef divide(list forms, list misc, Py_ssize_t index, list words, Py_ssize_t start=0):
+    """Put a token's words in its place, and return it. Its sentence begins at `start`."""
+    token = Multiword(index - start + 1, index - start + len(words), forms[index], misc[index])
     forms[index : index + 1], misc[index : index + 1] = words, [BLANK] * len(words)
     return token

@@ -45,3 +45,36 @@ def end_sentence(labels, Py_ssize_t start, Py_ssize_t end):
     for place in range(start, end):
         flags[place] &= ~SENTENCE_END
     flags[end - 1] |= TOKEN_END | SENTENCE_END
+
+
+def unless_ended(str text, labels, int ends, list places):
+    """The marks that are not yet a token before a space, with just a token's or a sentence's `ends`."""
+    cdef const uint8_t *flags = flags_of(labels, 0, len(text))
+    cdef Py_ssize_t place
+    return [
+        place
+        for place in places
+        if not (
+            0 < place < len(text) - 1 and text[place + 1] == " " and flags[place - 1] & TOKEN_END
+            and flags[place] | SENTENCE_END & ~ends == TOKEN_END | SENTENCE_END
+        )
+    ]
+
+
+def unless_after_word(str text, labels, frozenset listed, list places):
+    """The marks that are not already parted from a word in lower case, other than a `listed` one."""
+    cdef const uint8_t *flags = flags_of(labels, 0, len(text))
+    cdef Py_ssize_t place, start
+    cdef list others = []
+    for place in places:
+        start = min(place, len(text))
+        while start > 0 and text[start - 1].islower() and text[start - 1].isalpha():
+            start -= 1
+        # A capital and a few consonants may be an abbreviation.
+        start -= start > 0 and place - start > 4 and text[start - 1].isupper() and text[start - 1].isalpha()
+        if not (
+            0 < start < place - 1 < len(text) and text[start - 1] == " " and flags[place - 1] & TOKEN_END
+            and text[start:place].lower() not in listed
+        ):
+            others.append(place)
+    return others

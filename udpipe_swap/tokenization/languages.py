@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from udpipe_swap.model.language_facts import fact
@@ -42,6 +42,11 @@ class Language:
             row = next((row.decode() for row in rows if row.startswith(start)), "\t")
         titles, *others = (frozenset(cell.split()) for cell in row.split("\t")[1:])
         return Language(code, titles.union(fact("titles", code)), *others)
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """Every abbreviation, in lower case."""
+        return frozenset(map(str.lower, self.titles | self.abbreviations | self.also_words))
 
     def fact(self, name: str) -> tuple[str, ...]:
         return fact(name, self.code)

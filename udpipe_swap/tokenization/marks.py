@@ -1,14 +1,14 @@
 """Tokens that are known by their shape: marks that stand alone, and names that stay whole."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.labels import cut, make_token
+from udpipe_swap.tokenization.labels import cut, make_token, unless_ended
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import PICTURE, Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
-from udpipe_swap.tokenization.tokenizer import GOES_ON
+from udpipe_swap.tokenization.tokenizer import GOES_ON, TOKEN_END
 
 _ALONE = {
     "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
@@ -75,9 +75,9 @@ def _alone_in(language: Language) -> list[MarkPattern]:
 
 
 def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
-    text = scan.lettered
+    text, in_doubt = scan.lettered, partial(unless_ended, scan.text, labels, TOKEN_END)
     for pattern in _alone_in(language):
-        for match in pattern(scan):
+        for match in pattern(scan, in_doubt):
             make_token(labels, *match.span())
     for match in _SINGLE_QUOTES(scan) if language.follows("single-quotes") else ():
         if scan.in_one_paragraph(*match.span()):

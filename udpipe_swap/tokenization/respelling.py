@@ -9,12 +9,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from udpipe_swap.corpus.rare_characters import RarePattern
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.orthography import Orthography
 
 
 def _respelt(
-    text: str, pattern: re.Pattern[str], change: Callable[[re.Match[str]], str]
+    text: str, pattern: RarePattern, change: Callable[[re.Match[str]], str]
 ) -> tuple[str, Array]:
     """What is left out belongs to the character before it."""
     sizes = np.ones(len(text) + 1, np.intp)
@@ -43,7 +44,7 @@ def in_standard_spelling(text: str, language: str, composes: bool) -> tuple[str,
         return text, None
     if composes and not unicodedata.is_normalized("NFC", text):
         text, places = composed(text)
-    if orthography.variant.search(text):
+    if orthography.variant.is_in(text):
         text, further = _respelt(text, orthography.variant, orthography.in_standard)
         places = further if places is None else places[further]
     return text, places

@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from udpipe_swap.corpus.characters import INVISIBLE, JOINERS, mask_terminal_codes
+from udpipe_swap.corpus.rare_characters import RarePattern
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.scanning import Flag, Kind, Marks, atom_spans, fill_scan, token_spans
 
@@ -21,7 +22,7 @@ SPACE, LINE_BREAK, PARAGRAPH_BREAK = 1, 2, 3
 _INVISIBLE, _JOINERS = re.compile(f"[{INVISIBLE}]"), re.compile(f"[{JOINERS}]")
 UNSPACED = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0003134f"
 _WRAP = f"(?s)[\r\n](?<=[{UNSPACED}][\r\n])(?<![。！？].)(?:(?<=\r)\n)?(?=[{UNSPACED}“”])"
-_PAUSE, _BLANK_LINE = re.compile("[。、，！？]"), re.compile(r"\n\s*\n")
+_PAUSE, _BLANK_LINE = RarePattern("[。、，！？]"), re.compile(r"\n\s*\n")
 _WRAPPED_WIDTH, _FULL_LINE = 100, 0.6
 
 
@@ -64,7 +65,7 @@ def _kind_table(verbatim: bool) -> Array:
 def _wraps(text: str) -> list[int]:
     """After a line that is much shorter than the next, such as a heading, the break stays."""
     places: list[int] = []
-    if text.isascii() or not re.search(_PAUSE, text):
+    if text.isascii() or not _PAUSE.is_in(text):
         return places
     for match in re.finditer(_WRAP, text):
         start, end = match.span()
@@ -72,9 +73,7 @@ def _wraps(text: str) -> list[int]:
         after = text[end : end + _WRAPPED_WIDTH].partition("\n")[0]
         # It looks no further than its own paragraph.
         lines = _BLANK_LINE.split(text[end : end + _WRAPPED_WIDTH])[0]
-        if _PAUSE.search(before) or (
-            _PAUSE.search(lines) and len(before) >= _FULL_LINE * len(after)
-        ):
+        if _PAUSE.is_in(before) or (_PAUSE.is_in(lines) and len(before) >= _FULL_LINE * len(after)):
             places.append(start)
     return places
 

@@ -28,7 +28,9 @@ class MarkPattern:
     def __init__(
         self, marks: str, pattern: str, after: str = "", before: str = "", is_glued: bool = False
     ) -> None: ...
-    def __call__(self, scan: Scan) -> list[re.Match[str]]: ...
+    def __call__(
+        self, scan: Scan, in_doubt: Callable[[list[int]], list[int]] | None = None
+    ) -> list[re.Match[str]]: ...
 
 def fill_scan(
     scan: Scan, text: str, table: Array, kind_of: Callable[[str], int], wraps: list[int]

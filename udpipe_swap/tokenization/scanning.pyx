@@ -123,11 +123,14 @@ cdef class MarkPattern:
     def __init__(self, str marks, str pattern, str after="", str before="", bint is_glued=False):
         self.marks, self.pattern, self.after, self.before, self.is_glued = marks, pattern, after, before, is_glued
 
-    def __call__(self, scan):
-        """The matches in `scan.lettered`, in order and without overlaps."""
+    def __call__(self, scan, in_doubt=None):
+        """The matches in `scan.lettered`, in order and without overlaps.
+
+        `in_doubt` picks from the marks' places those at which the caller may have something to do.
+        """
         cdef Py_ssize_t end = 0
         cdef list found = (<Marks?> scan.marks).find(self.marks, self.after, self.before, self.is_glued)
-        if not found:
+        if not found or in_doubt is not None and not (found := in_doubt(found)):
             return found
         # A short text needs few of the patterns, and compiling them all would slow the start.
         self.match_at, text = self.match_at or re.compile(self.pattern).match, scan.lettered

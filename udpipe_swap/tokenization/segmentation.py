@@ -19,6 +19,7 @@ from udpipe_swap.corpus.limits import (
     token_too_long,
 )
 from udpipe_swap.corpus.sentence import Sentence, with_misc
+from udpipe_swap.corpus.sentence_table import Selection
 from udpipe_swap.corpus.spacing import NO_SPACE, escape_gap
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.kernels.numbering import slices
@@ -95,18 +96,24 @@ class Segmenter:
         return self.each([passage])[0]
 
     def each(self, passages: list[Passage]) -> list[list[Sentence]]:
-        """Many short passages take far less time together than one by one."""
+        return [own.sentences() for own in self.selections(passages)] or [[]]
+
+    def selections(self, passages: list[Passage]) -> list[Selection]:
+        """One for each, or none for a lone blank one.
+
+        Many short passages take far less time together than one by one.
+        """
         if len(passages) == 1:
             return self._joined(passages)
         fence = Passage(_FENCE)
         return self._joined([each for passage in passages for each in (fence, passage)][1:])[::2]
 
-    def _joined(self, passages: list[Passage]) -> list[list[Sentence]]:
+    def _joined(self, passages: list[Passage]) -> list[Selection]:
         parts = [p.text if self.verbatim else in_nfc(p.text) for p in passages]
         text, bounds = "".join(parts), [0, *accumulate(map(len, parts))]
         scan = Scan(text, self.verbatim, unwraps=self.lines == "flow")
         if not scan.text:
-            return [[]]
+            return []
         labels = self.labels(scan)
         multiwords = self._divide(scan, labels)
         starts, ends = scan.tokens(labels)
@@ -140,7 +147,8 @@ class Segmenter:
             elif end - first > MAX_SENTENCE_WORDS:
                 check_sentence(tokens.forms[first:end], *place_of(first))
         tokens.edges.sort()
-        return tokens.sentences(multiwords, [passage.starts_paragraph for passage in passages])
+        opens_paragraph = [passage.starts_paragraph for passage in passages]
+        return tokens.selections(multiwords, opens_paragraph, self.language.code)
 
     def _divisions(self, forms: list[str]) -> list[Division | None]:
         """Only those that can be written: no blank or made-up word, and no space in the token."""

@@ -1,12 +1,12 @@
 """Sentence ends that are known by their marks, and those that only seem to be."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Array
-from udpipe_swap.tokenization.labels import cut, end_sentence
+from udpipe_swap.tokenization.labels import cut, end_sentence, unless_ended
 from udpipe_swap.tokenization.languages import Language, any_of
 from udpipe_swap.tokenization.marks import FOOTNOTE
 from udpipe_swap.tokenization.scan import PICTURE, Scan
@@ -47,7 +47,7 @@ def _names_speaker(scan: Scan, start: int, language: Language) -> bool:
 
 
 def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
-    for match in _PLAIN_END(scan):
+    for match in _PLAIN_END(scan, partial(unless_ended, scan.text, labels, BOTH_ENDS)):
         start, end = match.span()
         is_settled = end - start == 1 and labels.item(start) == BOTH_ENDS
         if not (is_settled or match[3]) and labels[start - 1] and language.is_opener(match[2]):

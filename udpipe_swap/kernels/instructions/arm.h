@@ -13,6 +13,12 @@ typedef float32x4_t Floats;
 #define multiply_add(a, b, c) vfmaq_f32(c, a, b)
 #define divide vdivq_f32
 #define clamp(x, least, most) vminnmq_f32(vmaxnmq_f32(x, least), most)
+#define if_greater(a, b, then, otherwise) vbslq_f32(vcgtq_f32(a, b), then, otherwise)
+
+INLINE Floats load_levels(const int8_t *from) {
+    const int8x8_t levels = vreinterpret_s8_s32(vdup_n_s32(four_bytes((const uint8_t *)from)));
+    return vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(levels))));
+}
 
 INLINE void store_bytes(uint8_t *to, Floats x) {
     const uint16x4_t halves = vmovn_u32(vcvtq_u32_f32(x));

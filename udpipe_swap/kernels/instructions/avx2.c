@@ -10,12 +10,14 @@ typedef __m256 Floats;
 #define splat _mm256_set1_ps
 #define load _mm256_loadu_ps
 #define load_sums(from) _mm256_cvtepi32_ps(_mm256_loadu_si256((const __m256i *)(from)))
+#define load_levels(from) _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(from))))
 #define store _mm256_storeu_ps
 #define add _mm256_add_ps
 #define multiply _mm256_mul_ps
 #define multiply_add _mm256_fmadd_ps
 #define divide _mm256_div_ps
 #define clamp(x, least, most) _mm256_min_ps(_mm256_max_ps(x, least), most)
+#define if_greater(a, b, then, otherwise) _mm256_blendv_ps(otherwise, then, _mm256_cmp_ps(a, b, _CMP_GT_OQ))
 
 KERNEL INLINE void store_bytes(uint8_t *to, Floats x) {
     const __m256i whole = _mm256_cvttps_epi32(x);

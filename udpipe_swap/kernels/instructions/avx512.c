@@ -10,6 +10,7 @@ typedef __m512 Floats;
 #define splat _mm512_set1_ps
 #define load _mm512_loadu_ps
 #define load_sums(from) _mm512_cvtepi32_ps(_mm512_loadu_si512(from))
+#define load_levels(from) _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)(from))))
 #define store _mm512_storeu_ps
 #define store_bytes(to, x) _mm_storeu_si128((__m128i *)(to), _mm512_cvtepi32_epi8(_mm512_cvttps_epi32(x)))
 #define add _mm512_add_ps
@@ -17,6 +18,7 @@ typedef __m512 Floats;
 #define multiply_add _mm512_fmadd_ps
 #define divide _mm512_div_ps
 #define clamp(x, least, most) _mm512_min_ps(_mm512_max_ps(x, least), most)
+#define if_greater(a, b, then, otherwise) _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ), otherwise, then)
 
 #ifdef __GNUC__
 /* As assembly, because GCC copies every accumulator around the intrinsic. */

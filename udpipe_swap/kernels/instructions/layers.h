@@ -1,24 +1,23 @@
 /* The layers, for the instruction set whose file includes this one.
 
    That file defines KERNEL (its functions' target), `tile`, and Floats: a vector of LANES with
-   splat, load, load_sums, store, store_bytes, add, multiply, multiply_add, divide and clamp. Each is
-   exact or rounds once as IEEE 754 says, and they are used in one order, so the bits are the same. */
+   splat, load, load_sums, load_levels, store, store_bytes, add, multiply, multiply_add, divide, clamp
+   and if_greater. Each is exact or rounds once as IEEE 754 says, and they are used in one order, so
+   the bits are the same. */
 
-#define LAYERS round_rows, dense, lstm, dots, convolve, pool, rectified_sum, greatest
+#define LAYERS round_rows, dense, best, lstm, dots, convolve, pool, rectified_sum, greatest
 
 typedef struct {
     Floats above, below;
 } Fraction;
 
-/* Lambert's continued fraction: within 1e-4, and NaN gives -1. */
+/* A minimax fit: within 1.3e-4, and NaN gives -1. */
 KERNEL INLINE Fraction tanh_fraction(Floats x) {
-    x = clamp(x, splat(-4.97f), splat(4.97f));
+    x = clamp(x, splat(-4.7f), splat(4.7f));
     const Floats square = multiply(x, x);
-    Floats above = multiply_add(square, add(square, splat(378.f)), splat(17325.f));
-    Floats below = multiply_add(square, splat(28.f), splat(3150.f));
-    above = multiply_add(square, above, splat(135135.f));
-    below = multiply_add(square, multiply_add(square, below, splat(62370.f)), splat(135135.f));
-    return (Fraction){multiply(x, above), below};
+    const Floats above = multiply_add(square, add(square, splat(147.55433f)), splat(1427.2827f));
+    const Floats below = multiply_add(square, splat(18.718998f), splat(623.03281f));
+    return (Fraction){multiply(x, above), multiply_add(square, below, splat(1427.2827f))};
 }
 
 KERNEL INLINE Floats quick_tanh(Floats x) {
@@ -95,6 +94,42 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
                 }
             }
         }
+}
+
+/* Each row's first greatest output. A lane keeps the greatest that it has met, and at which column. */
+KERNEL static void best(const Layer *given, const uint8_t *input, int count, int32_t *chosen) {
+    const Layer copy = *given, *layer = &copy;
+    Rows rows;
+    Sums sums;
+    float tops[ROW_GROUP][LANES], columns[ROW_GROUP][LANES];
+    for (int group = 0; group < count; group += ROW_GROUP, input += ROW_GROUP * layer->widths[0]) {
+        const int size = smaller(ROW_GROUP, count - group);
+        for (int r = 0; r < size; r++) store(tops[r], splat(-3e38f)), store(columns[r], splat(0.f));
+        for (int column = 0; column < layer->columns; column += TILE_COLUMNS)
+            for (int first = 0; first < size; first += TILE_ROWS) {
+                for (int r = 0; r < TILE_ROWS; r++)
+                    rows[0][r] = rows[1][r] = input + smaller(first + r, size - 1) * layer->widths[0];
+                tile(layer, column, rows, smaller(TILE_ROWS, size - first), sums);
+                for (int r = first; r < smaller(first + TILE_ROWS, size); r++) {
+                    Floats top = load(tops[r]), at = load(columns[r]);
+                    for (int n = 0; n < TILE_COLUMNS && column + n < layer->columns; n += LANES) {
+                        const Floats scores = outputs_of(layer, column + n, sums[r - first] + n);
+                        at = if_greater(scores, top, splat((float)(column + n)), at);
+                        top = if_greater(scores, top, scores, top);
+                    }
+                    store(tops[r], top), store(columns[r], at);
+                }
+            }
+        for (int r = 0; r < size; r++) {
+            float top = tops[r][0], first = 3e38f;
+            for (int n = 1; n < LANES; n++) top = tops[r][n] > top ? tops[r][n] : top;
+            for (int n = 0; n < LANES; n++) {
+                const float column = tops[r][n] < top ? 3e38f : columns[r][n] + n;
+                first = column < first ? column : first;
+            }
+            chosen[group + r] = (int32_t)first;
+        }
+    }
 }
 
 /* A sigmoid is (1 + tanh(x / 2)) / 2; the halving of x is folded into scale and bias. */
@@ -203,24 +238,13 @@ KERNEL static void convolve(const Layer *layer, const uint8_t *letters, int step
 /* The tanh of the sum of a table's `rows`, over `root`. */
 KERNEL static void pool(const int8_t *levels, const float *steps, const int32_t *rows, int count, int width,
                         float root, uint8_t *bytes) {
-    enum { PART = 16 };
-    for (int column = 0; column < width; column += TILE_COLUMNS) {
-        const int columns = smaller(TILE_COLUMNS, width - column), whole = columns / PART * PART;
-        float totals[TILE_COLUMNS] = {0};
-        uint8_t spare[TILE_COLUMNS];
-        for (int r = 0; r < count; r++) {
-            const int8_t *row = levels + (ptrdiff_t)rows[r] * width + column;
-            const float step = steps[rows[r]] / root;
-            for (int part = 0; part < whole; part += PART) {
-                int32_t wide[PART];
-                ROLLED for (int n = 0; n < PART; n++) wide[n] = row[part + n];
-                for (int n = 0; n < PART; n += LANES)
-                    store(totals + part + n, multiply_add(splat(step), load_sums(wide + n), load(totals + part + n)));
-            }
-            for (int n = whole; n < columns; n++) totals[n] += step * row[n];
-        }
-        for (int n = 0; n < columns; n += LANES) store_activations(spare + n, quick_tanh(load(totals + n)));
-        memcpy(bytes + column, spare, columns);
+    for (int n = 0; n < width; n += LANES) {
+        /* The last vector may overlap the one before. */
+        const int column = smaller(n, width - LANES);
+        Floats total = splat(0.f);
+        for (int r = 0; r < count; r++)
+            total = multiply_add(splat(steps[rows[r]]), load_levels(levels + (ptrdiff_t)rows[r] * width + column), total);
+        store_activations(bytes + column, quick_tanh(multiply(total, splat(1 / root))));
     }
 }
 
@@ -242,11 +266,8 @@ KERNEL static int greatest(const float *values, int count) {
     store(tops, most);
     for (; n < count; n++) top = values[n] > top ? values[n] : top;
     for (n = 0; n < LANES; n++) top = tops[n] > top ? tops[n] : top;
-    for (n = 0; n + DOT_SUMS <= count; n += DOT_SUMS) {
-        int found = 0;
-        ROLLED for (int lane = 0; lane < DOT_SUMS; lane++) found += values[n + lane] >= top;
-        if (found) break;
-    }
-    while (n < count && !(values[n] >= top)) n++;
-    return n < count ? n : 0;
+    /* With no branch, which the CPU would guess wrong. */
+    int first = count;
+    for (n = 0; n < count; n++) first = smaller(first, values[n] >= top ? n : count);
+    return first < count ? first : 0;
 }

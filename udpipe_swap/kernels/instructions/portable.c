@@ -7,11 +7,13 @@ typedef float Floats;
 #define splat(value) (value)
 #define load(from) (*(from))
 #define load_sums(from) ((float)*(from))
+#define load_levels load_sums
 #define store(to, x) (*(to) = (x))
 #define store_bytes(to, x) (*(to) = (uint8_t)(int32_t)(x))
 #define add(a, b) ((a) + (b))
 #define multiply(a, b) ((a) * (b))
 #define divide(a, b) ((a) / (b))
+#define if_greater(a, b, then, otherwise) ((a) > (b) ? (then) : (otherwise))
 
 /* `fmaf` is very slow without the instruction. A sum that is rounded to odd can be rounded again. */
 INLINE float multiply_add(float a, float b, float c) {

@@ -1,5 +1,6 @@
 """Holding a parser's output to its language's guidelines."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -30,7 +31,7 @@ class Enforcer:
 
     def __call__(
         self,
-        sentences: list[Sentence],
+        sentences: Sequence[Sentence],
         offsets: Array,
         tree: Tree,
         tags: tuple[Array, TagScores],
@@ -73,7 +74,12 @@ class Enforcer:
             lemmas[word] = BLANK
 
     def _keep_tags(
-        self, sentences: list[Sentence], tags: Array, codes: Array, known: Array, lemmas: list[str]
+        self,
+        sentences: Sequence[Sentence],
+        tags: Array,
+        codes: Array,
+        known: Array,
+        lemmas: list[str],
     ) -> list[str]:
         own_upos, _, own_feats = self.tagger.name(tags)
         columns = (column_of(sentences, name) for name in ("upos", "xpos", "feats"))

@@ -1,5 +1,6 @@
 """The rules that UD's guidelines give for every language, and what one language adds to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -154,7 +155,7 @@ class Guidelines:
 
     def analysis(
         self,
-        sentences: list[Sentence],
+        sentences: Sequence[Sentence],
         offsets: Array,
         heads: Array,
         codes: tuple[Array, Array],
@@ -163,7 +164,7 @@ class Guidelines:
     ) -> Analysis:
         """`codes` are those of the words' tags and relations; `known` has their `WordBit`s."""
         for word in (codes[1] & int(RelationBit.GOESWITH)).nonzero()[0].tolist():
-            number = offsets.searchsorted(word, "right") - 1
+            number = int(offsets.searchsorted(word, "right")) - 1
             if follows_space(sentences[number], word - offsets[number]):
                 known[word] |= int(WordBit.AFTER_SPACE)
         return Analysis(self._rules, offsets, heads, *codes, known, lemmas, *self._lemmas)

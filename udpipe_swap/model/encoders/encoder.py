@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.layers import Layers
@@ -36,4 +35,7 @@ class Encoder(Protocol):
         self, layers: Layers, design: Design, transformer: ContextModel | None
     ) -> None: ...
 
-    def __call__(self, sentences: list[Sentence], read_tags: bool) -> Encoded: ...
+    def __call__(
+        self, forms: list[str], offsets: Array, tags: list[tuple[str, str]] | None = None
+    ) -> Encoded:
+        """`tags` are the UPOS and FEATS to read."""

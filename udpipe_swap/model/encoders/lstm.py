@@ -1,10 +1,12 @@
 """BiLSTMs over the words' spellings, and over their tags where those are given."""
 
+from copy import copy
+from functools import cached_property
+
 import numpy as np
 
-from udpipe_swap.corpus.sentence import Sentence
-from udpipe_swap.kernels.arrays import Array, offsets_of
-from udpipe_swap.kernels.int8 import ZERO, activations
+from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.kernels.int8 import ZERO, BiLstm, activations
 from udpipe_swap.model.design import Design
 from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.layers import Layers
@@ -44,50 +46,55 @@ class LstmEncoder:
         learnt = speller.known(list(Orthography.of(design.language).alike))
         self.types = TypeCache(speller, Orthography(design.language, learnt), bool(design.language))
         self.unread_columns = shape.unread_columns
-        self.lstms = [
-            layers.lstm(f"lstms.{layer}", shape.width_into(layer), shape.units)
-            for layer in range(shape.layers)
-        ]
         count = len(design.vocabulary.treebanks)
         treebanks = layers.floats("treebank_vectors", count, shape.treebank_width)
-        self.treebank_vector = activations(np.tanh(treebanks[None, design.treebank]))
-        self.no_features = np.full((1, shape.feature_width), ZERO, np.uint8)
+        self.treebank_vector = np.tanh(treebanks[design.treebank])
+        self.lstms = [self._lstm(layers, layer, reads_tags=False) for layer in range(shape.layers)]
         self.features = FeatureVectors(layers, "feature_vectors", design.vocabulary.features, shape)
+        own = f"lstms.{shape.tag_layer}."
+        self._over_tags = copy(layers)
+        self._over_tags.tensors = {n: t for n, t in layers.tensors.items() if n.startswith(own)}
+
+    def _lstm(self, layers: Layers, layer: int, reads_tags: bool) -> BiLstm:
+        shape, fixed = self.shape, {}
+        width = shape.width_into(layer)
+        if layer == 0:
+            first = shape.input_width - shape.treebank_width
+            fixed = dict(enumerate(self.treebank_vector.tolist(), first))
+        if layer == shape.tag_layer and not reads_tags:
+            fixed |= dict.fromkeys(range(width - shape.feature_width, width), 0)
+        return layers.lstm(f"lstms.{layer}", width, shape.units, fixed)
+
+    @cached_property
+    def _lstm_over_tags(self) -> BiLstm:
+        return self._lstm(self._over_tags, self.shape.tag_layer or 0, reads_tags=True)
 
     def context(self, types: Array, offsets: Array) -> list[Array]:
         """Further vectors for each word, which both the LSTMs and the heads read."""
         return []
 
-    def __call__(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
-        forms: list[str] = []
-        for sentence in sentences:
-            forms += self.truecase(sentence.forms) if self.language else sentence.forms
-        offsets = offsets_of([len(sentence.forms) for sentence in sentences])
-        types = self.types.number(forms)
+    def __call__(
+        self, forms: list[str], offsets: Array, tags: list[tuple[str, str]] | None = None
+    ) -> Encoded:
+        self.types.make_room(len(forms))
+        types = self.types.number(self.truecase(forms, offsets) if self.language else forms)
         spellings = self.types.vectors.take(types, axis=0)
         context = self.context(types, offsets)
-        states = _joined(spellings, *context, self.treebank_vector)
+        states = _joined(spellings, *context)
         if self.unread_columns:
+            states = states.copy()
             states[:, self.unread_columns] = ZERO
-        for layer in range(len(self.lstms) + 1):
-            if layer == self.shape.tag_layer:
-                features = self.no_features
-                if read_tags:
-                    features = self.features(
-                        [tag for s in sentences for tag in zip(s.upos, s.feats, strict=True)]
-                    )
-                states = _joined(states, features)
-            if layer < len(self.lstms):
-                states = self.lstms[layer](states, offsets)
-        if context:
-            states = _joined(states, *context)
-        return Encoded(offsets, types, spellings, states)
+        for layer, lstm in enumerate(self.lstms):
+            if tags and layer == self.shape.tag_layer:
+                lstm, states = self._lstm_over_tags, _joined(states, self.features(tags))
+            states = lstm(states, offsets)
+        if not self.lstms:
+            states = _joined(states, np.tile(activations(self.treebank_vector), (len(types), 1)))
+            if not context:
+                blank = np.full((len(types), self.shape.feature_width), ZERO, np.uint8)
+                states = _joined(states, self.features(tags) if tags else blank)
+        return Encoded(offsets, types, spellings, _joined(states, *context))
 
 
-def _joined(*blocks: Array) -> Array:
-    """Side by side. A block of one row stands in all."""
-    width, start = sum([block.shape[1] for block in blocks]), 0
-    joined = np.empty((len(blocks[0]), width), blocks[0].dtype)
-    for block in blocks:
-        joined[:, start : (start := start + block.shape[1])] = block
-    return joined
+def _joined(first: Array, *others: Array) -> Array:
+    return np.hstack([first, *others]) if others else first

@@ -44,6 +44,15 @@ class CachedLemmas:
             tags[:] = self.mended_tags.take(pairs)
         return picked(self.lemmas, pairs)
 
+    def join_particles(
+        self, lemmas: list[str], tags: Array, particles: Array, heads: Array
+    ) -> None:
+        """Both are rows."""
+        if self.lemmatizer and (mark := self.lemmatizer.particle_mark) is not None:
+            for particle, head in reversed([*zip(particles.tolist(), heads.tolist(), strict=True)]):
+                if self.tags[tags[head]][0] == "VERB":
+                    lemmas[head] = lemmas[particle] + mark + lemmas[head]
+
     def _add(self, lemmatizer: Lemmatizer, types: Array, tags: Array) -> None:
         lemmas = lemmatizer(picked(self.types.forms, types), picked(self.tags, tags))
         mended = self.mended_tags[len(self.lemmas) : len(self.pairs)]

@@ -9,6 +9,8 @@ from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import Orthography, all_respelt, lower, plain
 from udpipe_swap.model.vocabulary import Tag
 
+PARTICLE = "compound:prt"
+
 
 @dataclass
 class Lemmatizer:
@@ -18,6 +20,8 @@ class Lemmatizer:
     seen: dict[str, str]
     # Of the nouns that have only one, in a line's last cell.
     genders: Table = field(default_factory=lambda: Table(""))
+    # What joins a separable verb's lemma to its particle, in a treebank that joins them.
+    particle_mark: str | None = None
 
     def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]:
         """The forms are in standard spelling."""

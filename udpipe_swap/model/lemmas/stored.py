@@ -43,5 +43,8 @@ class StoredLemmatizer:
             marks = about["marks"], about["kept_variants"]
             guesser = EditGuesser(about["language"], tables, weights, *marks)
         scripts = (text for script in about.get("scripts", ()) for text in script[1:])
-        check_labels([*about["seen"].values(), *about.get("marks", ()), *scripts])
-        return Lemmatizer(about["language"], guesser, about["seen"], genders)
+        particle_mark = about.get("particle_mark")
+        check_labels(
+            [*about["seen"].values(), *about.get("marks", ()), *scripts, particle_mark or ""]
+        )
+        return Lemmatizer(about["language"], guesser, about["seen"], genders, particle_mark)

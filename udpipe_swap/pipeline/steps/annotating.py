@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from udpipe_swap.corpus.sentence import BLANK, NO_HEAD, Sentence
+from udpipe_swap.corpus.sentence_table import Selection, SentenceTable
 from udpipe_swap.model.annotator import Annotator, Request
-from udpipe_swap.pipeline.steps import Analysis
+from udpipe_swap.pipeline.steps import Analysis, Step
 
 # Each takes sentences, and whether to keep what they have already.
 Annotate = Callable[[list[Sentence], bool], None]
@@ -20,6 +21,20 @@ def annotate_all(annotate: Annotate, keep: bool, spared: list[str], batch: list[
     annotate(sentences, keep)
     for sentence, name, column in given:
         setattr(sentence, name, column)
+
+
+def annotate_selections(
+    annotator: Annotator, request: Request, annotate_others: Step, batch: list[Analysis]
+) -> None:
+    """Raw text that brings nothing but its words is annotated in its table."""
+    numbers: dict[SentenceTable, list[int]] = {}
+    for analysis in batch:
+        if analysis.selection is not None:
+            numbers.setdefault(analysis.selection.table, []).extend(analysis.selection.numbers)
+    for table, own in numbers.items():
+        annotator.annotate_selection(Selection(table, own), request)
+    if others := [analysis for analysis in batch if analysis.selection is None]:
+        annotate_others(others)
 
 
 def by_network(annotator: Annotator, request: Request) -> Annotate:

@@ -12,8 +12,8 @@ def enhancing(pack: Pack, keep: bool) -> Step:
     conventions = load_conventions(pack)
 
     def step(batch: list[Analysis]) -> None:
-        for _, sentences in batch:
-            for sentence in sentences:
+        for analysis in batch:
+            for sentence in analysis.sentences:
                 enhance(sentence, conventions, keep)
 
     return step

@@ -8,8 +8,12 @@ from udpipe_swap.pipeline.steps import Analysis
 
 
 def frame(language: str, batch: list[Analysis]) -> None:
-    for piece, sentences in batch:
-        for sentence in sentences:
+    for analysis in batch:
+        piece = analysis.piece
+        is_told = piece.record or piece.file or piece.verdict.language
+        if analysis.selection is not None and not (is_told or piece.newdoc or piece.is_followed):
+            continue
+        for sentence in (sentences := analysis.sentences):
             sentence.lang = language
         if sentences:
             _add_fields(piece, sentences)

@@ -14,35 +14,35 @@ _STALE_DEPS = (
 
 
 def add_text_comments(batch: list[Analysis]) -> None:
-    for _, sentences in batch:
-        for sentence in sentences:
+    for analysis in batch:
+        for sentence in analysis.sentences:
             if sentence.comment("text") is None:
                 sentence.comments.append(f"# text = {sentence.text}")
 
 
 def drop_deps(batch: list[Analysis]) -> None:
-    for _, sentences in batch:
-        for sentence in sentences:
+    for analysis in batch:
+        for sentence in analysis.sentences:
             sentence.deps, sentence.empty_nodes = [BLANK] * len(sentence), []
 
 
 def check_what_is_kept(batch: list[Analysis]) -> None:
-    for piece, sentences in batch:
-        for sentence in sentences:
+    for analysis in batch:
+        for sentence in analysis.sentences:
             sentence.feats = [sorted_feats(feats) for feats in sentence.feats]
             if faults := _impossible(sentence):
                 word, cause = faults[0]
                 line = sentence.line_of(word)
-                raise input_error(piece.source, line, f"no tree can keep this: {cause}")
+                raise input_error(analysis.piece.source, line, f"no tree can keep this: {cause}")
 
 
 def warn_of_stale_deps(parse: Step, batch: list[Analysis]) -> None:
     """Take the step `parse`, and warn where it moves a head that a given DEPS builds on."""
     enhanced = [
-        (piece, sentence, sentence.heads[:])
-        for piece, sentences in batch
-        if piece.input_format == "conllu"
-        for sentence in sentences
+        (analysis.piece, sentence, sentence.heads[:])
+        for analysis in batch
+        if analysis.piece.input_format == "conllu"
+        for sentence in analysis.sentences
         if set(sentence.deps) != {BLANK}
     ]
     parse(batch)

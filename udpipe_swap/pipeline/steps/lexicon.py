@@ -73,7 +73,8 @@ def join_listed_forms(
     lexicon: Lexicon, language: str, options: Options, batch: list[Analysis]
 ) -> None:
     """In raw text, a listed form is one word. Given tokens stay, with a warning."""
-    for piece, sentences in batch:
+    for analysis in batch:
+        piece, sentences = analysis.piece, analysis.sentences
         passage = piece.content
         if isinstance(passage, Passage) and not (piece.record and piece.record.tokens):
             cuts, is_text = cuts_of(sentences, passage.offset), piece.input_format == "text"

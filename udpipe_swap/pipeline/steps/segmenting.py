@@ -32,15 +32,15 @@ def segment(segmenter: Segmenters, batch: list[Analysis]) -> None:
         if isinstance(passage := analysis.piece.content, Passage):
             raw.setdefault(analysis.piece.input_format, []).append((analysis, passage))
     for input_format, alike in raw.items():
-        segmented = segmenter(input_format).each([passage for _, passage in alike])
-        for (analysis, passage), sentences in zip(alike, segmented, strict=True):
-            analysis.sentences.extend(sentences)
+        segmented = segmenter(input_format).selections([passage for _, passage in alike])
+        for (analysis, passage), selection in zip(alike, segmented, strict=False):
+            analysis.selection = selection
             _warn(analysis.piece, passage)
 
 
 def expand_given_tokens(segmenter: Segmenters, batch: list[Analysis]) -> None:
     """It goes before `segment`, when only given tokens are sentences."""
-    given = (s for piece, own in batch if piece.input_format != "conllu" for s in own)
+    given = (s for own in batch if own.piece.input_format != "conllu" for s in own.sentences)
     if tokenized := [sentence for sentence in given if not sentence.multiwords]:
         segmenter("lines").expand_given(tokenized)
     for sentence in tokenized:
@@ -58,8 +58,10 @@ def retokenizer(passage: Passage, options: Options) -> Retokenizer:
 
 def keep_given_tokens(options: Options, batch: list[Analysis]) -> None:
     """Tokens that markup gives stay. The tokenizer has found the rest, and the sentences."""
-    for piece, sentences in batch:
+    for analysis in batch:
+        piece = analysis.piece
         if piece.record and piece.record.tokens and isinstance(passage := piece.content, Passage):
+            sentences = analysis.sentences
             cuts = cuts_of(sentences, passage.offset)
             sentences[:] = retokenizer(passage, options)(cuts, piece.record.tokens)
             for sentence in sentences if options.keep else ():
@@ -81,9 +83,10 @@ def _keep_attributes(sentence: Sentence) -> None:
 
 def keep_original(batch: list[Analysis]) -> None:
     """Forms are composed, but offsets are into the text as it was given."""
-    for piece, sentences in batch:
-        passage = piece.content
+    for analysis in batch:
+        passage = analysis.piece.content
         if isinstance(passage, Passage) and passage.was_composed:
+            sentences = analysis.sentences
             starts = [(s[0].start_char or 0) - passage.offset for s in sentences[1:]]
             edges = pairwise([0, *starts, len(passage.text)])
             for sentence, (start, end) in zip(sentences, edges, strict=False):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import regex
 
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.orthography import lower
@@ -18,6 +19,7 @@ from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
 from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
+from udpipe_swap.training.lemmas.particles import particle_mark, without_particles
 from udpipe_swap.training.silver import Silver
 
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
@@ -31,16 +33,27 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
     if job.data.is_multilingual:
         _train_for_each_treebank(job, folder)
         return
-    words, start = gold_words(job.data.treebanks.values(), job.language), job.start
+    treebanks, start = list(job.data.treebanks.values()), job.start
+    words, mark = _words_and_mark(treebanks, job.language)
     is_kept = start and not (start.is_multilingual and len(words) >= _ENOUGH_WORDS)
     if start and is_kept and (stored := load_parser(start, job.recipe.encoder)[1]):
-        remember(stored.lemmatizer(), words)
+        mark = stored.about.get("particle_mark")
+        bare = [without_particles(sentences, mark) for sentences in treebanks]
+        remember(stored.lemmatizer(), gold_words(bare, job.language))
     else:
         most = job.recipe.lemmatizer.lemmas
         lexicon = lexicon_tables(job.lexicon.lemmas, _common_words(job), job.language, most)
         silver = Silver.load(job.silver_folder) if job.teacher else None
         stored = _learnt(words, lexicon, job.language, job.recipe.seed, silver)
+        stored.about["particle_mark"] = mark
     save_lemmatizer(folder, stored)
+
+
+def _words_and_mark(
+    treebanks: list[list[Sentence]], language: str
+) -> tuple[Counter[GoldWord], str | None]:
+    mark = particle_mark(treebanks[0])
+    return gold_words([without_particles(own, mark) for own in treebanks], language), mark
 
 
 def _train_for_each_treebank(job: Job, folder: Path) -> None:
@@ -48,8 +61,11 @@ def _train_for_each_treebank(job: Job, folder: Path) -> None:
     unchanged = Counter[GoldWord]()
     for name in job.data.devs:
         language = language_of(name)
-        if words := gold_words([job.data.treebanks[name]], language):
-            save_lemmatizer(folder, _learnt(words, Tables(), language, job.recipe.seed), name)
+        words, mark = _words_and_mark([job.data.treebanks[name]], language)
+        if words:
+            stored = _learnt(words, Tables(), language, job.recipe.seed)
+            stored.about["particle_mark"] = mark
+            save_lemmatizer(folder, stored, name)
             own = (word for word in words if word.form.lower() == word.lemma.lower())
             unchanged.update(islice(own, _UNCHANGED_WORDS))
     if unchanged:

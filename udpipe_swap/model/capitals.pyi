@@ -1,0 +1,3 @@
+from udpipe_swap.kernels.arrays import Array
+
+def shouted(forms: list[str], offsets: Array) -> list[tuple[int, int]]: ...
