@@ -23,6 +23,9 @@ from udpipe_swap.packs.pack import Pack
 from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
 
+# CoNLL 2018's three rankings, which together judge words, trees, tags and lemmas.
+_RANKING = ("LAS", "MLAS", "BLEX")
+
 
 class PackJob:
     def __init__(self, site: Site, name: str) -> None:
@@ -64,13 +67,13 @@ class PackJob:
         """What came of it, in a line."""
         for step in self._steps:
             step.run()
-        las = _mean_las([*self.tests.values()][: 1 if self.row.treebanks else None])
+        las = _mean([*self.tests.values()][: 1 if self.row.treebanks else None], ("LAS",))
         outcome = f"{self.card.folder}: LAS {las:.2f} on test"
         if self.published and _card(self.published) == _card(self.card):
             return f"{outcome}; published already"
         if self.devs:
-            new, old = map(_mean_las, self.devs)
-            outcome += f"; {new:.2f} on dev, where the published pack has {old:.2f}"
+            new, old = (_mean(steps, _RANKING) for steps in self.devs)
+            outcome += f"; a mean of {new:.2f} on dev, where the published pack has {old:.2f}"
             publishes &= new >= old
         if publishes:
             with FileLock(self.site.work / "publishing.lock"):
@@ -136,5 +139,5 @@ def _card(step: Step) -> str:
     )
 
 
-def _mean_las(steps: list[Step]) -> float:
-    return mean([*read_scores(step).values()][-1]["LAS"] for step in steps)
+def _mean(steps: list[Step], metrics: tuple[str, ...]) -> float:
+    return mean([*read_scores(step).values()][-1][name] for step in steps for name in metrics)
