@@ -16,7 +16,15 @@ from setuptools.command.build_py import build_py
 
 SUPPORT = "udpipe_swap._support"
 WITH_TORCH = ("recurrence", "softmax", "transformer")
-VECTORISED = ("features", "head_chances", "int8", "ngrams", "scorer", "scripts", *WITH_TORCH)
+VECTORISED = (
+    "features",
+    "head_chances",
+    "int8",
+    "ngrams",
+    "rare_characters",
+    "scorer",
+    *WITH_TORCH,
+)
 DIRECTIVES = {"language_level": 3, "cdivision": True}
 DIRECTIVES |= dict.fromkeys(("boundscheck", "wraparound", "initializedcheck"), False)
 

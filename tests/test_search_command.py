@@ -38,7 +38,6 @@ CORPUS = (
 @pytest.fixture
 def searched(tmp_path, monkeypatch, capsysbinary):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("udpipe_swap.cli.search.spare_the_collector", lambda: None)
     (tmp_path / "in.conllu").write_text(CORPUS)
 
     def output(request, *files, **options):

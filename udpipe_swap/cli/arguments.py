@@ -5,7 +5,6 @@ Fire would guess types (a file named `2024` or `a,b`), let a switch swallow the 
 would also add an eighth to the start-up. So it only reads the docstrings, for --help.
 """
 
-import difflib
 import inspect
 import re
 import textwrap
@@ -77,7 +76,9 @@ def _read(
             written, has_value, value = argument.partition("=")
             flag = _SHORT.get(written, written.replace("_", "-"))
             if flag not in flags:
-                near = difflib.get_close_matches(flag, flags, 1)
+                from difflib import get_close_matches
+
+                near = get_close_matches(flag, flags, 1)
                 raise UsageError(
                     f"unknown option {written}: "
                     + (f"did you mean {near[0]}?" if near else "see --help")

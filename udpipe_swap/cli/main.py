@@ -10,7 +10,7 @@ from typing import NoReturn
 from udpipe_swap import installation
 from udpipe_swap.cli.arguments import run_command
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice
-from udpipe_swap.system.process import tune_process
+from udpipe_swap.system.process import spare_the_collector, tune_process
 
 PROGRAM = "udpipe-swap"
 # Each is the function of that name in the module of that name.
@@ -48,6 +48,8 @@ def _dispatch(arguments: list[str]) -> None:
         print(installation.name(), import_module("importlib.metadata").version(installation.name()))
     else:
         require_choice("command", name, list(COMMANDS))
+        if name in ("parse", "search"):
+            spare_the_collector()
         identifier = name.replace("-", "_")
         command = getattr(import_module(f"udpipe_swap.cli.{identifier}"), identifier)
         run_command(command, arguments[1:], f"{PROGRAM} {name}")

@@ -10,7 +10,6 @@ from udpipe_swap.pipeline.files import FileRun
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.plan import STDIO
 from udpipe_swap.pipeline.workers import Cores
-from udpipe_swap.system.process import spare_the_collector
 
 
 @also_takes(Options)
@@ -44,7 +43,6 @@ def parse(
         scheduler: A Dask scheduler's address, whose workers parse the files into --output.
         quiet: Show no progress bar and no warnings.
     """
-    spare_the_collector()
     if quiet:
         logging.getLogger("udpipe_swap").setLevel(logging.ERROR)
     writes_on_screen = output == STDIO and sys.stdout.isatty()

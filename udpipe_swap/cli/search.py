@@ -21,7 +21,6 @@ from udpipe_swap.pipeline.search_reports import (
 from udpipe_swap.pipeline.searching import NoModels, SearchRun
 from udpipe_swap.pipeline.workers import Cores
 from udpipe_swap.syntax.search import Request
-from udpipe_swap.system.process import spare_the_collector
 
 _FORMATS = (*DELIMITERS, "conllu", "html")
 _BY_SUFFIX = {"": "tsv", ".txt": "tsv", ".htm": "html", ".conll": "conllu"}
@@ -56,7 +55,6 @@ def search(
         workers: Processes. The output is the same for any number.
         quiet: Show no progress bar and no warnings.
     """
-    spare_the_collector()
     if quiet:
         logging.getLogger("udpipe_swap").setLevel(logging.ERROR)
     suffix = suffix_of(output)

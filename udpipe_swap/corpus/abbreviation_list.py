@@ -11,7 +11,7 @@ from udpipe_swap.errors import input_error
 
 _LONGEST_ENTRY = 60
 # After a space comes more of "z. B." or "et al.", and never a whole word or a bracket.
-_ONE_ABBREVIATION = re.compile(
+_ONE_ABBREVIATION = (
     r"[^\s=()\[\]]+(?: (?=\w)[^\s=()\[\]]{1,6}\.| \w{1,2}(?= ))*(?:(?<=\.) \w{1,2})?(?<![:–—-])"
 )
 
@@ -26,7 +26,11 @@ def read_abbreviations(path: Path) -> tuple[str, ...]:
         if not cells or NO_ROW.fullmatch(line):
             continue
         entry = cells[0]
-        if len(cells) > 1 or len(entry) > _LONGEST_ENTRY or not _ONE_ABBREVIATION.fullmatch(entry):
+        if (
+            len(cells) > 1
+            or len(entry) > _LONGEST_ENTRY
+            or not re.fullmatch(_ONE_ABBREVIATION, entry)
+        ):
             cause = (
                 "is not one abbreviation: put one on each line, with its full stops, "
                 "and # before a comment"

@@ -1,6 +1,7 @@
 """Finding the few characters of a kind in a text, ten times as quickly as `re` does."""
 
 cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
 from libc.stdint cimport uint8_t
 
 import re
@@ -26,16 +27,18 @@ cdef class Characters:
         """The place of the first, or -1."""
         cdef Py_ssize_t place
         cdef Py_UCS4 letter
+        cdef int kind = PyUnicode_KIND(text)
+        cdef void *letters = PyUnicode_DATA(text)
         for place in range(max(start, 0), len(text)):
-            letter = text[place]
-            if letter < REMEMBERED and self.answers[letter] == OUTSIDE:
-                continue
-            if letter < REMEMBERED and self.answers[letter] == INSIDE or self.holds(letter):
-                if letter < REMEMBERED:
-                    self.answers[letter] = INSIDE
-                return place
-            if letter < REMEMBERED:
-                self.answers[letter] = OUTSIDE
+            letter = PyUnicode_READ(kind, letters, place)
+            if letter >= REMEMBERED:
+                if self.holds(letter):
+                    return place
+            elif self.answers[letter] != OUTSIDE:
+                if self.answers[letter] == UNASKED:
+                    self.answers[letter] = INSIDE if self.holds(letter) else OUTSIDE
+                if self.answers[letter] == INSIDE:
+                    return place
         return -1
 
 

@@ -1,6 +1,7 @@
 """Small helpers on numpy arrays."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ Tensors = dict[str, Array]
 
 def offsets_of(lengths: Iterable[int]) -> Array:
     """Where each run starts, and where the last one ends."""
-    return np.array([0, *lengths], np.int32).cumsum(dtype=np.int32)
+    return np.array([0, *accumulate(lengths)], np.int32)
 
 
 def distinct(numbers: Array) -> Array:

@@ -35,7 +35,7 @@ from udpipe_swap.trees.spanning import complete_tree
 
 BATCH_WORDS = 2000
 # Larger batches save calls, as far as their widest scores stay within so many floats.
-_MOST_BATCH_WORDS, _BATCH_FLOATS = 2500, 2_500_000
+_MOST_BATCH_WORDS, _BATCH_FLOATS = 4000, 1_600_000
 _TAG_COLUMNS = ("upos", "xpos", "feats")
 # Each one's values, and the place of each word's among them.
 Columns = dict[str, tuple[list[Any] | None, Array | None]]
@@ -82,32 +82,30 @@ class Annotator:
         if len(self.confidence_weights) not in confidence.sign_counts(self.labeller.universal):
             raise ValueError("the tensor confidence does not fit the relations")
 
-    @cached_property
-    def _batch_words(self) -> int:
-        shape = self.design.shape
-        widest = max(len(self.vocabulary.tags), shape.slots * shape.move_hidden)
-        return BATCH_WORDS if self.transformer else min(_BATCH_FLOATS // widest, _MOST_BATCH_WORDS)
-
     def annotate(self, sentences: list[Sentence], request: Request) -> None:
-        for group in self._batches(sentences, [len(sentence.forms) for sentence in sentences]):
+        for group in self._batches(sentences, [len(s.forms) for s in sentences], request):
             batch = self.encode(group, request.read_tags)
             tree = self.parse(batch, group if request.keep else None, request.beam)
             self.fill_in(group, batch, tree, request)
 
     def annotate_selection(self, selection: Selection, request: Request) -> None:
         """The request may ask for a beam and another tagger, but for nothing else."""
-        for numbers in self._batches(selection.numbers, selection.lengths()):
+        for numbers in self._batches(selection.numbers, selection.lengths(), request):
             group = Selection(selection.table, numbers)
             batch = self.encoder(group.forms(), offsets_of(group.lengths()))
             tree = self.parse(batch, None, request.beam)
             for name, (values, places) in self._columns(group, batch, tree, request).items():
                 group.set_column(name, values, places)
 
-    def _batches(self, items: list[Item], lengths: list[int]) -> list[list[Item]]:
-        if 0 < sum(lengths) <= self._batch_words:
+    def _batches(self, items: list[Item], lengths: list[int], request: Request) -> list[list[Item]]:
+        shape = self.design.shape
+        widest = shape.slots * shape.move_hidden
+        if request.keep or request.confidence or request.other_tagger:
+            widest = max(widest, len(self.vocabulary.tags))
+        size = BATCH_WORDS if self.transformer else min(_BATCH_FLOATS // widest, _MOST_BATCH_WORDS)
+        if 0 < sum(lengths) <= size:
             return [items]
-        batches = batches_by_length(np.array(lengths), self._batch_words)
-        return [picked(items, chosen) for chosen in batches]
+        return [picked(items, chosen) for chosen in batches_by_length(np.array(lengths), size)]
 
     def encode(self, sentences: list[Sentence], read_tags: bool) -> Encoded:
         offsets, tags = offsets_of([len(sentence.forms) for sentence in sentences]), None

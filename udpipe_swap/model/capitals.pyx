@@ -11,6 +11,9 @@ cdef bint is_shouted(list forms, Py_ssize_t start, Py_ssize_t end) except -1:
     for word in range(start, end):
         form, has_capital = forms[word], False
         for letter in form:
+            # From Hebrew to Burmese, and in Han and kana, there is no case to look up.
+            if 0x590 <= letter < 0x10A0 or 0x3000 <= letter < 0xA640:
+                continue
             if letter.islower() or letter.istitle() and not letter.isupper():
                 return False
             has_capital |= letter.isupper()

@@ -96,6 +96,9 @@ class Workers:
     def map(
         self, function: Callable[[Analyser, Task], Answer], tasks: Iterable[Task]
     ) -> Iterator[Answer]:
+        if not self.others:
+            yield from (function(self.analyser, task) for task in tasks)
+            return
         pending: deque[Future[Any]] = deque()
         try:
             for task in tasks:

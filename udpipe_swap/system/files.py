@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import stat
 import sys
 from collections.abc import Iterator
@@ -33,7 +32,7 @@ def _remove_leftovers(folder: Path) -> None:
 
 def _new_partial(folder: Path, name: str) -> BinaryIO:
     while True:
-        file = open(f"{folder}{os.sep}.{name[:50]}.{secrets.token_hex(4)}.partial", "xb")  # noqa: PTH123, SIM115
+        file = open(f"{folder}{os.sep}.{name[:50]}.{os.urandom(4).hex()}.partial", "xb")  # noqa: PTH123, SIM115
         if sys.platform != "win32":
             # Where a file system has no locks, nothing is removed either.
             with suppress(OSError):

@@ -29,7 +29,7 @@ def tune_process() -> None:
 
 
 def spare_the_collector() -> None:
-    """Parsing makes many short-lived lists, which would each time set off a search for cycles."""
+    """Importing and parsing make many objects, which would keep setting off a search for cycles."""
     gc.set_threshold(100_000, 20, 20)
     # Nor need the process search all its modules as it ends.
     atexit.register(gc.freeze)

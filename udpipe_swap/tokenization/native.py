@@ -24,6 +24,8 @@ from udpipe_swap.tokenization.tokenizer import DIVIDED_OUTCOMES, OUTCOMES, WHOLE
 
 EVIDENCE_KINDS, LAYERS = 7, 2
 _WINDOW, _MARGIN = 256, 14
+# So many atoms' copies of their states stay in the cache.
+_ATOMS_AT_ONCE = 1500
 _TRANSFORMER_WINDOW, _TRANSFORMER_MARGIN, _WINDOWS_A_CALL = 128, 12, 64
 
 # From sequences of atoms, each with the space that follows it, to a row of floats for each atom.
@@ -85,7 +87,8 @@ class NativeTokenizer:
             raise ValueError("the tensor pairs.evidence holds an unknown class")
         # The row of `contexts`, by the pair's evidence and by the gap after the atom.
         gaps, evidence = np.arange(PARAGRAPH_BREAK + 1), np.append([0, 0], evidence)
-        self.context_rows = 2 * evidence[:, None] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
+        rows = 2 * evidence[:, None] * (gaps < PARAGRAPH_BREAK) + (gaps > 0)
+        self.context_rows = rows.astype(np.uint8)
         contexts = layers.floats("contexts", 2 * EVIDENCE_KINDS, None)
         verdicts = layers.floats("verdicts", VERDICTS, contexts.shape[1])
         self.heeds_verdicts = verdicts.any() or bool(words.divisions.enclitics.sequences)
@@ -111,7 +114,7 @@ class NativeTokenizer:
         keys, gaps = self.types.keys.take(types), scan.gaps.take(ends, mode="clip")
         gaps[-1] = PARAGRAPH_BREAK
         pairs = self.pairs.rows(pair_keys(keys, gaps, self.treebank))
-        contexts = self.context_rows[pairs, gaps]
+        contexts = self.context_rows[pairs, gaps].astype(np.intp)
         if verdicts is not None:
             contexts += 2 * EVIDENCE_KINDS * verdicts
 
@@ -133,8 +136,11 @@ class NativeTokenizer:
         states = side_by_side(len(rows), inputs)
         for lstm in self.lstms:
             states = lstm(states, offsets)
-        hidden = self.hidden.tanh(states.take(read, axis=0), states.take(following, axis=0))
-        scores = self.output.scores(hidden)
+        scores = np.empty((len(read), len(OUTCOMES)), np.float32)
+        for first in range(0, len(read), _ATOMS_AT_ONCE):
+            own = slice(first, first + _ATOMS_AT_ONCE)
+            pair = states.take(read[own], axis=0), states.take(following[own], axis=0)
+            scores[own] = self.output.scores(self.hidden.tanh(*pair))
         if verdicts is not None:
             _divide_surely(scan, ends, verdicts, scores)
         return ends - 1, scores

@@ -45,11 +45,12 @@ def parse(
     cdef Machine machine = scorer.machine_for(system, np.asarray(offsets), given if is_guided else None)
     cdef State *state = &machine.state
     heads_array = np.empty(scorer.words.shape[0], np.int32)
-    margins_array = np.full((scorer.words.shape[0], 3), np.inf, np.float32)
+    margins_array = np.empty((scorer.words.shape[0], 3), np.float32)
     cdef int[::1] heads = heads_array
     cdef float[:, ::1] margins = margins_array
     cdef int sentence, start, best, second, word, head = 0, dependent = 0, fetched = 0
     cdef float margin
+    margins[:, :] = INFINITY
     with nogil:
         for sentence in range(offsets.shape[0] - 1):
             start = offsets[sentence]

@@ -28,7 +28,7 @@ _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 _ESCAPES |= {chr(code): " " for code in (*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF)}
 _IN_TEXT = str.maketrans(_ESCAPES)
 _IN_ATTRIBUTE = str.maketrans(_ESCAPES | {'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
-_UNFIT_FOR_NAME = re.compile(r"[^A-Za-z0-9_À-ÖØ-öø-ıΑ-Ρα-ωЁА-яё一-龥]|^(?=[0-9]|xmlns$|$)")
+_UNFIT_FOR_NAME = r"[^A-Za-z0-9_À-ÖØ-öø-ıΑ-Ρα-ωЁА-яё一-龥]|^(?=[0-9]|xmlns$|$)"
 
 
 class Tag(NamedTuple):
@@ -101,5 +101,5 @@ def with_fields(attributes: Fields, fields: Mapping[str, str]) -> Fields:
     """Our own attributes, and then the fields, under names that XML allows."""
     joined = dict(attributes)
     for name, value in fields.items():
-        joined |= beside(joined, {_UNFIT_FOR_NAME.sub("_", name): value})
+        joined |= beside(joined, {re.sub(_UNFIT_FOR_NAME, "_", name): value})
     return joined

@@ -52,11 +52,18 @@ KERNEL INLINE Floats outputs_of(const Layer *layer, int column, const int32_t *s
     return multiply_add(load_sums(sums), load(layer->scale + column), load(layer->bias + column));
 }
 
-KERNEL INLINE void write_scores(const Layer *layer, int column, const int32_t *sums, float size,
-                                float *scores) {
+/* Floats, or else the bytes of their tanh, for `count` columns. */
+KERNEL INLINE void write_outputs(const Layer *layer, int column, int count, const int32_t *sums, float size,
+                                 float *floats, uint8_t *bytes) {
     const float *scale = layer->scale + column, *bias = layer->bias + column;
-    for (int n = 0; n < TILE_COLUMNS; n += LANES) {
-        store(scores + n, multiply_add(load_sums(sums + n), multiply(load(scale + n), splat(size)), load(bias + n)));
+    for (int n = 0; n < count; n += LANES) {
+        const Floats outputs = multiply_add(load_sums(sums + n), multiply(load(scale + n), splat(size)), load(bias + n));
+        const int fits = n + LANES <= count;
+        float spare[LANES];
+        if (floats) store(fits ? floats + n : spare, outputs);
+        else store_activations(fits ? bytes + n : (uint8_t *)spare, quick_tanh(outputs));
+        if (!fits && floats) memcpy(floats + n, spare, sizeof(float) * (count - n));
+        else if (!fits) memcpy(bytes + n, spare, count - n);
     }
 }
 
@@ -68,8 +75,6 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
     const Layer copy = *given, *layer = &copy;
     Rows rows;
     Sums sums = {{0}};
-    float spare_floats[TILE_COLUMNS];
-    uint8_t spare_bytes[TILE_COLUMNS];
     for (int group = 0; group < count; group += ROW_GROUP)
         for (int column = 0; column < layer->columns; column += TILE_COLUMNS) {
             const int columns = smaller(TILE_COLUMNS, layer->columns - column);
@@ -81,16 +86,10 @@ KERNEL static void dense(const Layer *given, const uint8_t *const inputs[2], con
                 tile(layer, column, rows, smaller(TILE_ROWS, count - first), sums);
                 for (int r = 0; r < smaller(TILE_ROWS, count - first); r++) {
                     const size_t at = (size_t)(first + r) * layer->columns + column;
-                    if (floats) {
-                        float *to = columns == TILE_COLUMNS ? floats + at : spare_floats;
-                        write_scores(layer, column, sums[r], sizes ? sizes[first + r] : 1, to);
-                        if (to == spare_floats) memcpy(floats + at, to, sizeof(float) * columns);
-                    } else {
-                        uint8_t *to = columns == TILE_COLUMNS ? bytes + at : spare_bytes;
-                        for (int n = 0; n < columns; n += LANES)
-                            store_activations(to + n, quick_tanh(outputs_of(layer, column + n, sums[r] + n)));
-                        if (to == spare_bytes) memcpy(bytes + at, to, columns);
-                    }
+                    const float size = sizes ? sizes[first + r] : 1;
+                    if (!floats) write_outputs(layer, column, columns, sums[r], 1, NULL, bytes + at);
+                    else if (columns < TILE_COLUMNS) write_outputs(layer, column, columns, sums[r], size, floats + at, NULL);
+                    else write_outputs(layer, column, TILE_COLUMNS, sums[r], size, floats + at, NULL);
                 }
             }
         }
@@ -137,8 +136,8 @@ KERNEL static void best(const Layer *given, const uint8_t *input, int count, int
     tanh_fraction(outputs_of(layer, column + number * GATE_UNITS + n, sums[r] + number * GATE_UNITS + n))
 
 /* Fractions share one division. All the cells come first, so that the CPU need not wait for any. */
-KERNEL INLINE void update_cells(const Layer *layer, int column, Sums sums, int count, float *cells,
-                                uint8_t *const *outputs) {
+KERNEL INLINE void update_cells(const Layer *layer, int column, int32_t sums[][TILE_COLUMNS], int count,
+                                float *cells, uint8_t *const *outputs) {
     const ptrdiff_t units = layer->widths[1];
     for (int r = 0; r < count; r++)
         for (int n = 0; n < GATE_UNITS; n += LANES) {
@@ -164,7 +163,7 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
     const ptrdiff_t stride = batch->output_width, back = batch->backward ? stride : -stride;
     Rows rows[ROW_GROUP / TILE_ROWS];
     uint8_t *outputs[ROW_GROUP];
-    Sums sums;
+    int32_t sums[ROW_GROUP][TILE_COLUMNS];
     for (int group = 0; group < batch->count; group += ROW_GROUP) {
         const int32_t *starts = batch->starts + group, *lengths = batch->lengths + group;
         int active = smaller(ROW_GROUP, batch->count - group);
@@ -179,12 +178,11 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
                     rows[first / TILE_ROWS][0][r] = batch->input + word * layer->widths[0];
                     rows[first / TILE_ROWS][1][r] = step ? outputs[first + r] + back : batch->zero_state;
                 }
-            for (int column = 0; column < layer->columns; column += TILE_COLUMNS)
-                for (int first = 0; first < active; first += TILE_ROWS) {
-                    tile(layer, column, rows[first / TILE_ROWS], smaller(TILE_ROWS, active - first), sums);
-                    update_cells(layer, column, sums, smaller(TILE_ROWS, active - first),
-                                 batch->cells + first * units + column / 4, outputs + first);
-                }
+            for (int column = 0; column < layer->columns; column += TILE_COLUMNS) {
+                for (int first = 0; first < active; first += TILE_ROWS)
+                    tile(layer, column, rows[first / TILE_ROWS], smaller(TILE_ROWS, active - first), sums + first);
+                update_cells(layer, column, sums, active, batch->cells + column / 4, outputs);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 Tags and relations come as the codes of `guidelines`. Rows count from the start of the batch.
 """
 
+from libc.limits cimport INT_MAX
 from libc.math cimport INFINITY, logf
 from libc.stdint cimport uint64_t
 
@@ -123,7 +124,7 @@ cdef class Analysis:
         for sentence in sentences:
             self.start, self.end = self.offsets[sentence], self.offsets[sentence + 1]
             mended = True
-            while mended and self.count():
+            while mended and self.count(self.start, 1):
                 mended = False
                 for word in range(self.start, self.end):
                     if self.broken(word):
@@ -193,13 +194,16 @@ cdef class Analysis:
             return True
         return self.parent(word - 1) == head and self.relation_codes[word - 1] & GOESWITH
 
-    cdef int count(self) except -1:
-        cdef int word, faults, total = 0
+    cdef int count(self, int first, int enough=INT_MAX) except -1:
+        """The sentence's faults, or at least `enough` of them. They are likeliest from `first` on."""
+        cdef int word, faults, total = 0, size = self.end - self.start
         self.survey()
-        for word in range(self.start, self.end):
-            faults = self.broken(word)
+        for word in range(first, first + size):
+            faults = self.broken(word - size * (word >= self.end))
             while faults:
                 total, faults = total + 1, faults & (faults - 1)
+            if total >= enough:
+                break
         return total
 
     cdef float arc_score(self, int word, int head) noexcept:
@@ -214,7 +218,7 @@ cdef class Analysis:
     cdef bint mend(self, int word) except -1:
         """Make the cheapest change near a faulty word that leaves fewer faults, if there is one."""
         cdef Change best = Change(-1, 0, 0, 0, INFINITY)
-        cdef int faults = self.broken(word), head = self.parent(word), before = self.count(), other
+        cdef int faults = self.broken(word), head = self.parent(word), before = self.count(word), other
         self.try_labels(word, before, &best)
         if faults & (LEAF | NOMINAL_OBLIQUE | FIXED_NAME | SPLIT_WORD):
             self.try_labels(head, before, &best)
@@ -290,7 +294,7 @@ cdef class Analysis:
         for other in range(self.start, self.end):
             self.leftmost[other] = self.heads[other]
         change.cost += self.make(change)
-        if change.cost < best.cost and self.count() < before:
+        if change.cost < best.cost and self.count(word, before) < before:
             best[0] = change
         for other in range(self.start, self.end):
             self.heads[other] = self.leftmost[other]

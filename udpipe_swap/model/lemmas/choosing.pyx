@@ -221,9 +221,9 @@ cdef class Chooser:
         return self.best
 
     def marks(self, str lemma, Tag tag, int count):
-        """For the place after each letter, the number of the mark that goes there, or 0."""
+        """The letters that a mark goes after, each with the mark's number."""
         cdef Py_UCS4[ROOM] letters
-        cdef int place, mark, size = min(len(lemma), ROOM), since = 0
+        cdef int place, mark, size = min(len(lemma), ROOM)
         for place in range(size):
             letters[place] = lemma[place]
         chosen = []
@@ -234,7 +234,8 @@ cdef class Chooser:
                 self.template = 100 * (1 + mark)
                 self.describe_place(letters, place, size, tag)
                 self.end_option()
-            chosen.append(self.best)
+            if self.best:
+                chosen.append((place - 1, self.best - 1))
         return chosen
 
     cdef int as_first_part(self, Py_UCS4 *letters, int size) noexcept:

@@ -124,9 +124,8 @@ class EditGuesser:
             return attested.partition("\t")[2] or lemma
         if self.marks:
             # A mark takes the place of a hyphen.
-            marks = self.chooser.marks(lemma, tag, len(self.marks))
-            for place in reversed([place for place, mark in enumerate(marks) if mark]):
-                letter = lemma[place].strip("-") + self.marks[marks[place] - 1]
+            for place, mark in reversed(self.chooser.marks(lemma, tag, len(self.marks))):
+                letter = lemma[place].strip("-") + self.marks[mark]
                 lemma = lemma[:place] + letter + lemma[place + 1 :]
             return lemma
         if (listed := self.tables.listed.get(lemma)) is not None:
