@@ -9,6 +9,7 @@ import pytest
 from resources.packing import mending, tables
 from resources.packing.__main__ import main
 from resources.packing.job import PackJob
+from resources.packing.persons import in_other_persons
 from resources.packing.scoring import crossing_arcs
 from resources.packing.site import Site
 from resources.packing.texts import marks_of
@@ -179,3 +180,18 @@ def test_only_crossing_arcs_count_towards_their_precision_and_recall():
     parsed = read(gold[0].to_conllu() + conllu("a 3 x", "b 3 x", "c 0 root", "d 3 x"))
     score = crossing_arcs(gold, parsed)
     assert (score.precision, score.recall) == (100, 50)
+
+
+@pytest.mark.parametrize("is_multiword", [False, True])
+def test_a_pronoun_suffix_is_also_learnt_in_another_person(is_multiword):
+    glue = "_" if is_multiword else "SpaceAfter=No"
+    rows = ["1-2\ttalonsa" + "\t_" * 8] * is_multiword + [
+        f"1\ttalo\ttalo\tNOUN\t_\t_\t0\troot\t_\t{glue}",
+        "2\tnsa\thän\tPRON\t_\tCase=Gen|Number=Sing|Person=3\t1\tnmod\t_\t_",
+        "3\thän\thän\tPRON\t_\tNumber=Sing|Person=3\t1\tnsubj\t_\t_",
+    ]
+    gold = read("\n".join(rows) + "\n\n")
+    pronouns = [["mme", "Number=Plur|Person=1", "NOUN"], ["n", "Person=1", "VERB"]]
+    (copy,) = in_other_persons(gold, pronouns)
+    assert (copy.text, copy.feats[1]) == ("talomme hän", "Case=Gen|Number=Plur|Person=1")
+    assert gold[0].text == "talonsa hän"

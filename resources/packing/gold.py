@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from resources.packing import mending
+from resources.packing import mending, persons
 from resources.packing.site import Site
 from resources.packing.steps import Step, checksums
 from resources.packing.treebanks import SPLITS, Treebank, read_treebanks
@@ -29,7 +29,7 @@ def gold_step(site: Site, code: str) -> Step:
     known, renamed = read_treebanks(site), site.settings["renamed"]
     both = [known[code]] + ([known[known[code].same_text]] if known[code].same_text else [])
     files = [path for own in both for paths in own.files.values() for path in paths]
-    rules = checksums([Path(__file__), Path(mending.__file__)])
+    rules = checksums([Path(__file__), Path(mending.__file__), Path(persons.__file__)])
     inputs = [[asdict(own) | {"files": None} for own in both], checksums(files), renamed, rules]
     folder = site.work / "gold" / both[0].name
     return Step(f"gold of {code}", folder, inputs, partial(_prepare, both, renamed))
@@ -95,12 +95,13 @@ def _prepare(treebanks: list[Treebank], renamed: dict[str, str], folder: Path) -
         splits[name] = mending.with_allowed_labels(trees, treebank.language, renamed)
         if name != "dev":
             mending.mend(splits[name], treebank.language, treebank.unmended)
+    words = sum(len(sentence) for sentence in splits["train"] + splits[OLDER])
+    splits["train"] += persons.in_other_persons(splits["train"], treebank.pronoun_suffixes)
     for name, sentences in splits.items():
         code, split = (treebank.code + OLDER, "train") if name == OLDER else (treebank.code, name)
         if sentences:
             text = "".join(_bare(sentence).to_conllu() for sentence in sentences)
             gold_file(folder, code, split).write_bytes(lzma.compress(text.encode(), preset=1))
-    words = sum(len(sentence) for sentence in splits["train"] + splits[OLDER])
     (folder / _SUMMARY).write_text(json.dumps({"words": words, "learnt_from": learnt_from}))
     terms = f"License: {treebank.licence}\nContributors: {treebank.credit}\n"
     (folder / "README.md").write_text(terms, "utf-8")

@@ -38,6 +38,7 @@ class Treebank:
     same_text: str = ""
     spaced: bool = False
     unmended: list[str] = field(default_factory=list)
+    pronoun_suffixes: list[list[str]] = field(default_factory=list)
     note: str = ""
 
     @property
