@@ -9,6 +9,7 @@ import pytest
 
 from tests import toy
 from tests.support import FORMAT_2_PACK, REPOSITORY, SHARED, needs_shared, read
+from udpipe_swap.kernels.int8 import INSTRUCTION_SETS
 
 pytestmark = pytest.mark.skipif(not shutil.which("/usr/bin/time"), reason="needs GNU time")
 ONCE = ["--runs", 1]
@@ -32,6 +33,7 @@ RUNS = {
     "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
     "enhanced": ([REPOSITORY / "tests/fixtures/enhanced", "--treebanks", "en_toy"], "enhanced"),
     "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
+    "kernels": (ONCE, "kernels"),
     "languages": (
         [SHARED / "data/ud-2.16", SHARED / "data/ud-more", "--words", 0],
         "identification",
@@ -53,10 +55,14 @@ def test_every_script_is_listed():
     assert {path.stem for path in REPOSITORY.glob("benchmarks/*.py")} == {*RUNS, *_LIBRARIES}
 
 
-_SLOW = {"training_speed": [pytest.mark.slow], "languages": [pytest.mark.slow, needs_shared]}
+_MARKS = {
+    "kernels": [pytest.mark.skipif("avx2" not in INSTRUCTION_SETS, reason="needs AVX2")],
+    "languages": [pytest.mark.slow, needs_shared],
+    "training_speed": [pytest.mark.slow],
+}
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=_SLOW.get(name, ())) for name in RUNS])
+@pytest.mark.parametrize("name", [pytest.param(name, marks=_MARKS.get(name, ())) for name in RUNS])
 def test_it_writes_its_table(name, tmp_path):
     folder = tmp_path / "toy"
     folder.mkdir()
