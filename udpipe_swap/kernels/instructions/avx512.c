@@ -29,14 +29,15 @@ typedef __m512 Floats;
 #define START(r) __m512i a##r = w0, b##r = w1, c##r = w2, d##r = w3;
 #define POINT(r) const uint8_t *x##r = rows[side][r];
 #define ADD(r) x = _mm512_set1_epi32(four_bytes(x##r + k)); \
-    DOT(a##r, x, w0); DOT(b##r, x, w1); DOT(c##r, x, w2); DOT(d##r, x, w3);
+    DOT(a##r, x, w0); DOT(b##r, x, w1); if (is_whole) { DOT(c##r, x, w2); DOT(d##r, x, w3); }
 #define STORE(r) _mm512_storeu_si512(sums[r], a##r); _mm512_storeu_si512(sums[r] + 16, b##r); \
     _mm512_storeu_si512(sums[r] + 32, c##r); _mm512_storeu_si512(sums[r] + 48, d##r);
 #define LOAD(from) w0 = _mm512_loadu_si512(from), w1 = _mm512_loadu_si512((from) + 1), \
     w2 = _mm512_loadu_si512((from) + 2), w3 = _mm512_loadu_si512((from) + 3)
 
+/* A layer's last tile may need only half of its columns. */
 #define DEFINE_TILE(name, EACH_ROW) \
-    KERNEL static void name(const Layer *layer, int column, Rows rows, Sums sums) { \
+    KERNEL INLINE void name##_part(const Layer *layer, int column, Rows rows, Sums sums, int is_whole) { \
         const __m512i *w = (const __m512i *)weights_from(layer, column); \
         __m512i x, LOAD((const __m512i *)(layer->zero_point + column)); \
         EACH_ROW(START) \
@@ -48,6 +49,10 @@ typedef __m512 Floats;
             } \
         } \
         EACH_ROW(STORE) \
+    } \
+    KERNEL static void name(const Layer *layer, int column, Rows rows, Sums sums) { \
+        if (layer->columns - column > TILE_COLUMNS / 2) name##_part(layer, column, rows, sums, 1); \
+        else name##_part(layer, column, rows, sums, 0); \
     }
 
 DEFINE_TILES
