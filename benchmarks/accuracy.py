@@ -48,7 +48,7 @@ class FloatDense:
 
 
 class FloatLstm:
-    def __init__(self, weight: Array, bias: Array) -> None:
+    def __init__(self, weight: Array, bias: Array, type_width: int = 0) -> None:
         units = weight.shape[1] // 4
         self.lstm = torch.nn.LSTM(weight.shape[2] - units, units, bidirectional=True)
         for side, parameters in enumerate(self.lstm.all_weights):
@@ -56,7 +56,8 @@ class FloatLstm:
             for parameter, value in zip(parameters, values, strict=True):
                 parameter.data[:] = torch.from_numpy(value)
 
-    def __call__(self, words: Array, offsets: Array) -> Array:
+    def __call__(self, words: Array, offsets: Array, *by_type: Array) -> Array:
+        words = np.hstack([by_type[0][by_type[1]], words]) if by_type else words
         inputs = torch.from_numpy((words.astype(np.float32) - ZERO) / 127)
         return Packing(offsets).run(self.lstm, inputs).detach().numpy() * 127 + ZERO
 

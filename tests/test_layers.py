@@ -58,6 +58,20 @@ def test_lstm_is_close_to_torch(instructions):
     assert np.abs(as_floats(found) - exact).max() < 0.012
 
 
+@pytest.mark.parametrize("type_width", [16, 32])
+def test_inputs_by_type_and_fixed_ones_give_what_passing_them_does(instructions, type_width):
+    torch.manual_seed(0)
+    lstms = torch.nn.ModuleList([torch.nn.LSTM(48, 32, bidirectional=True)])
+    layers, offsets = Layers(export(torch.nn.ModuleDict({"a": lstms}))), offsets_of([40, 1, 59])
+    vectors, types = random_activations(900, type_width), np.arange(100) % 7 * 128
+    rest, fixed = random_activations(100, 32 - type_width), np.linspace(-1, 1, 16)
+    words = np.hstack([vectors[types], rest, np.tile(int8.activations(fixed), (100, 1))])
+    lstm = layers.lstm("a.0", fixed=dict(enumerate(fixed, 32)), type_width=type_width)
+    found = lstm(rest, offsets, vectors, types)
+    assert np.abs(as_floats(found) - as_floats(layers.lstm("a.0")(words, offsets))).max() < 0.02
+    assert np.array_equal(lstm(rest[41:], offsets_of([59]), vectors, types[41:]), found[41:])
+
+
 def test_instruction_sets_and_batches_give_the_same_bits(instructions, monkeypatch):
     alone = lstm_outputs([9])[0]
     monkeypatch.setenv("UDPIPE_SWAP_INSTRUCTIONS", "portable")

@@ -33,7 +33,7 @@ def visible(text: str) -> str:
     return " ".join(_GAP.sub(" ", mask_terminal_codes(text)).split())
 
 
-def _may_compose(character: str) -> bool:
+def may_compose(character: str) -> bool:
     """Beside marks, the vowels and finals of Hangul do, and two vowels of Kirat Rai."""
     return (
         unicodedata.category(character)[0] == "M"
@@ -43,7 +43,7 @@ def _may_compose(character: str) -> bool:
     )
 
 
-_COMPOSING = Characters(_may_compose)
+_COMPOSING = Characters(may_compose)
 
 
 def in_nfc(text: str) -> str:

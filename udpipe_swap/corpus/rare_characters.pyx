@@ -41,6 +41,10 @@ cdef class Characters:
                     return place
         return -1
 
+    def among(self, list texts):
+        """The places of the texts that hold any."""
+        return [place for place in range(len(texts)) if self.find(texts[place]) >= 0]
+
 
 cdef class RarePattern:
     """A regular expression that also matches the first character of each match alone."""

@@ -22,13 +22,16 @@ typedef struct {
 } Layer;
 
 /* One direction over sequences sorted longest first. A tile's columns hold the input, forget,
-   candidate and output gates of 16 units. `cells` is room for ROW_GROUP states. */
+   candidate and output gates of 16 units. `cells` is room for ROW_GROUP states.
+   With `places`, a word's bias is its row of `biases`. */
 typedef struct {
     const uint8_t *input, *zero_state;
     const int32_t *starts, *lengths;
     int count, backward, output_width;
     uint8_t *output;
     float *cells;
+    const float *biases;
+    const int32_t *places;
 } Sequences;
 
 /* What a file in instructions/ provides. The functions are described in layers.h. */

@@ -21,6 +21,8 @@ cdef extern from "int8.h" nogil:
         int count, backward, output_width
         uint8_t *output
         float *cells
+        const float *biases
+        const int32_t *places
 
     ctypedef struct Kernels:
         const char *name

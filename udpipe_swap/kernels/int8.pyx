@@ -88,7 +88,7 @@ cdef class Dense:
         outputs, inputs = weight.shape
         first_width = inputs if first_width is None else first_width
         if (
-            inputs % GROUP_INPUTS or first_width % GROUP_INPUTS or not 0 < first_width <= inputs
+            inputs % GROUP_INPUTS or first_width % GROUP_INPUTS or not 0 <= first_width <= inputs
             or not 0 < outputs == len(bias)
         ):
             raise ValueError("a layer's inputs must come in sixteens, and match its bias")
@@ -197,34 +197,45 @@ cdef int longest_first(const void *first, const void *second) noexcept nogil:
 
 
 cdef class BiLstm:
-    """`weight` is (2 directions, 4 * units, inputs + units), with the gates in torch's order."""
+    """`weight` is (2 directions, 4 * units, inputs + units), with the gates in torch's order.
 
-    cdef list directions
+    The first `type_width` inputs are the same for all words of a type, and are multiplied once.
+    """
+
+    cdef list directions, by_type
     cdef int units
     cdef uint8_t[::1] zero_state
 
-    def __init__(self, weight, bias):
+    def __init__(self, weight, bias, type_width=0):
         self.units = weight.shape[1] // 4
         self.zero_state = np.full(self.units, ZERO, np.uint8)
         if len(weight) != 2 or weight.shape[1] % TILE_COLUMNS or bias.shape != weight.shape[:2]:
             raise ValueError("an LSTM's units must come in sixteens, and match its bias")
         rows = np.arange(4 * self.units).reshape(4, -1, GATE_UNITS).transpose(1, 0, 2).ravel()
         halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), self.units)[rows]
-        inputs = weight.shape[2] - self.units
-        self.directions = [
-            Dense(weight[side, rows] * halves[:, None], bias[side, rows] * halves, inputs)
-            for side in range(2)
-        ]
+        inputs, self.directions, self.by_type = weight.shape[2] - self.units - type_width, [], []
+        for side in range(2):
+            own, biases = weight[side, rows] * halves[:, None], bias[side, rows] * halves
+            self.directions.append(Dense(own[:, type_width:], biases, inputs))
+            if type_width:
+                self.by_type.append(Dense(own[:, :type_width], biases))
 
-    def __call__(self, const uint8_t[:, ::1] words, const int[::1] offsets):
-        """(words, inputs) to (words, 2 * units), for the sequences that start at `offsets`."""
+    def __call__(
+        self, const uint8_t[:, ::1] words, const int[::1] offsets,
+        const uint8_t[:, ::1] vectors=None, const Py_ssize_t[::1] types=None,
+    ):
+        """(words, inputs) to (words, 2 * units), for the sequences that start at `offsets`.
+
+        With a `type_width`, those inputs are the rows `types` of `vectors`, and `words` has the rest.
+        """
         cdef Dense direction = self.directions[0]
         cdef int run, count = offsets.shape[0] - 1
-        longest_run(offsets, words.shape[0])
-        if words.shape[1] != direction.layer.widths[0]:
+        cdef Py_ssize_t size = words.shape[0]
+        longest_run(offsets, size)
+        if words.shape[1] != direction.layer.widths[0] or (types is None) != (not self.by_type):
             raise ValueError("the input does not fit the layer")
-        # One block holds the sequences' order, their starts and lengths, and their cells.
-        cdef int64_t[::1] order = np.empty(2 * count + ROW_GROUP * self.units // 2, np.int64)
+        # One block holds the sequences' order, their starts and lengths, their cells and their types.
+        cdef int64_t[::1] order = np.empty(2 * count + ROW_GROUP * self.units // 2 + size // 2 + 1, np.int64)
         cdef int32_t *starts = <int32_t *> &order[count]
         cdef int32_t *lengths = starts + count
         for run in range(count):
@@ -232,17 +243,44 @@ cdef class BiLstm:
         qsort(&order[0], count, sizeof(int64_t), longest_first)
         for run in range(count):
             starts[run], lengths[run] = <int32_t> order[run], order[run] >> 32
-        states = np.empty((words.shape[0], 2 * self.units), np.uint8)
-        cdef uint8_t[:, ::1] output = states
+        states = np.empty((size, 2 * self.units), np.uint8)
+        cdef uint8_t[:, ::1] output = states, distinct
+        cdef float[::1] biases
         cdef Sequences batch
         cdef int side
         batch.input, batch.zero_state = &words[0, 0], &self.zero_state[0]
         batch.starts, batch.lengths, batch.count = starts, lengths, count
-        batch.cells = <float *> &order[2 * count]
+        batch.cells, batch.places = <float *> &order[2 * count], NULL
         batch.output_width = 2 * self.units
+        if types is not None:
+            if vectors is None or types.shape[0] != size:
+                raise ValueError("each word needs a type")
+            batch.places = <int32_t *> (batch.cells + ROW_GROUP * self.units)
+            distinct = distinct_rows(vectors, types, <int32_t *> batch.places)
+            biases = np.empty(distinct.shape[0] * 4 * self.units + 16, np.float32)
+            batch.biases = <float *> (<size_t> &biases[16] & ~<size_t> 63)
         for side in range(2):
+            if types is not None:
+                (<Dense> self.by_type[side]).run(distinct, None, <float *> batch.biases, NULL)
             direction = self.directions[side]
             batch.backward, batch.output = side, &output[0, side * self.units]
             with nogil:
                 direction.kernels.lstm(&direction.layer, &batch)
         return states
+
+
+cdef uint8_t[:, ::1] distinct_rows(const uint8_t[:, ::1] vectors, const Py_ssize_t[::1] types, int32_t *places):
+    """The types' vectors, nearly all only once. It writes each word's place among them."""
+    cdef Py_ssize_t word, earlier, count = 0, mask = (2 << len(types).bit_length()) - 1
+    cdef int32_t[::1] latest = np.zeros(mask + 1, np.int32)
+    cdef uint8_t[:, ::1] found = np.empty((types.shape[0], vectors.shape[1]), np.uint8)
+    for word in range(types.shape[0]):
+        if not 0 <= types[word] < vectors.shape[0]:
+            raise ValueError("a type has no vector")
+        earlier = latest[types[word] & mask]
+        if earlier < word and types[earlier] == types[word]:
+            places[word] = places[earlier]
+        else:
+            memcpy(&found[count, 0], &vectors[types[word], 0], vectors.shape[1])
+            places[word], latest[types[word] & mask], count = count, word, count + 1
+    return found[:count]

@@ -47,7 +47,12 @@ class Layers:
         return self.dense_class(*self.linear(name, outputs, inputs), first_width)
 
     def lstm(
-        self, name: str, inputs: Size = None, units: Size = None, fixed: Mapping[int, float] = {}
+        self,
+        name: str,
+        inputs: Size = None,
+        units: Size = None,
+        fixed: Mapping[int, float] = {},
+        type_width: int = 0,
     ) -> int8.BiLstm:
         """The inputs whose values are `fixed` go into the bias, and are not to be passed."""
         weights, biases, gates = [], [], units and 4 * units
@@ -59,4 +64,4 @@ class Layers:
             weights.append(np.hstack([np.delete(by_input, list(fixed), axis=1), by_state]))
             first, second = (self.floats(f"{name}.bias_{by}_{side}", size) for by in ("ih", "hh"))
             biases.append(first + second + by_fixed.astype(np.float32))
-        return self.lstm_class(np.stack(weights), np.stack(biases))
+        return self.lstm_class(np.stack(weights), np.stack(biases), type_width)

@@ -11,7 +11,7 @@ from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.capitals import shouted
 from udpipe_swap.model.language_facts import fact, replacements
 
-_EMOJI = RarePattern("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
+_EMOJI = re.compile("[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]")
 # Full-width letters and digits, half-width kana, ligatures, and Arabic letters in a fixed shape.
 _TYPOGRAPHIC = "０-９Ａ-Ｚａ-ｚ｡-ﾟ\ufb00-\ufb06\ufb50-\ufbb1\ufbfc-\ufbff\ufe80-\ufefc"
 # Full-width marks, and the digits of other scripts.
@@ -125,10 +125,6 @@ def lower(form: str, language: str) -> str:
 def upper(form: str, language: str) -> str:
     own = _cases(language)[1]
     return (form.translate(own) if own else form).upper()
-
-
-def has_emoji(text: str) -> bool:
-    return not text.isascii() and _EMOJI.is_in(text)
 
 
 def is_emoji(form: str) -> bool:

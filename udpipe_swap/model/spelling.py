@@ -4,6 +4,8 @@ from itertools import compress
 
 import numpy as np
 
+from udpipe_swap.corpus.characters import may_compose
+from udpipe_swap.corpus.rare_characters import Characters
 from udpipe_swap.kernels import features
 from udpipe_swap.kernels.arrays import Array, offsets_of
 from udpipe_swap.kernels.int8 import activations
@@ -16,7 +18,7 @@ from udpipe_swap.kernels.numbering import (
 )
 from udpipe_swap.kernels.runs import side_by_side
 from udpipe_swap.model.layers import Layers, Size
-from udpipe_swap.model.orthography import Orthography, all_respelt, has_emoji, is_emoji
+from udpipe_swap.model.orthography import Orthography, all_respelt, is_emoji
 from udpipe_swap.model.shape import Shape
 
 WINDOW = 3
@@ -91,6 +93,7 @@ class TypeCache:
         self, speller: Speller, orthography: Orthography, knows_emoji: bool = False
     ) -> None:
         self.speller, self.orthography, self.knows_emoji = speller, orthography, knows_emoji
+        self.unusual = Characters(self._is_unusual)
         self._allocate(CACHED_TYPES)
         self.numbers, self.forms, self.characters = Numbering(), list[str](), 0
 
@@ -125,13 +128,23 @@ class TypeCache:
             self._add(slices(text, starts[firsts], ends[firsts]))
         return numbers
 
+    def _is_unusual(self, character: str) -> bool:
+        """Whether a form that holds it may be read in another spelling."""
+        after_letter = f"a{character}"
+        is_plain = self.orthography.plain(after_letter) == after_letter
+        return not is_plain or may_compose(character) or is_emoji(character)
+
     def _add(self, forms: list[str]) -> None:
-        rows = slice(len(self.forms), len(self.numbers))
-        self.forms += (forms := all_respelt(forms, self.orthography.standard))
-        forms = all_respelt(forms, self.orthography.merged)
-        self.characters += len(joined := "\n".join(forms))
+        first, read = len(self.forms), forms[:]
+        rows = slice(first, len(self.numbers))
+        self.forms += forms
+        self.characters += sum(map(len, forms))
         self.is_emoji[rows] = False
-        if self.knows_emoji and has_emoji(joined):
-            self.is_emoji[rows] = flags = list(map(is_emoji, forms))
-            forms = ["😊" if flag else form for form, flag in zip(forms, flags, strict=True)]
-        self.vectors[rows], self.keys[rows] = self.speller(forms)
+        if places := self.unusual.among(forms):
+            standard = all_respelt([forms[place] for place in places], self.orthography.standard)
+            merged = all_respelt(standard, self.orthography.merged)
+            for place, own, plain in zip(places, standard, merged, strict=True):
+                self.forms[first + place], read[place] = own, plain
+                if self.knows_emoji and is_emoji(plain):
+                    self.is_emoji[first + place], read[place] = True, "😊"
+        self.vectors[rows], self.keys[rows] = self.speller(read)

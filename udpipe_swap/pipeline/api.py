@@ -163,8 +163,8 @@ class Pipeline(Options):
     def _results(
         self, pieces: Iterator[Piece], workers: int, is_live: bool = False
     ) -> Iterator[Result]:
-        cores, tally = Cores.choose(self._analyser, workers), Tally()
-        with Workers(self._analyser, Cores(1) if workers == 1 else cores) as pool:
+        cores, tally = Cores() if workers == 1 else Cores.choose(self._analyser, workers), Tally()
+        with Workers(self._analyser, cores) as pool:
             answers = pool.map(process, batched(tally.counted(pieces), is_live))
             while True:
                 with self._lock:

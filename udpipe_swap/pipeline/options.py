@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from udpipe_swap.corpus.formats.detection import check_reading
-from udpipe_swap.corpus.formats.records import Reading
+from udpipe_swap.corpus.formats.records import Reading, Warn
 from udpipe_swap.corpus.formats.registry import INPUT_FORMATS
 from udpipe_swap.errors import UdpipeSwapError, UsageError, require_choice, require_full
 from udpipe_swap.installation import is_light
@@ -135,7 +135,9 @@ class Options:
                 require_choice(name, value, choices)
         if self.beam is not None:
             check_beam(self.beam)
-        check_reading(self.input_format, self.reading)
+        if self.threads is not None and self.threads < 1:
+            raise UsageError(f"--threads must be at least 1, not {self.threads}")
+        check_reading(self.input_format, self.reading())
         if self.is_mixed:
             self._check_mixed()
         if heavy := self._what_needs_torch():
@@ -230,8 +232,7 @@ class Options:
             pack.require(f"{tokenizer}-tokenizer", " or ".join(others))
         return replace(self, encoder=name, tokenizer=tokenizer)
 
-    @property
-    def reading(self) -> Reading:
+    def reading(self, warn: Warn = Reading.warn) -> Reading:
         return Reading(
             self.verbatim,
             self.text_column,
@@ -240,6 +241,7 @@ class Options:
             self.text_elements,
             self.readings,
             self.lang_column,
+            warn,
         )
 
     @property

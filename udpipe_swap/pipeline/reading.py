@@ -57,7 +57,7 @@ class Input:
         def warn(line: int, message: str) -> None:
             warnings.setdefault(message, line)
 
-        self.reading = replace(self.analyser.options.reading, warn=warn)
+        self.reading = self.analyser.options.reading(warn)
 
     def unique_id(self, given: str, line: int) -> str:
         self.ids, self.has_ids = self.ids or SeenIds(), True

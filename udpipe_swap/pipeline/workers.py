@@ -35,9 +35,8 @@ class Cores:
     def choose(cls, analyser: Analyser, workers: int | None) -> "Cores":
         """With no count of workers or threads, the machine's cores, as suits the models."""
         options = analyser.options
-        for name, count in (("workers", workers), ("threads", options.threads)):
-            if count is not None and count < 1:
-                raise UsageError(f"--{name} must be at least 1, not {count}")
+        if workers is not None and workers < 1:
+            raise UsageError(f"--workers must be at least 1, not {workers}")
         if workers or options.threads:
             return cls(workers or 1, options.threads or 1)
         if ENCODERS[options.encoder or "tags"].is_transformer or options.device == "cuda":

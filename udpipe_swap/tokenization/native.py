@@ -97,7 +97,8 @@ class NativeTokenizer:
             own = layers.floats("treebank_vectors", None, None)[treebank]
             contexts = np.hstack([contexts, np.tile(own, (len(contexts), 1))])
         self.contexts = activations(np.tanh(contexts))
-        self.lstms = [layers.lstm(f"lstms.{layer}") for layer in range(LAYERS)]
+        self.first_lstm = layers.lstm("lstms.0", type_width=self.types.speller.width)
+        self.lstms = [layers.lstm(f"lstms.{layer}") for layer in range(1, LAYERS)]
         self.hidden = layers.dense("hidden", layers.linear("hidden")[0].shape[1] // 2)
         self.output = layers.dense("output", outputs=len(OUTCOMES))
 
@@ -120,10 +121,7 @@ class NativeTokenizer:
 
         edges = np.concatenate([[0], (gaps == PARAGRAPH_BREAK).nonzero()[0] + 1])
         rows, offsets, read, following = windows(edges, _WINDOW, _MARGIN)
-        inputs: list[tuple[Array, Array | None]] = [
-            (self.types.vectors, types.take(rows)),
-            (self.contexts, contexts.take(rows)),
-        ]
+        inputs: list[tuple[Array, Array | None]] = [(self.contexts, contexts.take(rows))]
         if self.matches:
             inputs.append((self.matches.pooled(self.words.match_keys(keys, edges)), rows))
         if self.transformer:
@@ -134,6 +132,7 @@ class NativeTokenizer:
                 (activations(np.tanh(vectors.astype(np.float32) @ weight.T + bias)), rows)
             )
         states = side_by_side(len(rows), inputs)
+        states = self.first_lstm(states, offsets, self.types.vectors, types.take(rows))
         for lstm in self.lstms:
             states = lstm(states, offsets)
         scores = np.empty((len(read), len(OUTCOMES)), np.float32)

@@ -41,6 +41,8 @@ def _head(blocks: Iterator[str]) -> str:
 
 def _looks_like_table(head: str) -> bool:
     """Whether the lines, but for a title, have as many cells each. Prose spaces its commas."""
+    if not LINE_END.search(head.rstrip()):
+        return False
     lines = [line for line in LINE_END.split(_QUOTED.sub("x", head), _SNIFFED_LINES)[:-1] if line]
     for delimiter in ("\t", ",(?! )", ";(?! )") if len(lines) > 1 else ():
         counts = [len(re.findall(delimiter, line.strip(" "))) for line in lines]

@@ -133,11 +133,12 @@ KERNEL static void best(const Layer *given, const uint8_t *input, int count, int
 
 /* A sigmoid is (1 + tanh(x / 2)) / 2; the halving of x is folded into scale and bias. */
 #define GATE(number) \
-    tanh_fraction(outputs_of(layer, column + number * GATE_UNITS + n, sums[r] + number * GATE_UNITS + n))
+    tanh_fraction(multiply_add(load_sums(sums[r] + number * GATE_UNITS + n), \
+        load(layer->scale + column + number * GATE_UNITS + n), load(biases[r] + column + number * GATE_UNITS + n)))
 
 /* Fractions share one division. All the cells come first, so that the CPU need not wait for any. */
 KERNEL INLINE void update_cells(const Layer *layer, int column, int32_t sums[][TILE_COLUMNS], int count,
-                                float *cells, uint8_t *const *outputs) {
+                                const float *const *biases, float *cells, uint8_t *const *outputs) {
     const ptrdiff_t units = layer->widths[1];
     for (int r = 0; r < count; r++)
         for (int n = 0; n < GATE_UNITS; n += LANES) {
@@ -163,6 +164,7 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
     const ptrdiff_t stride = batch->output_width, back = batch->backward ? stride : -stride;
     Rows rows[ROW_GROUP / TILE_ROWS];
     uint8_t *outputs[ROW_GROUP];
+    const float *biases[ROW_GROUP];
     int32_t sums[ROW_GROUP][TILE_COLUMNS];
     for (int group = 0; group < batch->count; group += ROW_GROUP) {
         const int32_t *starts = batch->starts + group, *lengths = batch->lengths + group;
@@ -175,13 +177,18 @@ KERNEL static void lstm(const Layer *given, const Sequences *batch) {
                     const int s = smaller(first + r, active - 1);
                     const ptrdiff_t word = starts[s] + (batch->backward ? lengths[s] - 1 - step : step);
                     outputs[first + r] = batch->output + word * stride;
+                    biases[first + r] =
+                        batch->places ? batch->biases + (ptrdiff_t)batch->places[word] * layer->columns : layer->bias;
                     rows[first / TILE_ROWS][0][r] = batch->input + word * layer->widths[0];
                     rows[first / TILE_ROWS][1][r] = step ? outputs[first + r] + back : batch->zero_state;
                 }
             for (int column = 0; column < layer->columns; column += TILE_COLUMNS) {
-                for (int first = 0; first < active; first += TILE_ROWS)
+                for (int first = 0; first < active; first += TILE_ROWS) {
+                    for (int r = first; batch->places && r < first + TILE_ROWS; r++)
+                        for (int n = 0; n < TILE_COLUMNS; n += 16) PREFETCH(biases[r] + column + n);
                     tile(layer, column, rows[first / TILE_ROWS], smaller(TILE_ROWS, active - first), sums + first);
-                update_cells(layer, column, sums, active, batch->cells + column / 4, outputs);
+                }
+                update_cells(layer, column, sums, active, biases, batch->cells + column / 4, outputs);
             }
         }
     }

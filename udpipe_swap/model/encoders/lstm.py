@@ -63,7 +63,8 @@ class LstmEncoder:
             fixed = dict(enumerate(self.treebank_vector.tolist(), first))
         if layer == shape.tag_layer and not reads_tags:
             fixed |= dict.fromkeys(range(width - shape.feature_width, width), 0)
-        return layers.lstm(f"lstms.{layer}", width, shape.units, fixed)
+        type_width = 0 if layer else shape.spelling_width
+        return layers.lstm(f"lstms.{layer}", width, shape.units, fixed, type_width)
 
     @cached_property
     def _lstm_over_tags(self) -> BiLstm:
@@ -80,16 +81,18 @@ class LstmEncoder:
         types = self.types.number(self.truecase(forms, offsets) if self.language else forms)
         spellings = self.types.vectors.take(types, axis=0)
         context = self.context(types, offsets)
-        states = _joined(spellings, *context)
+        vectors, rows = self.types.vectors, types
         if self.unread_columns:
-            states = states.copy()
-            states[:, self.unread_columns] = ZERO
+            vectors, rows = spellings.copy(), np.arange(len(types))
+            vectors[:, self.unread_columns] = ZERO
+        states = _joined(*context) if context else np.empty((len(types), 0), np.uint8)
         for layer, lstm in enumerate(self.lstms):
             if tags and layer == self.shape.tag_layer:
                 lstm, states = self._lstm_over_tags, _joined(states, self.features(tags))
-            states = lstm(states, offsets)
+            states = lstm(states, offsets) if layer else lstm(states, offsets, vectors, rows)
         if not self.lstms:
-            states = _joined(states, np.tile(activations(self.treebank_vector), (len(types), 1)))
+            treebank = np.tile(activations(self.treebank_vector), (len(types), 1))
+            states = _joined(vectors[rows], states, treebank)
             if not context:
                 blank = np.full((len(types), self.shape.feature_width), ZERO, np.uint8)
                 states = _joined(states, self.features(tags) if tags else blank)
