@@ -159,13 +159,14 @@ cdef class KeyIndex:
 
     cdef uint32_t[:, ::1] cells
     cdef int shift
+    cdef const Kernels *kernels
     cdef readonly object keys
 
     def __init__(self, keys):
         cdef const uint32_t[::1] known = keys
         cdef uint32_t cell
         cdef Py_ssize_t place
-        self.keys = keys
+        self.keys, self.kernels = keys, chosen_kernels()
         self.shift = 32 - (2 * len(keys) + 1).bit_length()
         self.cells = np.zeros((1 << 32 - self.shift, 2), np.uint32)
         for place in range(known.shape[0]):
@@ -209,7 +210,6 @@ cdef class KeyIndex:
             raise ValueError("the table does not fit its keys")
         vectors = np.empty((words, width), np.uint8)
         cdef uint8_t[:, ::1] output = vectors
-        cdef const Kernels *kernels = chosen_kernels()
         cdef int32_t[2][MAX_PIECES] rows
         cdef int[2] counts
         with nogil:
@@ -227,7 +227,7 @@ cdef class KeyIndex:
                     place += 1
                 counts[word % 2], place = place, 1 - word % 2
                 if word:
-                    kernels.pool(
+                    self.kernels.pool(
                         &levels[0, 0], &steps[0], rows[place], counts[place], width,
                         sqrtf(counts[place]), &output[word - 1, 0],
                     )

@@ -159,5 +159,6 @@ class Truecaser:
 def always_capitalised(words: Iterable[tuple[str, str]], language: str) -> list[str]:
     """Of forms with their lemmas, those that have a capital in both, and never lack it."""
     lemmas = dict(words)
-    forms = (form for form, lemma in lemmas.items() if not lemma.islower())
-    return [form for form in forms if lower(form, language) not in lemmas]
+    forms = [form for form, lemma in lemmas.items() if not lemma.islower()]
+    smalls = all_respelt(forms, lambda text: lower(text, language))
+    return [form for form, small in zip(forms, smalls, strict=True) if small not in lemmas]

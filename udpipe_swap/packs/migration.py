@@ -80,13 +80,13 @@ def parser(
         scripts, bias = [scripts[number] for number in numbers], "lemma_hidden.bias"
         own |= {name: own[name][numbers] for name in ("lemma_output.weight", "lemma_output.bias")}
         own[bias] = own[bias] + own.pop(f"{TREEBANK_BIASES}lemma_hidden")[design["treebank"]]
-    words = ((key.partition("\t")[0], lemma) for key, lemma in seen.items())
+    words = zip([key.partition("\t")[0] for key in seen], seen.values(), strict=True)
     vocabulary["capitalised"] = capitalised = always_capitalised(words, design["language"])
     vocabulary["inventories"] = {name: (*i[:2], capitalised) for name, i in inventories.items()}
     about = {"guesser": "network", "language": design["language"], "seen": seen, "shape": shape}
     about |= {"scripts": scripts, "features": [*vocabulary["features"]]}
-    dictionary = files["dictionary.txt"].read_bytes() if "dictionary.txt" in files else b""
-    lemmatizer = StoredLemmatizer(about, own, {"genders": f"{dictionary.decode()}\n".lstrip("\n")})
+    dictionary = files["dictionary.txt"].read_bytes() + b"\n" if "dictionary.txt" in files else b""
+    lemmatizer = StoredLemmatizer(about, own, {"genders": dictionary.lstrip(b"\n").decode()})
     design |= {"shape": shape, "vocabulary": vocabulary}
     return design, tensors, lemmatizer if seen else None
 

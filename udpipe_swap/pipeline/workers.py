@@ -4,7 +4,7 @@ import pickle
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -87,6 +87,8 @@ class Workers:
 
         self.children, self.pickled = Children(), pickle.dumps(self.analyser)
         if self.cores.workers == 1:
+            from concurrent.futures import ThreadPoolExecutor
+
             self.pool = ThreadPoolExecutor(self.others)
         else:
             self.pool = self.children.pool(self.others, self.cores.threads)

@@ -119,7 +119,7 @@ class NativeTokenizer:
         if verdicts is not None:
             contexts += 2 * EVIDENCE_KINDS * verdicts
 
-        edges = np.concatenate([[0], (gaps == PARAGRAPH_BREAK).nonzero()[0] + 1])
+        edges = np.array([0, *((gaps == PARAGRAPH_BREAK).nonzero()[0] + 1).tolist()])
         rows, offsets, read, following = windows(edges, _WINDOW, _MARGIN)
         inputs: list[tuple[Array, Array | None]] = [(self.contexts, contexts.take(rows))]
         if self.matches:

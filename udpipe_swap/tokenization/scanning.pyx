@@ -64,8 +64,8 @@ def fill_scan(scan, str text, uint8_t[::1] table, kind_of, list wraps):
     if size and rows[2, size - 1]:
         size, space_count = size - 1, space_count - 1
     scan.origin, scan.spaces, scan.codes = arrays[0][0, :size], arrays[0][1, :space_count], arrays[2][:size]
-    scan.flags, scan.kinds, is_space, scan.gaps = arrays[1][:, :size]
-    scan.is_space, scan.wraps = is_space.view(bool), after_wraps
+    scan.flags, scan.kinds, scan.gaps = arrays[1][0, :size], arrays[1][1, :size], arrays[1][3, :size]
+    scan.is_space, scan.wraps = arrays[1][2, :size].view(bool), after_wraps
     scan.text = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, &codes[0], size)
     scan.marks = Marks(codes[:size], places[2, :mark_count])
     scan.has_pictures = bool(kinds_met >> PICTURE & 1)

@@ -182,7 +182,7 @@ class Segmenter:
 
     def _divide(self, scan: Scan, labels: Array) -> dict[int, list[str]]:
         """Flag the tokens that come out of others; return multiword tokens' words by their end."""
-        if labels.max() < DIVISIBLE:
+        if not np.count_nonzero(labels >= DIVISIBLE):
             return {}
         starts, ends = scan.tokens(labels)
         chosen = (labels.take(ends - 1) >= DIVISIBLE).nonzero()[0]

@@ -54,6 +54,7 @@ class Labeller(ABC):
         self.roles = np.array([_role(name) for name in self.names], np.int32)
         self.universal = np.unique([n.split(":")[0] for n in self.names], return_inverse=True)[1]
         self.is_lifted = self.labels != self.names
+        self.has_lifts = bool(self.is_lifted.any())
 
     @abstractmethod
     def scores(self, batch: Encoded, heads: Array) -> Array:
@@ -61,7 +62,7 @@ class Labeller(ABC):
 
     def lower(self, offsets: Array, heads: Array, choices: Array) -> None:
         """Give the words that were labelled as lifted their real heads."""
-        if not len(lifted := self.is_lifted.take(choices).nonzero()[0]):
+        if not self.has_lifts or not len(lifted := self.is_lifted.take(choices).nonzero()[0]):
             return
         for sentence in set(runs_of_rows(offsets, lifted).tolist()):
             span = slice(offsets[sentence], offsets[sentence + 1])

@@ -37,7 +37,7 @@ def choose_relations(
     cdef int[:, ::1] room = np.zeros((3, words), np.int32)
     cdef int[::1] wanted = room[0], disputed = room[1]
     if given is None:
-        room[2, :] = OPEN
+        room[2, :] = <int> OPEN
         given = room[2]
     if roles.shape[0] != count + 1 or not scores.shape[0] == words == given.shape[0]:
         raise ValueError("the scores do not fit the words or the relations")

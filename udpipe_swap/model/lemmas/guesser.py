@@ -4,7 +4,6 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Protocol
 
 from udpipe_swap.corpus.characters import in_nfc
 from udpipe_swap.corpus.sentence import UPOS_TAGS
@@ -17,10 +16,6 @@ from udpipe_swap.model.vocabulary import Tag
 
 _HANGUL = "[가-힣]"
 _LETTER_OF_UPOS = dict(zip(UPOS_TAGS.split(), "abcdefghijklmnopq", strict=True))
-
-
-class Guesser(Protocol):
-    def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]: ...
 
 
 def _empty() -> Table:

@@ -1,14 +1,15 @@
 """A treebank's lemmas: as it had them, or else guessed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from udpipe_swap.model.lemmas.guesser import Guesser
 from udpipe_swap.model.lemmas.seen import look_up
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import Orthography, all_respelt, lower, plain
 from udpipe_swap.model.vocabulary import Tag
 
+Guesser = Callable[[list[str], list[Tag]], list[str]]
 PARTICLE = "compound:prt"
 
 

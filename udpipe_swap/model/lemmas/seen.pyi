@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from udpipe_swap.model.lemmas.guesser import Guesser
+from udpipe_swap.model.lemmas.lemmatizer import Guesser
 from udpipe_swap.model.vocabulary import Tag
 
 def inflects(form: str) -> bool: ...

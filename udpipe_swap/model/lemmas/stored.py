@@ -1,17 +1,18 @@
 """A lemmatizer as plain data."""
 
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from udpipe_swap.kernels.arrays import Tensors
 from udpipe_swap.model.layers import Layers
-from udpipe_swap.model.lemmas.guesser import EditGuesser, Guesser, Tables
-from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
-from udpipe_swap.model.lemmas.network import NetworkGuesser
+from udpipe_swap.model.lemmas.lemmatizer import Guesser, Lemmatizer
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.vocabulary import check_labels
+
+if TYPE_CHECKING:
+    from udpipe_swap.model.lemmas.guesser import EditGuesser
 
 
 @dataclass
@@ -23,7 +24,7 @@ class StoredLemmatizer:
     tables: dict[str, str]
 
     @classmethod
-    def of(cls, guesser: EditGuesser) -> "StoredLemmatizer":
+    def of(cls, guesser: "EditGuesser") -> "StoredLemmatizer":
         about = {name: getattr(guesser, name) for name in ("language", "marks", "kept_variants")}
         return cls(
             about | {"guesser": "edits", "seen": {}},
@@ -36,8 +37,12 @@ class StoredLemmatizer:
         genders = Table(self.tables.get("genders", ""))
         guesser: Guesser
         if about["guesser"] == "network":
+            from udpipe_swap.model.lemmas.network import NetworkGuesser
+
             guesser = NetworkGuesser(about, layers, genders)
         else:
+            from udpipe_swap.model.lemmas.guesser import EditGuesser, Tables
+
             tables = Tables(*(Table(self.tables.get(each.name, "")) for each in fields(Tables)))
             weights = layers.checked("weights", np.int8, None)
             marks = about["marks"], about["kept_variants"]
