@@ -17,12 +17,12 @@ cdef extern from "../kernels/kernel.h" nogil:
 
 
 cdef enum:
-    LEMMAS, UPOS, XPOS, FEATS, HEADS, DEPRELS, COLUMNS
+    LEMMAS, UPOS, XPOS, FEATS, HEADS, DEPRELS, DEPS, COLUMNS
 
 cdef enum:
     AHEAD = 6
 
-cdef tuple NAMES = ("lemmas", "upos", "xpos", "feats", "heads", "deprels")
+cdef tuple NAMES = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "deps")
 
 
 @cython.final
@@ -58,10 +58,16 @@ cdef class SentenceTable:
 
     cdef sentence(self, Py_ssize_t number):
         cdef Py_ssize_t start = self.words[number], end = self.words[number + 1]
+        cdef Py_ssize_t word
+        for word in range(start, end):
+            PREFETCH(PyList_GET_ITEM(self.values[LEMMAS], self.places[word, <int> LEMMAS]))
+            PREFETCH(PyList_GET_ITEM(self.forms, word))
         new, text = bare_sentence(Sentence), "# text = " + <str> self.texts[number]
-        new.forms, new.misc, new.deps = self.forms[start:end], self.misc[start:end], [BLANK] * (end - start)
-        for column in range(<int> COLUMNS):
-            setattr(new, NAMES[column], self.cells(column, start, end))
+        new.forms, new.misc = self.forms[start:end], self.misc[start:end]
+        new.lemmas, new.upos = self.cells(LEMMAS, start, end), self.cells(UPOS, start, end)
+        new.xpos, new.feats = self.cells(XPOS, start, end), self.cells(FEATS, start, end)
+        new.heads, new.deprels = self.cells(HEADS, start, end), self.cells(DEPRELS, start, end)
+        new.deps = self.cells(DEPS, start, end)
         new.comments = ["# newpar", text] if self.opens[number] else [text]
         if number in self.multiwords:
             new.multiwords = self.multiwords[number]
@@ -73,7 +79,6 @@ cdef class SentenceTable:
         cdef Py_ssize_t last = self.places.shape[0] - 1, divided = 0
         cdef list lemmas = self.values[LEMMAS], multiwords = self.multiwords.get(number) or []
         cdef PyObject *cells[8]
-        blank = BLANK
         if self.opens[number]:
             writer.cell(<PyObject *> "# newpar", b"\n")
         writer.cell(<PyObject *> sent_id, b"\n")
@@ -85,11 +90,11 @@ cdef class SentenceTable:
             if divided < len(multiwords) and <Py_ssize_t> multiwords[divided].first == word - start + 1:
                 writer.multiword(multiwords[divided])
                 divided += 1
-            cells[0], cells[6] = PyList_GET_ITEM(self.forms, word), <PyObject *> blank
+            cells[0], cells[7] = PyList_GET_ITEM(self.forms, word), PyList_GET_ITEM(self.misc, word)
             for column in range(<int> HEADS):
                 cells[1 + column] = PyList_GET_ITEM(self.values[column], self.places[word, column])
-            cells[5] = PyList_GET_ITEM(self.values[DEPRELS], self.places[word, <int> DEPRELS])
-            cells[7] = PyList_GET_ITEM(self.misc, word)
+            for column in range(<int> DEPRELS, <int> COLUMNS):
+                cells[column] = PyList_GET_ITEM(self.values[column], self.places[word, column])
             writer.row(word - start + 1, self.places[word, <int> HEADS], cells)
         return writer.cell(<PyObject *> "", b"\n")
 

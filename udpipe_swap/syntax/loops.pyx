@@ -53,9 +53,9 @@ def subtree(top, list children, list relations, frozenset left_out):
     return words
 
 
-def having(list words, list relations, tuple wanted):
-    """Those of the words whose relation is wanted."""
-    return [word for word in words if relations[word] in wanted]
+def having(list words, list relations, tuple wanted, dict others=None):
+    """Those of the words whose relation is wanted, or that are among the `others`."""
+    return [word for word in words if relations[word] in wanted or others is not None and word in others]
 
 
 def labelled(list words, list labels):

@@ -13,7 +13,12 @@ def enhancing(pack: Pack, keep: bool) -> Step:
 
     def step(batch: list[Analysis]) -> None:
         for analysis in batch:
-            for sentence in analysis.sentences:
+            selection, deps = analysis.selection, []
+            # A table's sentences are made one at a time, and so never leave the cache.
+            for sentence in analysis.sentences if selection is None else selection:
                 enhance(sentence, conventions, keep)
+                deps += sentence.deps
+            if selection is not None:
+                selection.set_column("deps", deps)
 
     return step

@@ -25,7 +25,7 @@ def enhanced_graph(sentence: Sentence, conventions: Conventions) -> Graph:
             resolve_relative(graph, word)
         elif relations[word] == "conj" and graph.heads[word]:
             coordinations.setdefault(graph.heads[word], []).append(word)
-    for word in top_down if coordinations else words:
+    for word in having(top_down, relations, ("xcomp",), coordinations):
         if relations[word] == "xcomp":
             control(graph, word)
         if word in coordinations:
