@@ -70,6 +70,7 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
             marks=pytest.mark.xfail(reason="the tagger is not told that a clitic's host is a verb"),
         ),
         ("ru", "Закрой дверь.", "закрыть дверь ."),
+        ("nl", "Bel haar op.", "op_bellen haar op ."),
     ],
 )
 def test_everyday_words_that_news_lacks_get_their_lemmas(language, text, lemmas):
@@ -83,6 +84,7 @@ def test_everyday_words_that_news_lacks_get_their_lemmas(language, text, lemmas)
         ("de", ["Stimmt.", "Warte kurz!", "Danke."]),
         ("it", ["Nevica.", "Portami il cappotto!", "Certo.", "Arrivo."]),
         ("fi", ["Sataa.", "Odota hetki!", "Selvä."]),
+        ("ar", ["لا أدري، ربما غدا.", "لا أفهم، لكنني أحاول."]),
     ],
 )
 def test_very_short_sentences_end(language, sentences):

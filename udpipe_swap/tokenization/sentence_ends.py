@@ -15,6 +15,7 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END,
 
 # Marks that do nothing but end a sentence.
 _TERMINALS = "。？！।॥؟۔።፧։။។"
+_COMMAS = ",،、，"
 _TERMINAL = MarkPattern(
     f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*|\"(?= |$))"
 )
@@ -62,6 +63,8 @@ def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
         goes_on = match[1].islower() or _names_speaker(scan, match.end(), language)
         if goes_on and scan.in_one_paragraph(*match.span()):
             labels[match.start() : match.end()] &= GOES_ON
+    if commas := scan.marks.find(_COMMAS):
+        labels[commas] &= GOES_ON
     _end_at_terminals(scan, labels, language)
     _keep_emoji(scan, labels)
 
