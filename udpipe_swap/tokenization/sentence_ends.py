@@ -50,8 +50,7 @@ def _names_speaker(scan: Scan, start: int, language: Language) -> bool:
 def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
     for match in _PLAIN_END(scan, partial(unless_ended, scan.text, labels, BOTH_ENDS)):
         start, end = match.span()
-        is_settled = end - start == 1 and labels.item(start) == BOTH_ENDS
-        if not (is_settled or match[3]) and labels[start - 1] and language.is_opener(match[2]):
+        if not match[3] and labels[start - 1] and language.is_opener(match[2]):
             if match[1]:
                 cut(labels, end - 1)
             end_sentence(labels, start, end)

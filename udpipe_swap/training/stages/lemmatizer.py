@@ -6,7 +6,7 @@ from pathlib import Path
 
 import regex
 
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.orthography import lower
@@ -34,12 +34,13 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
         _train_for_each_treebank(job, folder)
         return
     treebanks, start = list(job.data.treebanks.values()), job.start
-    words, mark = _words_and_mark(treebanks, job.language)
-    is_kept = start and not (start.is_multilingual and len(words) >= _ENOUGH_WORDS)
-    if start and is_kept and (stored := load_parser(start, job.recipe.encoder)[1]):
-        mark = stored.about.get("particle_mark")
-        bare = [without_particles(sentences, mark) for sentences in treebanks]
-        remember(stored.lemmatizer(), gold_words(bare, job.language))
+    stored = load_parser(start, job.recipe.encoder)[1] if start else None
+    if start and start.is_multilingual and _has_enough_words(treebanks):
+        stored = None
+    mark = stored.about.get("particle_mark") if stored else particle_mark(treebanks[0])
+    words = _bare_words(treebanks, mark, job.language)
+    if stored:
+        remember(stored.lemmatizer(), words)
     else:
         most = job.recipe.lemmatizer.lemmas
         lexicon = lexicon_tables(job.lexicon.lemmas, _common_words(job), job.language, most)
@@ -49,11 +50,15 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
     save_lemmatizer(folder, stored)
 
 
-def _words_and_mark(
-    treebanks: list[list[Sentence]], language: str
-) -> tuple[Counter[GoldWord], str | None]:
-    mark = particle_mark(treebanks[0])
-    return gold_words([without_particles(own, mark) for own in treebanks], language), mark
+def _has_enough_words(treebanks: list[list[Sentence]]) -> bool:
+    pairs = (pair for own in treebanks for s in own for pair in zip(s.forms, s.lemmas, strict=True))
+    return len({form for form, lemma in pairs if lemma != BLANK}) >= _ENOUGH_WORDS
+
+
+def _bare_words(
+    treebanks: list[list[Sentence]], mark: str | None, language: str
+) -> Counter[GoldWord]:
+    return gold_words([without_particles(own, mark) for own in treebanks], language)
 
 
 def _train_for_each_treebank(job: Job, folder: Path) -> None:
@@ -61,8 +66,8 @@ def _train_for_each_treebank(job: Job, folder: Path) -> None:
     unchanged = Counter[GoldWord]()
     for name in job.data.devs:
         language = language_of(name)
-        words, mark = _words_and_mark([job.data.treebanks[name]], language)
-        if words:
+        mark = particle_mark(job.data.treebanks[name])
+        if words := _bare_words([job.data.treebanks[name]], mark, language):
             stored = _learnt(words, Tables(), language, job.recipe.seed)
             stored.about["particle_mark"] = mark
             save_lemmatizer(folder, stored, name)
