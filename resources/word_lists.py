@@ -2,6 +2,7 @@
 
 Abbreviations come from abbreviations.tsv (model-written), from spaCy's tokenizer exceptions and
 pySBD's lists (both MIT), and from plain text, which also gives the words that open sentences.
+It needs spaCy and pySBD installed.
 """
 
 import argparse
