@@ -120,6 +120,9 @@ def test_a_plural_article_needs_a_plural(text, is_divided):
     [
         ("ru", "ещё", "еще", False),
         ("ru", "доро\u0301га", "дорога", True),
+        ("sr", "Љубљана и џеп", "Ljubljana i džep", True),
+        ("uz", "to‘gʻri", "to'g'ri", False),
+        ("uz", "Чиройли фильм", "Chiroyli film", True),
         ("de", "Fußweg", "Fussweg", False),
         ("ar", "كِتَـــابٌ", "كتاب", True),
         ("ar", "کرسی", "كرسي", True),

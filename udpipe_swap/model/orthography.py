@@ -58,15 +58,22 @@ class Orthography:
         usual = unicodedata.normalize("NFKC", match[0])
         return _replaced(match, self.letters.get(usual, usual))
 
+    def swapped(self, text: str) -> str:
+        """The variants that are one letter for another. A whole script may be such."""
+        for old, new in self.letters.items():
+            if len(new) == 1:
+                text = text.replace(old, new)
+        return text
+
     def _in_plain(self, match: re.Match[str]) -> str:
         return _replaced(match, self.alike[match[0]])
 
     def standard(self, text: str) -> str:
         if self.keeps_ascii and text.isascii():
             return text
-        composed = in_nfc(text)
-        respelt = self.variant.sub(self.in_standard, composed)
-        return composed if respelt is composed else in_nfc(respelt)
+        if not self.variant.is_in(text := in_nfc(text)):
+            return text
+        return in_nfc(self.variant.sub(self.in_standard, self.swapped(text)))
 
     def merged(self, standard: str) -> str:
         if standard.isascii():

@@ -45,7 +45,9 @@ def in_standard_spelling(text: str, language: str, composes: bool) -> tuple[str,
     if composes and not unicodedata.is_normalized("NFC", text):
         text, places = composed(text)
     if orthography.variant.is_in(text):
-        text, further = _respelt(text, orthography.variant, orthography.in_standard)
+        text, further = _respelt(
+            orthography.swapped(text), orthography.variant, orthography.in_standard
+        )
         places = further if places is None else places[further]
     return text, places
 
