@@ -7,17 +7,27 @@ from udpipe_swap.training.layers.optimiser import Optimiser, Rates, RowAdam
 
 
 @pytest.mark.parametrize("shape", [(16, 48), (48, 16)])
-def test_muon_evens_out_directions_and_keeps_them(shape):
+def test_muon_evens_out_each_steps_own_directions_and_keeps_them(shape):
     torch.manual_seed(0)
-    left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
     weight = nn.Parameter(torch.zeros(shape))
     muon = Muon([weight], {"lr": 1, "weight_decay": 0})
     for _ in range(40):
-        weight.grad = -left * torch.logspace(0, -1, 16) @ right
+        left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
+        weight.grad = -left * torch.logspace(0, -2, 16) @ right
         muon.step()
-    sizes = left.T @ weight.detach() @ right.T
-    assert sizes.diagonal().min() > 0.7 * sizes.diagonal().max() > 0
-    assert (sizes * (1 - torch.eye(16))).abs().max() < 0.01 * sizes.max()
+        sizes = left.T @ weight.detach() @ right.T
+        # The gradient's differed a hundredfold.
+        assert sizes.diagonal().min() > 0.4 * sizes.diagonal().max() > 0
+        assert (sizes * (1 - torch.eye(16))).abs().max() < 0.01 * sizes.max()
+        weight.data.zero_()
+        muon.state[weight]["momentum"].zero_()
+
+
+def test_muon_leaves_a_weight_without_a_gradient_as_it_is():
+    weight = nn.Parameter(torch.ones(128, 16))
+    weight.grad = torch.zeros_like(weight)
+    Muon([weight], {"lr": 1, "weight_decay": 0}).step()
+    assert (weight == 1).all()
 
 
 @pytest.mark.parametrize(
