@@ -105,6 +105,22 @@ def test_spelling_variants_find_one_lemma_and_a_new_word_keeps_its_letters():
     assert lemmas(lemmatizer, forms, PLURAL) == ["straße", "straße", f"{SEEN[0]}ße", "gießkanne"]
 
 
+def test_without_a_lexicon_a_known_stem_is_found_under_a_new_chain_of_suffixes():
+    draw, suffixes = random.Random(0), ["yez", "gep", "che", "wef", "xeh", "jev"]
+    words = [
+        (stem + "".join(draw.sample(suffixes, size)), PLURAL, stem)
+        for stem in SEEN
+        for size in (0, 1, 2, 3)
+    ]
+    forms = [f"{stem}geppejezzy" for stem in SEEN[:20]]
+    assert lemmas(lemmatizer_of(words), forms, PLURAL) == SEEN[:20]
+
+
+def test_a_word_that_the_text_has_in_another_script_is_listed_in_the_standard_one():
+    listed = lexicon_tables({}, ["китоб", "kitob"], "uz", 9000).listed
+    assert listed.text == "kitob\t1l\n"
+
+
 def test_words_with_combining_marks_are_whole():
     stems = ["किताब", "बात", "रात", "आँख", "बहन", "सड़क", "दुकान", "कमीज़", "मेज़", "लहर", "चीज़", "दीवार"]
     lemmatizer = lemmatizer_of([(f"{stem}ें", PLURAL, stem) for stem in stems[1:]], language="hi")

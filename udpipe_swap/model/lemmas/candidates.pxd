@@ -42,13 +42,13 @@ cdef struct Candidate:
     Edit *first_step
 
 cdef class Candidates:
-    cdef Table listed, attested, exceptions
+    cdef Table listed, attested, exceptions, suffixing
     cdef Table gold_starts, gold_endings, lexicon_starts, lexicon_endings
     # For the second step.
     cdef Candidates further
     cdef Py_UCS4 form[ROOM]
     cdef int size, count, lexicons_choice
-    cdef bint is_exception
+    cdef bint is_exception, has_stems
     cdef Edits starts, ends
     cdef Edit irregular
     cdef Candidate each[MOST_CANDIDATES + 1]

@@ -14,6 +14,7 @@ cdef enum:
     TRIED_STARTS = 3
     # With no known lemma in sight, so many suffixes are taken off for a second step; else one.
     TRIED_SUFFIXES = 4
+    SHORTEST_STEM = 2
 
 
 cdef void clear(Edit *edit) noexcept:
@@ -122,6 +123,17 @@ cdef int add_exception(Candidates self, Py_ssize_t place) noexcept:
     return keep(self, True) if new.size else -1
 
 
+cdef void add_stems(Candidates self) noexcept:
+    """The known lemmas that the form begins with: gold cannot show every chain of suffixes."""
+    cdef Candidate *new
+    cdef int size
+    for size in range(self.size - 1, SHORTEST_STEM - 1, -1):
+        new = &self.each[self.count]
+        new.size, new.start, new.end = size, NULL, NULL
+        memcpy(new.letters, self.form, size * sizeof(Py_UCS4))
+        keep(self, False)
+
+
 cdef void try_edits(Candidates self, Py_UCS4 upos) noexcept:
     """With no `upos`, only as far as the lexicon's choice needs."""
     cdef int first, last, number, rank, lowest = NO_RANK
@@ -165,6 +177,7 @@ cdef class Candidates:
         self.listed, self.attested, self.exceptions = tables.listed, tables.attested, tables.exceptions
         self.gold_starts, self.lexicon_starts = tables.gold_starts, tables.lexicon_starts
         self.gold_endings, self.lexicon_endings = tables.gold_endings, tables.lexicon_endings
+        self.suffixing = tables.suffixing
         self.further = Candidates(tables, False) if takes_two_steps else None
 
     cdef int gather(self, str form, Py_UCS4 upos) except -1:
@@ -176,6 +189,9 @@ cdef class Candidates:
         for number in range(self.size):
             self.form[number] = form[number]
         try_edits(self, upos)
+        self.has_stems = self.suffixing.find(joined(0, upos)) > 0
+        if self.has_stems:
+            add_stems(self)
         if self.further is None or not self.lexicon_endings.text:
             return 0
         for number in range(self.count):

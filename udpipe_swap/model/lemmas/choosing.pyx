@@ -180,6 +180,8 @@ cdef class Chooser:
             for size in range(tag.count):
                 self.template = 36
                 self.add(tag.feats[size])
+        if found.has_stems and own.key == hash_of(found.form, min(own.size, found.size)):
+            self.describe_stem(found, own, tag, listed, attested)
         self.template = 40
         self.add(edit, known > 0)
         self.add(edit, tag.kind)
@@ -193,6 +195,20 @@ cdef class Chooser:
             self.add(tag.feats[size], edit)
             self.add(tag.feats[size], is_same, start)
             self.add(tag.feats[size], ending(own.letters, own.size, 2))
+
+    cdef void describe_stem(self, Candidates found, Candidate *own, Tag tag, int listed, int attested):
+        """By what follows it, and by whether the form begins with a longer or a shorter lemma."""
+        cdef int size, longer = 0, shorter = 0, rest = found.size - own.size
+        for size in range(3, found.size + 1):
+            if self.attestation(self.attested.find(hash_of(found.form, size)), tag) == 2:
+                longer, shorter = longer | (size > own.size), shorter | (size < own.size)
+        self.template = 80
+        self.add(attested, longer + 2 * shorter, rest > 0)
+        self.add(tag.letter, attested, longer + 2 * shorter)
+        self.add(own.end == NULL, attested, listed)
+        self.add(attested, min(own.size, 5), min(rest, 6))
+        for size in range(1, 4):
+            self.add(tag.letter, hash_of(found.form + own.size, min(size, rest)))
 
     cpdef int case(self, str lemma, str form, Tag tag) except -1:
         """The `Case` of a lemma that `letters` gave."""

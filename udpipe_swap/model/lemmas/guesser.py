@@ -38,6 +38,8 @@ class Tables:
     lexicon_endings: Table = field(default_factory=_empty)
     # Common forms whose lemma in the lexicon is not the one that its edits lead to.
     exceptions: Table = field(default_factory=_empty)
+    # Each UPOS whose forms are mostly a lemma and its suffixes.
+    suffixing: Table = field(default_factory=_empty)
 
 
 def letter_of(upos: str) -> str:

@@ -46,6 +46,15 @@ def edit_tables(words: Iterable[tuple[str, str, str]], most: int) -> tuple[Table
     return _table(starts, most // 8, 1), _table(endings, most, -1)
 
 
+def suffixing_classes(words: Iterable[tuple[str, str, str]]) -> Table:
+    """From each word's UPOS, form and lemma: where most that differ begin with their lemma."""
+    balance = Counter[str]()
+    for upos, form, lemma in words:
+        if form != lemma:
+            balance[upos] += 1 if form.startswith(lemma) else -1
+    return Table.of({upos: "" for upos, count in balance.items() if count > 0})
+
+
 def _table(words: Counter[tuple[str, str, Edit]], most: int, direction: int) -> Table:
     """Of the edits that tell the most. Affixes are read from the word's edge inwards."""
     rows: dict[str, list[tuple[float, Edit]]] = defaultdict(list)

@@ -24,7 +24,7 @@ from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import as_standard, lower
 from udpipe_swap.training.lemmas.contests import Contests
 from udpipe_swap.training.lemmas.conventions import Conventions, GoldWord
-from udpipe_swap.training.lemmas.edits import edit_tables
+from udpipe_swap.training.lemmas.edits import edit_tables, suffixing_classes
 
 _FOLDS, _GOLD_EDITS, _MOST_WEIGHTS = 5, 12_000, 1 << 18
 # A word that gold has so often is remembered even if it is guessed right, for another tag's sake.
@@ -41,6 +41,9 @@ def learn_guesser(
     keys = {word: conventions.unmarked(word)[0] for word in words if inflects(word.form)}
     forms = {word: key_of(word.form, language) for word in keys}
     marks = conventions.marks(keys)
+    if not lexicon.lexicon_endings.text:
+        classes = suffixing_classes((letter_of(w.tag[0]), forms[w], keys[w]) for w in keys)
+        lexicon = replace(lexicon, suffixing=classes)
 
     def tables_of(known: list[GoldWord]) -> Tables:
         pairs = dict.fromkeys((letter_of(w.tag[0]), forms[w], keys[w]) for w in known)

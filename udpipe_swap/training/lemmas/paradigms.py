@@ -9,7 +9,7 @@ from os.path import commonprefix
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM, Candidates
 from udpipe_swap.model.lemmas.guesser import Tables, keys_of
 from udpipe_swap.model.lemmas.table import Table
-from udpipe_swap.model.orthography import lower
+from udpipe_swap.model.orthography import as_standard, lower
 from udpipe_swap.training.lemmas.edits import digit, edit_tables
 
 # The ranks at which a lemma counts as less common than the ones before.
@@ -68,7 +68,7 @@ def _listed(lemmas: list[str], language: str) -> Table:
     """The commonest come first."""
     flags: dict[str, str] = defaultdict(str)
     spellings = {}
-    lemmas = list(filter(_is_word, lemmas))
+    lemmas = as_standard(list(filter(_is_word, lemmas)), language)
     for rank, (lemma, key) in enumerate(zip(lemmas, keys_of(lemmas, language), strict=True)):
         small = lower(lemma, language)
         if key not in flags:
