@@ -1,6 +1,7 @@
 """Packs for many languages, packs with no trees, and going on from either format."""
 
 import lzma
+import re
 from dataclasses import replace
 
 import pytest
@@ -90,6 +91,17 @@ def test_going_on_from_it_gives_xpos_but_teaches_none_nor_lemmas(tuned):
     (taught,) = silver.sentences
     assert {*taught.xpos, *taught.lemmas, *(xpos for _, xpos, _ in silver.tags)} == {"_"}
     assert sentence.lemmas == ["the", "dog", "arrive", "."]
+
+
+@pytest.mark.parametrize("start", ["multi", FORMAT_2_PACK], ids=["multi", "format 2"])
+def test_going_on_with_a_treebank_that_has_no_lemmas_keeps_the_packs(
+    start, multi, train_toy, tmp_path
+):
+    start = multi.folder if start == "multi" else start
+    trees = re.sub(r"(?m)^(\d+\t[^\t]+\t)[^\t]+", r"\1_", toy.treebank(60, 3))
+    mine = treebank(tmp_path / "mine", "en_toy", "CC BY 4.0", trees)
+    train_toy(tmp_path / "pack", "--init", start, "--epochs", 1, treebank=mine)
+    assert Pipeline(model=tmp_path / "pack")(TEXT)[0].lemmas == ["the", "dog", "arrive", "."]
 
 
 def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(

@@ -7,6 +7,7 @@ from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
 from resources.packing.training import order_of, published_pack, published_step
+from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.packs import difference, rounded_change
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -44,7 +45,8 @@ def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
 
 def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Path) -> None:
     tuned, code, lender = Pack.open(trained), row.treebanks[0], published_pack(site, row.student)
-    if tuned.has("lemmatizer"):
+    dev = read_gold(gold, code, "dev")
+    if any(lemma != BLANK for sentence in dev for lemma in sentence.lemmas):
         lender.require("lemmatizer")
     base = published_pack(site, row.start)
     base = base.for_language(code if code in base.manifest["treebanks"] else row.language)
@@ -52,9 +54,7 @@ def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Pa
         load_native_tokenizer(lender),
         load_xlmr_tokenizer(tuned, load_annotator(tuned, "xlmr", site.device)),
     )
-    scores = (
-        score_tokenizer(own, row.language, read_gold(gold, code, "dev")) for own in tokenizers
-    )
+    scores = (score_tokenizer(own, row.language, dev) for own in tokenizers)
     native, xlmr = (own["Words"] + _SENTENCE_WEIGHT * own["Sentences"] for own in scores)
     names, found = (row.start, row.student), curvatures(order_of(site, row, trained).job())
     difference.difference(tuned, base, names, folder, found, size, xlmr > native + _WORTH_A_PASS)

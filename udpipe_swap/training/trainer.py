@@ -13,6 +13,7 @@ from udpipe_swap.errors import UdpipeSwapError, UsageError
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.migration import FORMER_DEFAULTS
 from udpipe_swap.packs.pack import MANIFEST, STAGE_OF_PART, Pack
+from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.pipeline.options import check_device
 from udpipe_swap.system.process import usable_cores
 from udpipe_swap.training.job import Job
@@ -86,7 +87,7 @@ def _plan(order: Order, job: Job, records: dict[str, Record]) -> tuple[Parts, li
             log.info("%s: up to date", name)
         elif name == "xlmr-tokenizer" and "xlmr-parser" not in [*parts, *to_train]:
             log.info("%s: the pack has no xlmr parser, whose transformer it would read", name)
-        elif any(map(STAGES[name].has_data, chain(*job.data.treebanks.values(), job.data.dev))):
+        elif _has_something_to_learn(name, job):
             to_train.append(name)
             if start and name.startswith("stanza"):
                 log.warning("%s: Stanza's trainers start from nothing, not from --init", name)
@@ -100,6 +101,14 @@ def _plan(order: Order, job: Job, records: dict[str, Record]) -> tuple[Parts, li
         # It read the former transformer, and a pack must not be left without a tokenizer.
         to_train += ["xlmr-tokenizer"] * (not any("tokenizer" in n for n in [*parts, *to_train]))
     return parts, to_train
+
+
+def _has_something_to_learn(part: str, job: Job) -> bool:
+    if any(map(STAGES[part].has_data, chain(*job.data.treebanks.values(), job.data.dev))):
+        return True
+    # The start's lemmatizer may be one of many, or lie in the parser that is being replaced.
+    start = job.start if part == "lemmatizer" and not job.data.is_multilingual else None
+    return bool(start and load_parser(start, job.recipe.encoder)[1])
 
 
 def _build(order: Order, job: Job, records: dict[str, Record]) -> Pack:
