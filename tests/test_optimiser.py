@@ -13,11 +13,11 @@ def test_muon_evens_out_each_steps_own_directions_and_keeps_them(shape):
     muon = Muon([weight], {"lr": 1, "weight_decay": 0})
     for _ in range(40):
         left, _, right = torch.linalg.svd(torch.randn(shape), full_matrices=False)
-        weight.grad = -left * torch.logspace(0, -2, 16) @ right
+        weight.grad = -left * torch.logspace(0, -1.7, 16) @ right
         muon.step()
         sizes = left.T @ weight.detach() @ right.T
-        # The gradient's differed a hundredfold.
-        assert sizes.diagonal().min() > 0.4 * sizes.diagonal().max() > 0
+        # The gradient's differed fiftyfold.
+        assert sizes.diagonal().min() > 0.5 * sizes.diagonal().max() > 0
         assert (sizes * (1 - torch.eye(16))).abs().max() < 0.01 * sizes.max()
         weight.data.zero_()
         muon.state[weight]["momentum"].zero_()

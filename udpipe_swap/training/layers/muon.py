@@ -14,8 +14,8 @@ _MOMENTUM = 0.9
 # The cost grows with this, and the accuracy no further.
 _BLOCK_ROWS = 64
 # A singular value s becomes s * (1 / (1 + GAIN * s ** 2) + FLOOR), times a constant. These are
-# Halley's weights for values from 0.006 to 1.
-_GAIN, _FLOOR = 1500.0, 0.0126
+# Halley's weights for values from 0.012 to 1.
+_GAIN, _FLOOR = 600.0, 0.0195
 # The root mean square of a step, so that it is about as large as AdamW's at the same rate.
 _STEP_SIZE = 0.17
 
