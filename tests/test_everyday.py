@@ -175,3 +175,25 @@ def test_the_second_part_of_a_divided_word_has_no_lemma():
     rows = ["1\tAny\t_\t_\t_\t_\t_\t_\t_\t_", "2\tbody\t_\t_\t_\t_\t1\tgoeswith\t_\t_"]
     (sentence,) = Pipeline("en", fast=True, keep=True)("\n".join(rows) + "\n\n")
     assert [word.lemma is None for word in sentence] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text", ["بچه_ها او را مي_بينند.", "نمی_دانم کجا رفته_اند.", "بهترین کتاب_هایش را می_خواند."]
+)
+def test_a_persian_affix_typed_apart_goes_with_its_word(text):
+    def analyses(document):
+        return [(w.lemma, w.upos, w.deprel) for w in document[0] if w.deprel != "goeswith"]
+
+    whole, apart = (nlp("fa", True)(text.replace("_", gap)) for gap in "\u200c ")
+    assert analyses(apart) == analyses(whole)
+    assert apart[0].text == text.replace("_", " ")
+    parts = [word for word in apart[0] if word.deprel == "goeswith"]
+    assert [(word.head, word.lemma) for word in parts] == [(w.id - 1, None) for w in parts]
+    assert len(parts) == 2
+    assert all("Typo=Yes" in apart[0].word(word.head).feats for word in parts)
+    assert_valid(apart.to_conllu())
+
+
+@pytest.mark.parametrize("text", ["در ماه می به خانه رفت.", "روز ۱۲ می رسید."])
+def test_the_persian_month_of_may_is_no_prefix(text):
+    assert "goeswith" not in nlp("fa", True)(text)[0].deprels

@@ -12,6 +12,7 @@ from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.pieces import Piece
 from udpipe_swap.pipeline.steps import Analysis, Step, annotating, given, segmenting
+from udpipe_swap.pipeline.steps.detached import DetachedAffixes
 from udpipe_swap.pipeline.steps.enhancing import enhancing
 from udpipe_swap.pipeline.steps.framing import frame
 from udpipe_swap.pipeline.steps.lexicon import join_listed_forms, with_lexicon
@@ -99,6 +100,8 @@ class PackAnalyser(Analyser):
     def steps(self) -> list[Step]:
         options, lexicon, language = self.options, self.models.lexicon, self.models.pack.language
         annotate, enhance = self._annotating(), None
+        if (detached := DetachedAffixes(language)).affixes and self._annotates_all():
+            annotate = partial(detached.annotate, annotate)
         if options.enhanced:
             enhance = enhancing(self.models.pack, options.keep or not self.parses)
         else:
@@ -117,6 +120,9 @@ class PackAnalyser(Analyser):
             (True, partial(frame, language)),
         ]
         return [step for is_wanted, step in steps if is_wanted and step]
+
+    def _annotates_all(self) -> bool:
+        return self.tags and self.parses and self.models.annotator.design.has_trees
 
     def _annotating(self) -> Step:
         models, options = self.models, self.options

@@ -10,7 +10,7 @@ from udpipe_swap.tokenization.labels import cut, make_token
 from udpipe_swap.tokenization.languages import any_of
 from udpipe_swap.tokenization.scan import Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
-from udpipe_swap.tokenization.tokenizer import DIVISIBLE, TOKEN_END, Division
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, DIVISIBLE, TOKEN_END, Division
 
 _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
@@ -42,6 +42,7 @@ class Clitics:
         tenses = any_of(fact("endings after clitics", language))
         self.after_verb = rf"((?:-{self.clitics}){{1,2}})(?:-({tenses}))?"
         self.suffix = MarkPattern("".join(fact("suffix mark", language)), _SUFFIX)
+        self.prefixes = any_of(fact("detached prefixes", language))
 
     @staticmethod
     @cache
@@ -59,6 +60,8 @@ class Clitics:
             _make_divisible(labels, _start(scan.lettered, match.start()), match.end())
         for word in fact("pronoun or plural", self.language):
             self._keep_pronoun(scan, labels, word)
+        if self.prefixes:
+            self._keep_verb_endings(scan, labels)
         for match in self.suffix(scan):
             labels[match.start() - 1 : match.end() - 1] = 0
 
@@ -125,6 +128,13 @@ class Clitics:
             if not self._is_in_compound(scan.lettered, match.start()):
                 for pronoun in re.finditer(rf"(?i)-{self.pronouns}", match[0]):
                     make_token(labels, *(match.start() + place for place in pronoun.span()))
+
+    def _keep_verb_endings(self, scan: Scan, labels: Array) -> None:
+        """Set apart from its prefix, a verb looks like a noun with a copula or a possessive."""
+        endings = any_of(fact("verb endings", self.language))
+        for match in re.finditer(rf"\b{self.prefixes} \w+{endings}\b", scan.lettered):
+            if scan.in_one_paragraph(*match.span()):
+                labels[match.end() - 1] &= BOTH_ENDS
 
     def _keep_pronoun(self, scan: Scan, labels: Array, word: str) -> None:
         """Its twin, which holds a plural article, needs a plural among the next two words."""
