@@ -73,6 +73,10 @@ class Site:
         """Those of packing itself, beside the recipes that `train` takes."""
         return self.recipe("packing")
 
+    def tuning(self, student: str) -> dict[str, Any]:
+        """How a small pack's teacher is made."""
+        return {**self.settings["teachers"], **self.settings["teacher_of"].get(student, {})}
+
     @cached_property
     def rows(self) -> dict[str, Row]:
         table = read_table(self.resources / "languages.tsv", list(Row.__annotations__))
@@ -93,6 +97,6 @@ class Site:
         if name in self.rows or student is None:
             require_choice("pack", name, self.rows)
             return self.rows[name]
-        tuning = self.settings["teachers"]
+        tuning = self.tuning(student.pack)
         start, recipes = tuning[student.licence], tuning["recipes"]
         return Row(name, student.treebanks, student.text, start, "", student.licence, recipes)

@@ -21,7 +21,7 @@ _SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.5
 
 def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
     """The pack to publish, and the whole one to score."""
-    gold, size = gold_step(site, row.treebanks[0]), site.settings["teachers"]["difference_bytes"]
+    gold, size = gold_step(site, row.treebanks[0]), site.tuning(row.student)["difference_bytes"]
     code = [Path(difference.__file__), Path(rounded_change.__file__), Path(__file__)]
     rules = [checksums(code), size]
     needs = [
