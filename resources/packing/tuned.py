@@ -7,12 +7,12 @@ from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
 from resources.packing.training import order_of, published_pack, published_step
-from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.packs import difference, rounded_change
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
 from udpipe_swap.packs.parts.tokenizer import load_native_tokenizer, load_xlmr_tokenizer
 from udpipe_swap.training.parser.curvature import curvatures
+from udpipe_swap.training.stages import STAGES
 from udpipe_swap.training.stages.tokenizer import score_tokenizer
 
 # A sentence's end counts for so much of a word, and XLM-R's second pass must gain so much F1.
@@ -46,7 +46,7 @@ def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
 def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Path) -> None:
     tuned, code, lender = Pack.open(trained), row.treebanks[0], published_pack(site, row.student)
     dev = read_gold(gold, code, "dev")
-    if any(lemma != BLANK for sentence in dev for lemma in sentence.lemmas):
+    if any(map(STAGES["lemmatizer"].has_data, dev)):
         lender.require("lemmatizer")
     base = published_pack(site, row.start)
     base = base.for_language(code if code in base.manifest["treebanks"] else row.language)
