@@ -77,6 +77,9 @@ def test_lemmas_are_the_dictionarys(language, text, lemmas, fast):
         ("pt", "Chegou cedo—cedo demais.", "— demais", 1),
         ("fr", "Bravo @club_lyon pour ce match #foot", "@club_lyon #foot", 1),
         ("en", "It burned in 1902[7] and was rebuilt.", "1902", 1),
+        ("nb", "Han sa nei...eller ja.", "nei ... eller", 1),
+        ("da", "Bilen-- den røde, ikke den blå.", "Bilen --", 1),
+        ("en", "Write to anna...@example.org today.", "anna...@example.org", 1),
     ],
 )
 def test_tokens_and_sentences(language, text, tokens, sentences, fast):

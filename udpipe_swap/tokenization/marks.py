@@ -13,7 +13,7 @@ from udpipe_swap.tokenization.tokenizer import GOES_ON, TOKEN_END
 _ALONE = {
     "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
     "stop-after-sign": MarkPattern(".", r"\.(?= |$)", after='%‰°€$£+#)]"”»™®'),
-    "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d])"),
+    "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d]| |$)"),
     "en-dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
     "percent-sign": MarkPattern("%‰", r".(?<=\d.)(?![\w:'’-])"),
     "currency": MarkPattern("$€£¥", r".(?:(?<![^ (].)(?=\d)|(?<=\d.)(?!\w))"),
@@ -24,6 +24,7 @@ _ALONE = {
         "()[]", r"[(\[](?<![^ ].)(?=\w+[)\]](?![\w-]))|[)\]](?<=[\w%].)(?=[.,;:!?]?(?: |$))"
     ),
 }
+_DOTS = MarkPattern(".", r"(?<=[^\W\d])\.{3,}+(?!@)", before=".")
 _SINGLE_QUOTES = MarkPattern("'‘", r".(?<![^ (].)\w(?:[^'‘’]|\w['’]\w){0,200}?[\w.,!?](['’])(?!\w)")
 
 _NAME = r"(?:(?![\u0e00-\u0eff\u3040-\u9fff])\w)"
@@ -79,6 +80,11 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
     for pattern in _alone_in(language):
         for match in pattern(scan, in_doubt):
             make_token(labels, *match.span())
+    for start, end in (match.span() for match in _DOTS(scan)):
+        cut(labels, end)
+        # Where the model divides the dots, the first may be an abbreviation's.
+        if not labels[start : end - 1].any():
+            cut(labels, start)
     for match in _SINGLE_QUOTES(scan) if language.follows("single-quotes") else ():
         if scan.in_one_paragraph(*match.span()):
             cut(labels, match.start() + 1, *match.span(1))
