@@ -44,6 +44,7 @@ def spans(document):
 @settings(max_examples=100)
 @given(text=TEXTS)
 @example(text="\u200d \xad\n\nx\u200d\u200d y\xad")
+@example(text="İक्षि")
 def test_any_text_is_valid_and_rebuilt(variant, model, text):
     document = pipeline(variant, model, ranges=True, input_format="text")(text)
     if not visible(text):

@@ -109,12 +109,14 @@ class EditGuesser:
         if self.marks or self.kept_variants:
             lemmas = list(map(self._spelt, lemmas, forms, compiled))
         lemmas = all_respelt(lemmas, in_nfc)
-        return [
+        cased = [
             form
             if len(key) > LONGEST_FORM
             else (in_case(lemma, case, form, self.language) if case else lemma).strip() or form
             for key, lemma, case, form in zip(keys, lemmas, cases, forms, strict=True)
         ]
+        # A capital may compose with a mark that its small letter could not: İ.
+        return all_respelt(cased, in_nfc)
 
     def _spelt(self, lemma: str, form: str, tag: choosing.Tag) -> str:
         if (attested := self.tables.attested.get(lemma)) is not None:
