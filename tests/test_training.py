@@ -16,9 +16,11 @@ from udpipe_swap.training import loop
 from udpipe_swap.training.data import TrainingData, hold_out, load_data
 from udpipe_swap.training.distillation import label_text
 from udpipe_swap.training.job import Job
+from udpipe_swap.training.order import Order
 from udpipe_swap.training.parser.vectors import read_vectors
 from udpipe_swap.training.settings import build_recipe, read_config
 from udpipe_swap.training.stages.parser import ParserTraining
+from udpipe_swap.training.trainer import parts_to_train
 
 CROSSING = "The dog arrived of the cats."
 
@@ -110,6 +112,14 @@ def test_one_stage_is_retrained_and_all_else_is_kept(toy_pack, train_toy, tmp_pa
         "native-tokenizer"
     ]
     assert (pack / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("redoes", "kept"), [(True, []), (False, ["char-parser"])])
+def test_a_named_stage_that_is_up_to_date_may_be_kept(toy_pack, toy_folder, redoes, kept):
+    settings = [read_config(toy_folder / "recipe.toml"), {"native_tokenizer": {"epochs": 1}}]
+    stages = ["parser", "native-tokenizer"]
+    order = Order([toy_folder], toy_pack, settings=settings, stages=stages, redoes_stages=redoes)
+    assert {"char-parser", "native-tokenizer"} - {*parts_to_train(order)} == {*kept}
 
 
 def test_init_learns_new_labels_and_words_and_keeps_the_old(toy_pack, tmp_path):

@@ -64,6 +64,7 @@ def order_of(site: Site, row: Row, start: Path | None) -> Order:
         site.work / "trained" / row.pack,
         settings=[site.recipe(name) for name in row.recipes],
         stages=site.settings["teachers"]["stages"] * (row.pack != row.student),
+        redoes_stages=False,
         about={"language": row.language},
         threads=site.threads,
         device=site.device,
@@ -94,14 +95,13 @@ def training_step(site: Site, row: Row) -> Step:
         """Without the parser, the other parts take little time."""
         if is_ready and not any(part.endswith("parser") for part in parts_to_train(whole_order())):
             return 1
-        size = sum(
-            path.stat().st_size
+        pace = site.settings["pace"]
+        words = sum(
+            path.stat().st_size / pace["compressed_bytes" if path.suffix == ".xz" else "bytes"]
             for own in treebanks_of(site, row)
             for path in own.files["train"] or own.files["dev"]
         )
-        return _minutes(
-            recipe, size / site.settings["pace"]["bytes"], bool(teacher), site.settings["pace"]
-        )
+        return _minutes(recipe, words, bool(teacher), pace)
 
     needs = [*gold, *filter(None, (start, teacher, text))]
     inputs = [order.settings, site.settings["base_model"]]

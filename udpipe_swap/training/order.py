@@ -32,6 +32,8 @@ class Order:
     dev: Path | None = None
     settings: list[dict[str, Any]] = field(default_factory=list)
     stages: list[str] = field(default_factory=list)
+    # Whether those are trained even where the output has them up to date.
+    redoes_stages: bool = True
     about: dict[str, str] = field(default_factory=dict)
     threads: int | None = None
     device: str = "cpu"

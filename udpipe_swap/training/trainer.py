@@ -83,7 +83,7 @@ def _plan(order: Order, job: Job, records: dict[str, Record]) -> tuple[Parts, li
     to_train: list[str] = []
     for name in _wanted_parts(order, job, start):
         is_made = name in parts and is_made_as(records[name], parts[name][1]["fingerprint"])
-        if is_made and STAGE_OF_PART[name] not in order.stages:
+        if is_made and not (order.redoes_stages and STAGE_OF_PART[name] in order.stages):
             log.info("%s: up to date", name)
         elif name == "xlmr-tokenizer" and "xlmr-parser" not in [*parts, *to_train]:
             log.info("%s: the pack has no xlmr parser, whose transformer it would read", name)
