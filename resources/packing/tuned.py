@@ -15,21 +15,21 @@ from udpipe_swap.training.parser.curvature import curvatures
 from udpipe_swap.training.stages import STAGES
 from udpipe_swap.training.stages.tokenizer import score_tokenizer
 
-# A sentence's end counts for so much of a word, and XLM-R's second pass must gain so much F1.
-_SENTENCE_WEIGHT, _WORTH_A_PASS = 0.1, 0.5
+# A sentence's end counts for so much of a word.
+_SENTENCE_WEIGHT = 0.1
 
 
 def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
     """The pack to publish, and the whole one to score."""
-    gold, size = gold_step(site, row.treebanks[0]), site.tuning(row.student)["difference_bytes"]
+    gold = gold_step(site, row.treebanks[0])
     code = [Path(difference.__file__), Path(rounded_change.__file__), Path(__file__)]
-    rules = [checksums(code), size]
+    rules = [checksums(code), site.tuning(row.student)]
     needs = [
         trained,
         gold,
         *filter(None, (published_step(site, n) for n in (row.start, row.student))),
     ]
-    make = partial(_make, site, row, trained.folder, gold.folder, size)
+    make = partial(_make, site, row, trained.folder, gold.folder)
     small = Step(
         f"difference of {row.pack}", site.work / "difference" / row.pack, rules, make, needs
     )
@@ -43,7 +43,7 @@ def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
     return small, whole
 
 
-def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Path) -> None:
+def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None:
     tuned, code, lender = Pack.open(trained), row.treebanks[0], published_pack(site, row.student)
     dev = read_gold(gold, code, "dev")
     if any(map(STAGES["lemmatizer"].has_data, dev)):
@@ -57,4 +57,6 @@ def _make(site: Site, row: Row, trained: Path, gold: Path, size: int, folder: Pa
     scores = (score_tokenizer(own, row.language, dev) for own in tokenizers)
     native, xlmr = (own["Words"] + _SENTENCE_WEIGHT * own["Sentences"] for own in scores)
     names, found = (row.start, row.student), curvatures(order_of(site, row, trained).job())
-    difference.difference(tuned, base, names, folder, found, size, xlmr > native + _WORTH_A_PASS)
+    tuning = site.tuning(row.student)
+    size, tokenizes = tuning["difference_bytes"], xlmr > native + tuning["worth_a_pass"]
+    difference.difference(tuned, base, names, folder, found, size, tokenizes)

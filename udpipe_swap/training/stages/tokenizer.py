@@ -36,7 +36,7 @@ from udpipe_swap.training.words.known import Clues, no_words, orthography_of
 from udpipe_swap.training.words.sources import WordSources
 
 # A transformer's vectors are kept in memory, so a treebank gives at most about so many words.
-_WORDS_WITH_VECTORS, _WORDS_AMONG_MANY = 120_000, 12_000
+_WORDS_WITH_VECTORS, _WORDS_AMONG_MANY = 220_000, 12_000
 # With those vectors it needs this share of the training.
 _SHARE_WITH_VECTORS = 0.4
 # Finding words without spaces takes so many times as much.
