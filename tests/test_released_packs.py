@@ -65,10 +65,9 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
             *("fi", "Nouse autoomme.", "nousta auto ."),
             marks=pytest.mark.xfail(reason="a possessive after an illative is often left half on"),
         ),
-        pytest.param(
-            *("it", "Dammelo domani.", "dare me lo domani ."),
-            marks=pytest.mark.xfail(reason="the tagger is not told that a clitic's host is a verb"),
-        ),
+        ("it", "Dammelo domani.", "dare me lo domani ."),
+        ("es", "Dile que no.", "decir él que no ."),
+        ("es", "Ayer le di un libro.", "ayer él dar uno libro ."),
         ("ru", "Закрой дверь.", "закрыть дверь ."),
         ("nl", "Bel haar op.", "op_bellen haar op ."),
     ],
@@ -76,6 +75,31 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
 def test_everyday_words_that_news_lacks_get_their_lemmas(language, text, lemmas):
     (sentence,) = Pipeline(language, source=str(MODELS), fast=True)(text).sentences
     assert " ".join(sentence.lemmas).replace("ß", "ss") == lemmas
+
+
+@pytest.mark.parametrize("confidence", [False, True])
+@pytest.mark.parametrize(
+    ("language", "text", "upos", "feature"),
+    [
+        ("es", "Llámame esta tarde.", "VERB", "Mood=Imp"),
+        ("es", "Mirándolo bien, no.", "VERB", "VerbForm=Ger"),
+        ("it", "Aspettami fuori.", "VERB", "Mood=Imp"),
+        ("it", "Dalla finestra si vede il mare.", "ADP", "_"),
+    ],
+)
+def test_a_host_is_in_a_form_that_takes_enclitics(language, text, upos, feature, confidence):
+    pipeline = Pipeline(language, source=str(MODELS), fast=True, confidence=confidence)
+    _, sentence = pipeline(f"No.\n\n{text}").sentences
+    assert sentence.multiwords[0].first == 1
+    assert sentence.upos[0] == upos
+    assert feature in sentence.feats[0].split("|")
+
+
+def test_a_range_of_one_word_has_no_host():
+    rows = "".join(f"{number}\tVen" + "\t_" * 8 + "\n" for number in ("1-1", "1"))
+    pipeline = Pipeline("es", source=str(MODELS), fast=True)
+    (document,) = pipeline.pipe([rows + "\n"], input_format="conllu")
+    assert document.sentences[0].forms == ["Ven"]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from udpipe_swap.corpus.sentence import Sentence
+from udpipe_swap.corpus.sentence import Multiword, Sentence
 
 class SentenceTable: ...
 
@@ -15,6 +15,7 @@ class Selection(Sequence[Sentence]):
     def __getitem__(self, place: int) -> Sentence: ...  # type: ignore[override]
     def sentences(self) -> list[Sentence]: ...
     def lengths(self) -> list[int]: ...
+    def multiwords(self) -> list[Sequence[Multiword]]: ...
     def forms(self) -> list[str]: ...
     def set_column(
         self, name: str, values: list[Any] | None, places: NDArray[Any] | None = None

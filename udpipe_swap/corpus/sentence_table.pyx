@@ -127,6 +127,9 @@ cdef class Selection:
         cdef list words = self.table.words
         return [words[number + 1] - words[number] for number in self.numbers]
 
+    def multiwords(self):
+        return [self.table.multiwords.get(number, ()) for number in self.numbers]
+
     def forms(self):
         cdef list found = [], words = self.table.words, forms = self.table.forms
         cdef Py_ssize_t number, word

@@ -25,6 +25,7 @@ from udpipe_swap.model.encoders.encoder import ContextModel, Encoded
 from udpipe_swap.model.heads import DECODERS, LABELLERS, TAGGERS
 from udpipe_swap.model.heads.arcs import ArcRows, ArcScorer
 from udpipe_swap.model.heads.moves import TransitionDecoder
+from udpipe_swap.model.heads.priors import TagPriors
 from udpipe_swap.model.heads.relations import Tree
 from udpipe_swap.model.heads.tags import VOTES, TagScores
 from udpipe_swap.model.layers import Layers
@@ -71,6 +72,8 @@ class Annotator:
         self.encoder = ENCODERS[design.encoder](layers, design, transformer)
         self.tagger = TAGGERS[design.tagger](layers, design)
         self.lemmatizer = CachedLemmas(lemmatizer, self.encoder.types, design.vocabulary.tags)
+        language = lemmatizer.language if lemmatizer else ""
+        self.priors = TagPriors(self.tagger.columns, self.encoder.types, language)
         self.arcs = ArcScorer(layers, design)
         self.decoder = DECODERS[design.system](layers, design)
         self.labeller = LABELLERS[design.labeller](layers, design)
@@ -199,12 +202,12 @@ class Annotator:
         self, sentences: Sequence[Sentence], batch: Encoded, request: Request
     ) -> tuple[Array, TagScores]:
         """Most words' scores are never looked at again, so they are not kept."""
-        hidden, is_emoji = self.tagger.read(batch), self.encoder.types.is_emoji.take(batch.types)
+        hidden, kinds = self.tagger.read(batch), self.priors.kinds(sentences, batch)
 
         def scores_of(words: Array) -> Array:
             scores = self.tagger.output.scores(hidden.take(words, axis=0))
-            if len(emoji := is_emoji.take(words).nonzero()[0]):
-                self.tagger.as_symbols(scores, emoji)
+            if len(known := kinds.take(words).nonzero()[0]):
+                scores[known] -= self.priors.losses[kinds[words[known]]]
             return scores
 
         if request.keep or request.other_tagger:
@@ -212,8 +215,8 @@ class Annotator:
             self._heed_others(sentences, scores, batch.offsets, request)
             return scores.argmax(axis=1).astype(np.int32), scores.__getitem__
         tags = self.tagger.output.best(hidden)
-        if len(emoji := is_emoji.nonzero()[0]):
-            tags[emoji] = scores_of(emoji).argmax(axis=1)
+        if len(known := kinds.nonzero()[0]):
+            tags[known] = scores_of(known).argmax(axis=1)
         return tags, scores_of
 
     def _heed_others(

@@ -45,9 +45,6 @@ class Tagger(ABC):
             for value in set(values) - {BLANK}:
                 scores[wanted == value] -= weight * _MISMATCH * (column != value)
 
-    def as_symbols(self, scores: Array, words: Array) -> None:
-        scores[words] -= _MISMATCH / 2 * (self.columns[0] != "SYM")
-
     def votes(self, opinions: list[list[str]]) -> Array:
         """(words, tags), from another tagger's columns."""
         distinct = {tag: row for row, tag in enumerate(dict.fromkeys(zip(*opinions, strict=True)))}

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
+from udpipe_swap.model.language_facts import replacements
 from udpipe_swap.model.lemmas.seen import look_up
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.model.orthography import Orthography, all_respelt, lower, plain
@@ -29,7 +30,15 @@ class Lemmatizer:
         merged = Orthography.of(self.language).merged
         keys = all_respelt(forms, lambda text: merged(text).replace("’", "'"))
         to_lower = partial(lower, language=self.language)
-        return look_up(self.seen, forms, keys, tags, to_lower, self.guesser)
+        lemmas = look_up(self.seen, forms, keys, tags, to_lower, self.guesser)
+        for place, key in enumerate(keys if self._imperatives else ()):
+            if "Mood=Imp" in tags[place][2]:
+                lemmas[place] = self._imperatives.get(key.lower(), lemmas[place])
+        return lemmas
+
+    @cached_property
+    def _imperatives(self) -> dict[str, str]:
+        return replacements("irregular imperatives", self.language)
 
 
 def seen_form(form: str, language: str) -> str:
