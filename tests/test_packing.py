@@ -9,7 +9,7 @@ import pytest
 from resources.packing import mending, tables
 from resources.packing.__main__ import main
 from resources.packing.job import PackJob
-from resources.packing.persons import in_other_persons
+from resources.packing.persons import in_other_persons, in_second_person
 from resources.packing.scoring import crossing_arcs
 from resources.packing.site import Site
 from resources.packing.texts import marks_of
@@ -195,3 +195,17 @@ def test_a_pronoun_suffix_is_also_learnt_in_another_person(is_multiword):
     (copy,) = in_other_persons(gold, pronouns)
     assert (copy.text, copy.feats[1]) == ("talomme hän", "Case=Gen|Number=Plur|Person=1")
     assert gold[0].text == "talonsa hän"
+
+
+def test_an_auxiliary_with_no_subject_is_also_learnt_in_the_second_person():
+    rows = "1\tSpavao\tspavati\tVERB\t_\t_\t0\troot\t_\t_\n"
+    rows += "2\tsam\tbiti\tAUX\tVar1s\tNumber=Sing|Person=1\t1\taux\t_\t_\n"
+    subject = "3\tja\tja\tPRON\t_\tPerson=1\t1\tnsubj\t_\t_\n"
+    gold = read(f"{rows}\n{rows}{subject}\n")
+    (copy,) = in_second_person(gold, ["sam", "si", "Var2s"])
+    assert (copy.text, copy.xpos[1], copy.feats[1]) == (
+        "Spavao si",
+        "Var2s",
+        "Number=Sing|Person=2",
+    )
+    assert gold[0].text == "Spavao sam"

@@ -97,6 +97,8 @@ def _prepare(treebanks: list[Treebank], renamed: dict[str, str], folder: Path) -
             mending.mend(splits[name], treebank.language, treebank.unmended)
     words = sum(len(sentence) for sentence in splits["train"] + splits[OLDER])
     splits["train"] += persons.in_other_persons(splits["train"], treebank.pronoun_suffixes)
+    for name in ("train", OLDER):
+        splits[name] += persons.in_second_person(splits[name], treebank.second_person)
     for name, sentences in splits.items():
         code, split = (treebank.code + OLDER, "train") if name == OLDER else (treebank.code, name)
         if sentences:

@@ -1,9 +1,9 @@
-"""Gold sentences in other persons, where pronouns are suffixes and news has only the third."""
+"""Gold sentences in the persons that news lacks, whose forms would be taken for other words."""
 
 from copy import deepcopy
 from random import Random
 
-from udpipe_swap.corpus.sentence import Sentence, sorted_feats
+from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.corpus.spacing import NO_SPACE
 
 _CHANGED = ("Gender=", "Number=", "Person=")
@@ -37,4 +37,27 @@ def in_other_persons(sentences: list[Sentence], pronouns: list[list[str]]) -> li
                     token.form = token.form.removesuffix(copy.forms[word]) + form
             kept = [own for own in copy.feats[word].split("|") if not own.startswith(_CHANGED)]
             copy.forms[word], copy.feats[word] = form, sorted_feats("|".join([*kept, feats]))
+    return copies
+
+
+def in_second_person(sentences: list[Sentence], auxiliary: list[str]) -> list[Sentence]:
+    """`auxiliary` is its form in the first person, and its form and XPOS in the second."""
+    copies = []
+    for sentence in sentences if auxiliary else ():
+        first, second, xpos = auxiliary
+        arcs = zip(sentence.heads, sentence.deprels, strict=True)
+        with_subject = {head for head, relation in arcs if relation.startswith("nsubj")}
+        words = [
+            word
+            for word, form in enumerate(sentence.forms)
+            if form == first
+            and sentence.upos[word] == "AUX"
+            and with_subject.isdisjoint((word + 1, sentence.heads[word]))
+        ]
+        if words:
+            copies.append(copy := deepcopy(sentence))
+            for word in words:
+                copy.forms[word] = second
+                copy.xpos[word] = BLANK if copy.xpos[word] == BLANK else xpos
+                copy.feats[word] = copy.feats[word].replace("Person=1", "Person=2")
     return copies

@@ -39,6 +39,7 @@ class Treebank:
     spaced: bool = False
     unmended: list[str] = field(default_factory=list)
     pronoun_suffixes: list[list[str]] = field(default_factory=list)
+    second_person: list[str] = field(default_factory=list)
     note: str = ""
 
     @property
