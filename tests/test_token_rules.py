@@ -95,6 +95,25 @@ def test_doubtful_ends_are_the_models(language, text):
     assert (len(cut(language, text)), len(cut(language, text, ".”"))) == (1, 2)
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("ca", "Porta-m’ho d'hora", "Porta me ho d' hora"),
+        ("ca", "ESCOLTA'M", "ESCOLTA ME"),
+        ("ca", "vol endur-se'ls", "vol endur se los"),
+        ("ca", "se'n riu", "se 'n riu"),
+        ("ca", "s'hi posa", "s' hi posa"),
+        ("ca", "el Ford's", "el Ford ' s"),
+        ("hy", "Գալի՞ս ես", "Գալիս ՞ ես"),
+        ("hy", "Արի՛", "Արի ՛"),
+        ("hy", "Ի՞՜նչ ՞", "Ինչ ՞ ՜ ՞"),
+    ],
+)
+def test_a_mark_gives_a_token_of_several_words_away(language, text, words):
+    (sentence,) = Segmenter(Cutter(), Language.of(language))(Passage(text))
+    assert (" ".join(sentence.forms), sentence.text) == (words, text)
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

@@ -1,4 +1,4 @@
-"""Clitics that an apostrophe or a hyphen gives away, on verbs and names that no treebank has."""
+"""Clitics that an apostrophe or a hyphen gives away, and marks that are written inside a word."""
 
 import re
 from functools import cache, cached_property
@@ -16,6 +16,8 @@ _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
 # After a colon, only a short ending is one: "EU:n".
 _SUFFIX = r"(?::(?=[a-zäö]{1,4}\b)|[^:])(?<=\w.)[^\W\d]+"
+# A clitic loses its vowel after another, or before one: "compra'l", "dona-m'ho".
+_JOINT = r"(?:-|(?<=[aei])['’]|(?<=-\w)['’])"
 _HOST, _NEAR = re.compile(r"\w{0,40}"), 16
 
 
@@ -40,7 +42,12 @@ class Clitics:
             for name in ("contractions", "hyphenated pronouns", "hyphenated clitics")
         )
         tenses = any_of(fact("endings after clitics", language))
-        self.after_verb = rf"((?:-{self.clitics}){{1,2}})(?:-({tenses}))?"
+        self.reduced = replacements("reduced clitics", language)
+        clitic = f"-{self.clitics}"
+        if self.reduced:
+            clitic = f"{_JOINT}(?:{self.clitics}|{any_of(self.reduced)})"
+        self.after_verb = rf"((?:{clitic}){{1,2}})(?:-({tenses}))?"
+        self.inner_marks = "".join(fact("inner marks", language))
         self.suffix = MarkPattern("".join(fact("suffix mark", language)), _SUFFIX)
         self.prefixes = any_of(fact("detached prefixes", language))
 
@@ -56,7 +63,9 @@ class Clitics:
             self._part_elisions(scan, labels)
         if self.pronouns:
             self._part_pronouns(scan, labels)
-        for match in self._hyphenated(scan) if self.clitics else ():
+        if self.clitics:
+            self._join_clitics(scan, labels)
+        for match in self._marked(scan) if self.inner_marks else ():
             _make_divisible(labels, _start(scan.lettered, match.start()), match.end())
         for word in fact("pronoun or plural", self.language):
             self._keep_pronoun(scan, labels, word)
@@ -74,8 +83,20 @@ class Clitics:
                 # Before "lo", the infinitive lost its r: "amá-lo-ei" is "amarei" and "lo".
                 vowel = replacements("infinitive vowels", self.language).get(verb[-1], verb[-1])
                 verb = verb[:-1] + vowel + "rR"[verb.isupper()]
-            return Division([verb + (tense or ""), *clitics.split("-")[1:]])
+            whole = (self._restored(clitic) for clitic in re.split("[-'’]", clitics)[1:])
+            return Division([verb + (tense or ""), *whole])
+        if marks := [letter for letter in form if letter in self.inner_marks]:
+            word = "".join(letter for letter in form if letter not in marks)
+            return Division([word, *marks]) if word else None
         return None
+
+    def _restored(self, clitic: str) -> str:
+        whole = self.reduced.get(clitic.lower(), clitic)
+        return whole.upper() if clitic.isupper() else whole
+
+    @cached_property
+    def _marked(self) -> MarkPattern:
+        return MarkPattern(self.inner_marks, rf"(?<=\w).[\w{self.inner_marks}]{{0,40}}")
 
     @cached_property
     def _contracted(self) -> re.Pattern[str]:
@@ -83,7 +104,8 @@ class Clitics:
 
     @cached_property
     def _hyphenated(self) -> MarkPattern:
-        return MarkPattern("-", rf"(?i)(?<=[^\W\d]{{2}}){self.after_verb}(?![\w-])")
+        marks = "-'’" if self.reduced else "-"
+        return MarkPattern(marks, rf"(?i)(?<=[^\W\d]{{2}}){self.after_verb}(?![\w-])")
 
     @cached_property
     def _verb_with_clitics(self) -> re.Pattern[str]:
@@ -100,6 +122,16 @@ class Clitics:
                     cut(labels, end)
                 elif not text[clitic - 1].isdigit():
                     _make_divisible(labels, start, end)
+
+    def _join_clitics(self, scan: Scan, labels: Array) -> None:
+        """Before its verb, a clitic that leans on another is a token: "se'n va"."""
+        for match in self._hyphenated(scan):
+            start = _start(scan.lettered, match.start())
+            host = scan.lettered[start : match.start()]
+            if match[0][0] != "-" and re.fullmatch(self.clitics, host.lower()):
+                make_token(labels, *match.span())
+            else:
+                _make_divisible(labels, start, match.end())
 
     def _is_in_compound(self, text: str, place: int) -> bool:
         """Whether it is one word, as "rendez-vous" may be, is then for the model to say."""
