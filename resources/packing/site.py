@@ -1,6 +1,7 @@
 """Where packs are built from and published to, and the table that says how each is built."""
 
 import tomllib
+from collections import ChainMap
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -75,7 +76,10 @@ class Site:
 
     def tuning(self, student: str) -> dict[str, Any]:
         """How a small pack's teacher is made."""
-        return {**self.settings["teachers"], **self.settings["teacher_of"].get(student, {})}
+        own = (
+            self.settings["teacher_of"].get(n, {}) for n in (student, self.rows[student].licence)
+        )
+        return dict(ChainMap(*own, self.settings["teachers"]))
 
     @cached_property
     def rows(self) -> dict[str, Row]:
