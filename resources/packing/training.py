@@ -58,12 +58,14 @@ def _needed_pack(site: Site, name: str) -> Step:
 
 
 def order_of(site: Site, row: Row, start: Path | None) -> Order:
-    """But for its teacher and its text."""
+    """But for its teacher and its text. Only for the same gold is the start's tokenizer kept."""
+    treebanks = treebanks_of(site, row)
+    has_other_gold = bool(row.start) and treebanks != treebanks_of(site, site.row(row.start))
     return Order(
-        [gold_step(site, treebank.code).folder for treebank in treebanks_of(site, row)],
+        [gold_step(site, treebank.code).folder for treebank in treebanks],
         site.work / "trained" / row.pack,
         settings=[site.recipe(name) for name in row.recipes],
-        stages=site.settings["teachers"]["stages"] * (row.pack != row.student),
+        stages=site.settings["teachers"]["stages"] * has_other_gold,
         redoes_stages=False,
         about={"language": row.language},
         threads=site.threads,
@@ -104,7 +106,7 @@ def training_step(site: Site, row: Row) -> Step:
         return _minutes(recipe, words, bool(teacher), pace)
 
     needs = [*gold, *filter(None, (start, teacher, text))]
-    inputs = [order.settings, site.settings["base_model"]]
+    inputs = [order.settings, order.stages, site.settings["base_model"]]
     return Step(
         f"training {row.pack}",
         order.output,
