@@ -19,7 +19,7 @@ from resources.packing.treebanks import Treebank, read_treebanks, treebanks_of
 from resources.packing.tuned import difference_steps
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.index import INDEX, index_text
-from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
 
@@ -41,7 +41,7 @@ class PackJob:
             code: scoring_step(site, self.trained, code, "test") for code in self._tested(followed)
         }
         self.card = card_step(site, self.row, to_publish, self.tests)
-        chosen_on = self.row.treebanks[:1] or followed
+        chosen_on = self.row.treebanks[:1] or _known_to_published(site, name, followed)
         rivals = [self.trained, self.published] if self.published else []
         self.devs = [
             [scoring_step(site, pack, code, "dev") for code in chosen_on] for pack in rivals
@@ -105,6 +105,13 @@ class PackJob:
             publishing.publish(pack, name, site.models)
             _withdraw_differences(site, name)
         tables.write_docs(site)
+
+
+def _known_to_published(site: Site, name: str, codes: list[str]) -> list[str]:
+    """It cannot be scored on a language that it never learnt."""
+    entry = published_entries(site).get(name)
+    known = {language_of(code) for code in entry.treebanks.split()} if entry else set()
+    return [code for code in codes if language_of(code) in known]
 
 
 def _withdraw_differences(site: Site, base: str) -> None:
