@@ -106,7 +106,10 @@ def test_the_parser_goes_on_from_its_last_step(
 def test_one_stage_is_retrained_and_all_else_is_kept(toy_pack, train_toy, tmp_path):
     pack = shutil.copytree(toy_pack, tmp_path / "pack")
     (pack / "notes.txt").write_text("mine")
+    manifest = (pack / "manifest.json").read_bytes()
     assert train_toy(pack).stderr.count("up to date") == 5
+    # A student knows its teacher by these bytes.
+    assert (pack / "manifest.json").read_bytes() == manifest
     train_toy(pack, "--stages", "native-tokenizer", "--seed", 2)
     assert [name for name, files in sums(pack).items() if files != sums(toy_pack)[name]] == [
         "native-tokenizer"

@@ -144,7 +144,10 @@ def _parts_of(pack: Pack | None) -> Parts:
     for name, entry in pack.manifest["parts"].items() if pack else ():
         try:
             if pack and pack.files(name):
-                parts[name] = (pack.folder / name, {"fingerprint": None, **entry})
+                parts[name] = (
+                    pack.folder / name,
+                    entry | {"fingerprint": entry.get("fingerprint")},
+                )
         except UdpipeSwapError as error:
             log.warning("%s", error)
     return parts
