@@ -23,10 +23,13 @@ class TagPriors:
         self.types = types
         self.pronouns = frozenset(fact("pronouns after a host", language))
         self.not_hosts = frozenset(fact("not hosts", language))
-        (upos, _, feats), features = columns, frozenset(fact("host features", language))
-        may_host = np.isin(upos, ("VERB", "AUX"))
-        may_host &= [not features.isdisjoint(own.split("|")) for own in feats]
-        losses = [np.zeros(len(upos)), _NO_SYMBOL * (upos != "SYM"), _NO_HOST * ~may_host]
+        upos, _, feats = columns
+        losses = [np.zeros(len(upos)), _NO_SYMBOL * (upos != "SYM")]
+        if self.pronouns:
+            features = frozenset(fact("host features", language))
+            may_host = np.isin(upos, ("VERB", "AUX"))
+            may_host &= [not features.isdisjoint(own.split("|")) for own in feats]
+            losses.append(_NO_HOST * ~may_host)
         self.losses = np.array(losses, np.float32)
 
     def kinds(self, sentences: Sequence[Sentence], batch: Encoded) -> Array:
