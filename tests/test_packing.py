@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from resources.packing import mending, tables
+from resources.packing import conventions, mending, tables
 from resources.packing.__main__ import main
 from resources.packing.job import PackJob
 from resources.packing.persons import in_other_persons, in_second_person
@@ -160,6 +160,34 @@ def test_gold_is_brought_to_todays_labels_and_rules():
     assert mended.feats[3] == "Tense=Past"
 
 
+def test_punctuation_keeps_its_tag_and_a_copula_gets_the_one_that_is_listed():
+    rows = ["הוא 3 cop AUX", "אינו 3 advmod AUX", "טוב 0 root ADJ", "; 3 cc PUNCT"]
+    (sentence,) = read(conllu(*rows))
+    sentence.lemmas = list(sentence.forms)
+    mending.mend([sentence], "he", [])
+    assert sentence.upos == ["PRON", "AUX", "ADJ", "PUNCT"]
+    assert sentence.deprels == ["cop", "cop", "root", "punct"]
+
+
+def test_a_verbs_stem_becomes_its_infinitive():
+    sentence = Sentence.of(["घर", "बनाया", "गया", "है"])
+    sentence.lemmas, sentence.upos = ["घर", "बना", "जा", "है"], ["NOUN", "VERB", "AUX", "AUX"]
+    conventions.stems_to_infinitives([sentence], "ना", "hi")
+    assert sentence.lemmas == ["घर", "बनाना", "जाना", "है"]
+
+
+def test_a_modal_becomes_the_head_of_its_clause():
+    older = read(
+        "".join(conllu(f"{modal} 2 aux AUX", "go 0 root VERB") for modal in ("may", "able"))
+    )
+    for sentence in older:
+        sentence.feats[0] = "Number=Sing|VerbType=Mod"
+    newer = read(conllu("may 0 root VERB", "stay 1 xcomp VERB"))
+    conventions.raise_modals(older, "VerbType=Mod", newer)
+    assert [(s.upos[0], s.feats[0]) for s in older] == [("VERB", "_"), ("ADJ", "Number=Sing")]
+    assert [(s.heads, s.deprels) for s in older] == [([0, 1], ["root", "xcomp"])] * 2
+
+
 def test_a_taggers_doubtful_lemmas_are_not_learnt():
     sentence = Sentence.of(["Häuser", "Lehrer", "Fällen", "Hunde"])
     sentence.lemmas = ["Häuser", "Lehrer", "Fall|Fällen", "Hund"]
@@ -171,7 +199,7 @@ def test_a_taggers_doubtful_lemmas_are_not_learnt():
 def test_an_older_train_file_takes_the_lemmas_that_the_dev_file_agrees_on():
     older, newer = Sentence.of(["a", "b", "b", "c"]), Sentence.of(["a", "a", "b", "b", "c"])
     older.lemmas, newer.lemmas = ["old", "old", "new", "old"], ["new"] * 5
-    mending.follow_lemmas([older], [newer])
+    conventions.follow_lemmas([older], [newer])
     assert older.lemmas == ["new", "old", "new", "old"]
 
 

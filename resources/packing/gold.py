@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from resources.packing import mending, persons
+from resources.packing import conventions, mending, persons
 from resources.packing.site import Site
 from resources.packing.steps import Step, checksums
 from resources.packing.treebanks import SPLITS, Treebank, read_treebanks
@@ -29,7 +29,8 @@ def gold_step(site: Site, code: str) -> Step:
     known, renamed = read_treebanks(site), site.settings["renamed"]
     both = [known[code]] + ([known[known[code].same_text]] if known[code].same_text else [])
     files = [path for own in both for paths in own.files.values() for path in paths]
-    rules = checksums([Path(__file__), Path(mending.__file__), Path(persons.__file__)])
+    sources = __file__, conventions.__file__, mending.__file__, persons.__file__
+    rules = checksums([Path(source) for source in sources])
     inputs = [[asdict(own) | {"files": None} for own in both], checksums(files), renamed, rules]
     folder = site.work / "gold" / both[0].name
     return Step(f"gold of {code}", folder, inputs, partial(_prepare, both, renamed))
@@ -58,6 +59,8 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
         ]
         for split in SPLITS
     )
+    if treebank.infinitive:
+        conventions.stems_to_infinitives(train + dev + test, treebank.infinitive, treebank.language)
     older, train = (train, []) if treebank.older and dev else ([], train)
     names = ["train"] * bool(train) + ["an older train file"] * bool(older)
     if dev and (not treebank.is_whole or treebank.learns_dev):
@@ -67,7 +70,9 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
             if treebank.origin
             else []
         )
-        mending.follow_lemmas(train, learnt)
+        conventions.follow_lemmas(train, learnt)
+        if treebank.modals:
+            conventions.raise_modals(train, treebank.modals, learnt)
         is_held = set(map(id, held))
         train, dev = [s for s in train if id(s) not in is_held] + learnt, dev + held
         names.append("9/10 of dev")

@@ -1,12 +1,10 @@
 """Bringing gold to what UD's validator allows today, by rule, so that a pack learns no fault."""
 
-from collections import defaultdict
 from functools import cache
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.model.constraints.guidelines import UPOS, Guidelines, universal
 from udpipe_swap.model.constraints.repair import Rule
-from udpipe_swap.model.vocabulary import Tag, tags_of
 from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.parser.guidelines import faults_of, validators_guidelines
 
@@ -55,27 +53,6 @@ def blank_doubtful_lemmas(sentences: list[Sentence], language: str) -> None:
             word.lemma = None
 
 
-def follow_lemmas(sentences: list[Sentence], newer: list[Sentence]) -> None:
-    """A word takes the lemma that the newer trees always give it, if the others never do."""
-
-    def lemmas_in(trees: list[Sentence]) -> dict[tuple[str, Tag], list[str]]:
-        lemmas: dict[tuple[str, Tag], list[str]] = defaultdict(list)
-        for tree in trees:
-            for form, tag, lemma in zip(tree.forms, tags_of(tree), tree.lemmas, strict=True):
-                lemmas[form, tag] += [lemma] * (lemma != BLANK)
-        return lemmas
-
-    former = lemmas_in(sentences)
-    changed = {
-        word: own[0]
-        for word, own in lemmas_in(newer).items()
-        if len(own) > 1 == len(set(own)) and own[0] not in former[word]
-    }
-    for tree in sentences:
-        words = zip(tree.forms, tags_of(tree), strict=True)
-        tree.lemmas = list(map(changed.get, words, tree.lemmas))
-
-
 def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
     """What no rule here mends is left to the parser, which is held to the guidelines."""
     rules, left = validators_guidelines(language), sum(Rule[name.upper()] for name in unmended)
@@ -91,7 +68,15 @@ def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
 
 def _mend_word(sentence: Sentence, word: int, faults: int, rules: Guidelines) -> None:
     head = sentence.heads[word] - 1
-    if faults & Rule.PART_OF_SPEECH:
+    is_copula = sentence.upos[word] == "AUX" and sentence.lemmas[word] in rules.copulas
+    if faults & Rule.UNLISTED and is_copula and sentence.lemmas[word] not in rules.auxiliaries:
+        sentence.upos[word] = "PRON"
+        sentence.feats[word] = rules.permitted_feats("PRON", sentence.feats[word])
+    elif faults & Rule.PART_OF_SPEECH and is_copula and sentence.deprels[word] == "advmod":
+        sentence.deprels[word] = "cop"
+    elif faults & Rule.PART_OF_SPEECH and sentence.upos[word] == "PUNCT":
+        sentence.deprels[word] = "punct"
+    elif faults & Rule.PART_OF_SPEECH:
         _mend_part_of_speech(sentence, word, rules)
     elif faults & Rule.NOMINAL_OBLIQUE:
         sentence.deprels[word] = "nmod"
@@ -109,7 +94,7 @@ def _mend_word(sentence: Sentence, word: int, faults: int, rules: Guidelines) ->
 
 def _mend_part_of_speech(sentence: Sentence, word: int, rules: Guidelines) -> None:
     relation, upos = universal(sentence.deprels[word]), sentence.upos[word]
-    usual = _USUAL_UPOS.get(relation, "")
+    usual = _USUAL_UPOS[relation]
     feats = sorted_feats(f"{sentence.feats[word]}|ExtPos={usual}".removeprefix(f"{BLANK}|"))
     heads_phrase = (word + 1, "fixed") in zip(sentence.heads, sentence.deprels, strict=True)
     may_act_so = rules.permitted_feats(upos, feats) == feats and feats.count("ExtPos") == 1
@@ -120,8 +105,8 @@ def _mend_part_of_speech(sentence: Sentence, word: int, rules: Guidelines) -> No
     elif may_act_so:
         sentence.feats[word] = feats
     else:
-        sentence.upos[word] = upos = usual or "SYM"
-        sentence.feats[word] = rules.permitted_feats(upos, sentence.feats[word])
+        sentence.upos[word] = usual
+        sentence.feats[word] = rules.permitted_feats(usual, sentence.feats[word])
 
 
 def _mend_second_argument(sentence: Sentence, word: int, rules: Guidelines) -> None:

@@ -32,6 +32,8 @@ class Treebank:
     older: bool = False
     features: bool = True
     doubted_lemmas: bool = False
+    infinitive: str = ""
+    modals: str = ""
     modern: bool = True
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
     learns_dev: bool = False

@@ -34,13 +34,13 @@ def validators_guidelines(language: str) -> Guidelines:
             features.setdefault(upos, []).extend(f"{name}={value}" for value in own)
     listed = validator_list("deprels", "deprels", language)
     relations = [name for name, entry in listed.items() if entry["permitted"]]
-    auxiliaries = validator_list("data", "auxiliaries", language)
-    copulas = [
-        lemma
-        for lemma, entry in auxiliaries.items()
-        if any(use["function"].startswith("cop.") for use in entry["functions"])
-    ]
-    return Guidelines(features, relations or RELATIONS[:-1], list(auxiliaries), copulas)
+    uses = {
+        lemma: {use["function"] for use in entry["functions"]}
+        for lemma, entry in validator_list("data", "auxiliaries", language).items()
+    }
+    auxiliaries = [lemma for lemma, own in uses.items() if own - {"cop.PRON"}]
+    copulas = [lemma for lemma, own in uses.items() if own & {"cop.AUX", "cop.PRON"}]
+    return Guidelines(features, relations or RELATIONS[:-1], auxiliaries, copulas)
 
 
 def _common(items: list[Any], sentences: list[Sentence]) -> list[Any]:

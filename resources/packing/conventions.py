@@ -1,0 +1,61 @@
+"""Bringing the files of an older release to the conventions that their treebank has today."""
+
+from collections import Counter, defaultdict
+
+from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.model.vocabulary import Tag, tags_of
+from udpipe_swap.training.parser.guidelines import validators_guidelines
+
+
+def follow_lemmas(sentences: list[Sentence], newer: list[Sentence]) -> None:
+    """A word takes the lemma that the newer trees always give it, if the others never do."""
+
+    def lemmas_in(trees: list[Sentence]) -> dict[tuple[str, Tag], list[str]]:
+        lemmas: dict[tuple[str, Tag], list[str]] = defaultdict(list)
+        for tree in trees:
+            for form, tag, lemma in zip(tree.forms, tags_of(tree), tree.lemmas, strict=True):
+                lemmas[form, tag] += [lemma] * (lemma != BLANK)
+        return lemmas
+
+    former = lemmas_in(sentences)
+    changed = {
+        word: own[0]
+        for word, own in lemmas_in(newer).items()
+        if len(own) > 1 == len(set(own)) and own[0] not in former[word]
+    }
+    for tree in sentences:
+        words = zip(tree.forms, tags_of(tree), strict=True)
+        tree.lemmas = list(map(changed.get, words, tree.lemmas))
+
+
+def stems_to_infinitives(sentences: list[Sentence], ending: str, language: str) -> None:
+    """But for the auxiliaries that have none, which the validator lists as they are."""
+    kept = {*validators_guidelines(language).auxiliaries, BLANK}
+    for tree in sentences:
+        tree.lemmas = [
+            lemma + ending * (upos in ("VERB", "AUX") and lemma not in kept)
+            for lemma, upos in zip(tree.lemmas, tree.upos, strict=True)
+        ]
+
+
+def raise_modals(sentences: list[Sentence], feature: str, newer: list[Sentence]) -> None:
+    """An auxiliary with that feature heads its clause, tagged as the newer trees tag such heads."""
+    tags: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for tree in newer:
+        for head, relation in zip(tree.heads, tree.deprels, strict=True):
+            if relation in ("xcomp", "csubj", "ccomp"):
+                tags[tree.forms[head - 1]][tree.upos[head - 1], tree.feats[head - 1]] += 1
+    for tree, word in ((own, word) for own in sentences for word in range(len(own))):
+        features = tree.feats[word].split("|")
+        if tree.upos[word] != "AUX" or feature not in features:
+            continue
+        others = [own for own in features if own != feature]
+        by_features = "VERB" if "VerbForm=Part" in others else "ADJ" if others else "ADV"
+        known = tags[tree.forms[word]]
+        upos, feats = max(known, key=known.__getitem__, default=(by_features, "|".join(others)))
+        tree.xpos[word] = upos if tree.xpos[word] == "AUX" else tree.xpos[word]
+        tree.upos[word], tree.feats[word] = upos, feats or BLANK
+        if tree.deprels[word] == "aux":
+            verb = tree.heads[word] - 1
+            tree.heads[word], tree.deprels[word] = tree.heads[verb], tree.deprels[verb]
+            tree.heads[verb], tree.deprels[verb] = word + 1, "xcomp"
