@@ -36,6 +36,9 @@ LEXICONS = {
         segnare segnando segna segni
         portale
         tarlo""",
+    "gl": """mercar mercou merca mercan mercará mercara mercase
+        vender vendo vende venden vendemos
+        venda vendas""",
     "pl": """kupić kupił kupiła kupili kupiłam
         móc mógł mogła mogli mogło
         stół stołem""",
@@ -75,6 +78,9 @@ def divided(divisions, form):
         ("it", {"Dammelo": "Da' me lo", "portarglieli": "portar glie li", "portaci": "porta ci"}),
         ("it", {"prenditelo": "prendi te lo", "finitelo": "finite lo", "digli": "di' gli"}),
         ("it", {word: word for word in ("portale", "tarlo", "portati", "segnale", "cavallo")}),
+        ("gl", {"Mercouno": "Mercou o", "mercala": "mercar a", "mercarase": "mercará se"}),
+        ("gl", {"véndocho": "vendo che o", "véndenos": "vende nos", "vendémolo": "vendemos o"}),
+        ("gl", {word: word for word in ("mercara", "mercase", "vendas")}),
         ("pl", {"kupiłam": "kupiła m", "mogłem": "mogł em", "kupilibyśmy": "kupili by śmy"}),
         ("pl", {"żebyś": "żeby ś", "stołem": "stołem"}),
         ("cs", {"Kdybys": "Když bys", "abyste": "aby byste", "ryby": "ryby"}),

@@ -33,8 +33,9 @@ def _sequences(pattern: str) -> Iterator[tuple[str, list[str]]]:
     joint, *slots = (slot.split("|") for slot in pattern.split("+"))
     for change, *chosen in product(joint, *slots):
         written, _, restored = change.partition(">")
-        if clitics := [clitic for clitic in chosen if clitic]:
-            yield written + "".join(clitics), [restored, *clitics]
+        if clitics := [clitic.split(">") for clitic in chosen if clitic]:
+            written += "".join(clitic[0] for clitic in clitics)
+            yield written, [restored, *(clitic[-1] for clitic in clitics)]
 
 
 class Enclitics:
