@@ -38,6 +38,7 @@ RUNS = {
         [SHARED / "data/ud-2.16", SHARED / "data/ud-more", "--words", 0],
         "identification",
     ),
+    "old_packs": ([REPOSITORY, ".", FORMAT_2_PACK], "old-packs"),
     "scaling": ([FORMAT_2_PACK, "text", "--words", 50, *ONCE], "scaling"),
     "server_load": (["text", "--clients", 2, "--seconds", 1], "server"),
     "syntax_speed": (
@@ -58,6 +59,7 @@ def test_every_script_is_listed():
 _MARKS = {
     "kernels": [pytest.mark.skipif("avx2" not in INSTRUCTION_SETS, reason="needs AVX2")],
     "languages": [pytest.mark.slow, needs_shared],
+    "old_packs": [pytest.mark.slow],
     "training_speed": [pytest.mark.slow],
 }
 
@@ -69,6 +71,7 @@ def test_it_writes_its_table(name, tmp_path):
     for split in ("train", "dev", "test"):
         (folder / f"en_ewt-ud-{split}.conllu").write_text(toy.treebank(12, len(split)))
     shutil.copytree(folder, tmp_path / "ud-2.2" / "UD_English-EWT")
+    shutil.copy(folder / "en_ewt-ud-test.conllu", tmp_path / "en_toy-ud-test.conllu")
     (tmp_path / "text").write_text("\n".join(s.text for s in read(toy.treebank(60, 1))))
     (tmp_path / "en").mkdir()
     shutil.copy(tmp_path / "text", tmp_path / "en" / "toy.txt")

@@ -8,6 +8,7 @@ import pytest
 from tests import toy
 from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, conllu
 from udpipe_swap import Pipeline
+from udpipe_swap.backends.stanza.frontend import StanzaFrontend
 from udpipe_swap.packs.migration import former_fingerprint
 from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training.loop import CHECKPOINT
@@ -69,3 +70,12 @@ def test_an_old_packs_lemmas_outlive_its_parser_and_take_corrections(toy_folder,
 def test_a_pack_of_each_format_guesses_the_lemma_of_a_new_word(fixture):
     (sentence,) = Pipeline(model=fixture, fast=True)("The wombats liked the old boats.")
     assert sentence.lemmas == ["the", "wombat", "like", "the", "old", "boat", "."]
+
+
+@pytest.mark.parametrize(("fixture", "lemma"), [(FORMAT_1_PACK, "!"), (FORMAT_2_PACK, "dog")])
+def test_only_format_1_takes_its_lemmas_from_stanza(fixture, lemma, monkeypatch):
+    def marked(_, sentences):
+        return [["!"] * len(words) for words in sentences]
+
+    monkeypatch.setattr(StanzaFrontend, "_lemmatize", marked)
+    assert Pipeline(model=fixture)("We like dogs").sentences[0].lemmas[2] == lemma

@@ -10,10 +10,9 @@ from tests.mirror import STALL
 from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, read, run, succeed
 from udpipe_swap import PackError
 from udpipe_swap.corpus.treebanks import listed_treebanks
-from udpipe_swap.packs.parts import stanza
+from udpipe_swap.packs.parts.stanza import STANZA_PARTS
 from udpipe_swap.system import transfers
 
-STANZA_PARTS = stanza.STANZA_PARTS | {"lemma": "stanza-lemmatizer"}
 TEXT = "We don't like dogs!"
 PARSE = ("parse", "--model", FORMAT_1_PACK, "--stanza", "official")
 

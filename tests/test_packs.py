@@ -11,11 +11,11 @@ from udpipe_swap import PackError, Pipeline
 from udpipe_swap.packs import assembly
 from udpipe_swap.packs.pack import Pack, sha256_of
 
-# Beside a native tokenizer and a parser, Stanza's expander and lemmatizer are never read.
+# Beside a native tokenizer, Stanza's expander is never read.
 FILES = [
     name
     for part, record in Pack.open(FORMAT_1_PACK).manifest["parts"].items()
-    if part not in ("stanza-mwt", "stanza-lemmatizer")
+    if part != "stanza-mwt"
     for name in record["files"]
 ]
 

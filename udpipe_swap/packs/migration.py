@@ -61,6 +61,11 @@ def settings(recorded: Json) -> Json:
     return _renamed(recorded)
 
 
+def lemmatizes_by_stanza(manifest: Json) -> bool:
+    """Format 1 did so after Stanza's tagger, and its network can be three points the worse."""
+    return manifest["format_version"] == 1 and "stanza-lemmatizer" in manifest["parts"]
+
+
 def parser(
     design: Json, tensors: Tensors, files: dict[str, Path]
 ) -> tuple[Json, Tensors, StoredLemmatizer | None]:

@@ -130,15 +130,18 @@ class PackAnalyser(Analyser):
         annotate = annotating.by_network(models.annotator, request)
         if models.parser_reads_tags:
             parse = annotate if self.parses else None
-            annotate = annotating.after_tagger(models.stanza.tag, parse, not self.tags)
+            tag = annotating.with_lemmas(models.stanza.tag, models.stanza.lemmatize)
+            annotate = annotating.after_tagger(tag, parse, not self.tags)
         elif models.stanza_tags:
             request = replace(request, other_tagger=models.stanza.tag)
             annotate = annotating.with_votes(models.annotator, request, not self.tags)
+            if models.stanza_lemmas:
+                annotate = annotating.with_lemmas(annotate, models.stanza.lemmatize)
         if models.lexicon and self.tags:
             annotate = with_lexicon(annotate, models.lexicon, models.pack.language)
         spared = [*annotating.TAG_COLUMNS * (not self.tags)]
         spared += annotating.TREE_COLUMNS * (not self.parses)
         step = partial(annotating.annotate_all, annotate, options.keep, spared)
-        if spared or options.keep or models.lexicon or request.read_tags or request.confidence:
+        if spared or options.keep or models.lexicon or models.stanza_lemmas or request.confidence:
             return step
         return partial(annotating.annotate_selections, models.annotator, request, step)

@@ -10,6 +10,7 @@ from udpipe_swap.corpus.abbreviation_list import read_abbreviations
 from udpipe_swap.corpus.lexicon import Lexicon
 from udpipe_swap.model.annotator import Annotator
 from udpipe_swap.model.method import check_beam
+from udpipe_swap.packs.migration import lemmatizes_by_stanza
 from udpipe_swap.packs.names import language_name
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -55,6 +56,12 @@ class PackModels:
         return self.stanza_tags and self.options.stanza == "official"
 
     @property
+    def stanza_lemmas(self) -> bool:
+        return self.parser_reads_tags or (
+            self.stanza_tags and lemmatizes_by_stanza(self.pack.manifest)
+        )
+
+    @property
     def _tokenizers_vote(self) -> bool:
         return self.options.stanza == "pack" and self.pack.has("native-tokenizer")
 
@@ -71,7 +78,7 @@ class PackModels:
             "tokenize": tokenizes,
             "mwt": tokenizes and not self._tokenizers_vote,
             "pos": self.stanza_tags,
-            "lemma": self.parser_reads_tags,
+            "lemma": self.stanza_lemmas,
         }
         load = load_official_stanza if self.options.stanza == "official" else load_stanza
         return load(self.pack, [name for name in wanted if wanted[name]], self.options.device)

@@ -140,7 +140,7 @@ class StanzaFrontend:
         ]
 
     def tag(self, sentences: list[Sentence], keep: bool = False) -> None:
-        """Fill in tags and lemmas; with `keep`, only where there are none."""
+        """Fill in tags; with `keep`, only where there are none."""
         marks = _stand_ins(self._tagger.vocabulary["char"])
         words = [[_readable(form, marks) for form in sentence.forms] for sentence in sentences]
         for sentence, found in zip(sentences, self._tagger(words), strict=True):
@@ -148,8 +148,10 @@ class StanzaFrontend:
             _fill(sentence.upos, upos, keep)
             _fill(sentence.xpos, xpos, keep)
             _fill(sentence.feats, list(map(_sorted_feats, feats)), keep)
+
+    def lemmatize(self, sentences: list[Sentence], keep: bool = False) -> None:
         # A quotation mark is its own lemma, but "l’" must find that of "l'".
-        apostrophe = marks.get(ord("’"), "’")
+        apostrophe = _stand_ins(self._tagger.vocabulary["char"]).get(ord("’"), "’")
         pairs = [
             [(f.replace("’", apostrophe), upos) for f, upos in zip(s.forms, s.upos, strict=True)]
             for s in sentences

@@ -14,6 +14,7 @@ STANZA_PARTS = {
     "tokenize": "stanza-tokenizer",
     "mwt": "stanza-mwt",
     "pos": "stanza-tagger",
+    "lemma": "stanza-lemmatizer",
 }
 
 

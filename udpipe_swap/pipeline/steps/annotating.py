@@ -46,6 +46,19 @@ def by_network(annotator: Annotator, request: Request) -> Annotate:
     return annotate
 
 
+def with_lemmas(tag: Annotate, lemmatize: Annotate) -> Annotate:
+    """Any lemmas that `tag` gives make way."""
+
+    def annotate(sentences: list[Sentence], keep: bool) -> None:
+        given = [sentence.lemmas[:] for sentence in sentences]
+        tag(sentences, keep)
+        for sentence, lemmas in zip(sentences, given, strict=True):
+            sentence.lemmas = lemmas
+        lemmatize(sentences, keep)
+
+    return annotate
+
+
 def after_tagger(tag: Annotate, parse: Annotate | None, keeps_tags: bool) -> Annotate:
     """The tagger's tags and lemmas are shown, and the parser reads them."""
 
