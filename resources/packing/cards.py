@@ -9,7 +9,7 @@ from resources.packing.gold import gold_step, summary
 from resources.packing.scoring import read_scores
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
-from resources.packing.treebanks import Treebank, treebanks_of
+from resources.packing.treebanks import TreebankFolder, treebanks_of
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.pack import Pack
 
@@ -39,7 +39,7 @@ def _finish(site: Site, row: Row, trained: Path, tests: dict[str, Step], folder:
     publishing.write_card_and_licence(pack, row.pack)
 
 
-def _about_gold(site: Site, treebank: Treebank) -> tuple[int, str]:
+def _about_gold(site: Site, treebank: TreebankFolder) -> tuple[int, str]:
     gold = summary(gold_step(site, treebank.code).folder)
     origin = f" Its train file: {treebank.origin}." * bool(treebank.origin)
     line = f"- `{treebank.code}`: {gold['words']:,} words ({gold['learnt_from']}).{origin}"

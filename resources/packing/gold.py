@@ -10,7 +10,7 @@ from typing import Any
 from resources.packing import conventions, mending, persons
 from resources.packing.site import Site
 from resources.packing.steps import Step, checksums
-from resources.packing.treebanks import SPLITS, Treebank, read_treebanks
+from resources.packing.treebanks import SPLITS, TreebankFolder, read_treebanks
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
@@ -50,7 +50,7 @@ def summary(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / _SUMMARY).read_bytes()))
 
 
-def _split(treebank: Treebank) -> tuple[Splits, str]:
+def _split(treebank: TreebankFolder) -> tuple[Splits, str]:
     train, dev, test = (
         [
             s
@@ -85,7 +85,7 @@ def _split(treebank: Treebank) -> tuple[Splits, str]:
     return {"train": train, "dev": dev, "test": test, OLDER: older}, " and ".join(names)
 
 
-def _prepare(treebanks: list[Treebank], renamed: dict[str, str], folder: Path) -> None:
+def _prepare(treebanks: list[TreebankFolder], renamed: dict[str, str], folder: Path) -> None:
     treebank, (splits, learnt_from) = treebanks[0], _split(treebanks[0])
     for other in treebanks[1:]:
         splits |= {n: splits[n] + own for n, own in _split(other)[0].items() if n != "test"}

@@ -15,7 +15,7 @@ from resources.packing.scoring import read_scores, scoring_step
 from resources.packing.site import Site
 from resources.packing.steps import Step
 from resources.packing.training import published_entries, published_step, training_step
-from resources.packing.treebanks import Treebank, read_treebanks, treebanks_of
+from resources.packing.treebanks import TreebankFolder, read_treebanks, treebanks_of
 from resources.packing.tuned import difference_steps
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.index import INDEX, index_text
@@ -134,7 +134,7 @@ def _run(site: Site, name: str, publishes: bool) -> str:
     return PackJob(site, name).run(publishes)
 
 
-def _has_test(treebank: Treebank) -> bool:
+def _has_test(treebank: TreebankFolder) -> bool:
     return bool(treebank.files["test"]) and "test" in treebank.splits
 
 

@@ -13,7 +13,7 @@ import regex
 from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
-from resources.packing.treebanks import Treebank, read_treebanks
+from resources.packing.treebanks import TreebankFolder, read_treebanks
 from udpipe_swap.corpus.decoding import read_blocks
 from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.model.orthography import plain
@@ -44,7 +44,7 @@ def text_step(site: Site, row: Row) -> Step:
     return Step(f"text of {row.student}", folder, inputs, make, [*gold.values()], lambda _: 0.5)
 
 
-def _may_lend(treebank: Treebank, row: Row) -> bool:
+def _may_lend(treebank: TreebankFolder, row: Row) -> bool:
     is_allowed = not row.is_commercial and is_non_commercial(treebank.licence)
     return treebank.learnt and treebank.modern and (treebank.is_commercial or is_allowed)
 
@@ -73,7 +73,7 @@ def _gather(
     site: Site,
     language: str,
     files: dict[Path, dict[str, str]],
-    others: list[Treebank],
+    others: list[TreebankFolder],
     gold: dict[str, Step],
     folder: Path,
 ) -> None:

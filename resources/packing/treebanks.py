@@ -16,7 +16,7 @@ SPLITS = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
-class Treebank:
+class TreebankFolder:
     """recipes/packing.toml explains the fields from `learnt` on."""
 
     code: str
@@ -54,7 +54,7 @@ class Treebank:
         return allows_commercial_use(self.licence) and "GNU GPL" not in self.licence
 
 
-def _in_folder(folder: Path, note: str) -> Treebank:
+def _in_folder(folder: Path, note: str) -> TreebankFolder:
     files, source = {split: split_files(folder, split) for split in SPLITS}, source_of(folder)
     code, credit = treebank_of(next(folder.glob("*.conllu*"))), source["credit"]
     if credit == UNKNOWN:
@@ -64,14 +64,14 @@ def _in_folder(folder: Path, note: str) -> Treebank:
     if former and release:
         files["train"], release = [], None
     licence = former[1] if former and "train from" not in note else source["licence"]
-    treebank = Treebank(
+    treebank = TreebankFolder(
         code, folder.name, files, licence, credit, bool(files["train"]) and not note
     )
     return replace(treebank, origin=f"UD {release[1]}") if release else treebank
 
 
 @cache
-def _found(data: Path) -> dict[str, Treebank]:
+def _found(data: Path) -> dict[str, TreebankFolder]:
     """A file in ud-train takes the place of the release's own."""
 
     def listed(name: str, *columns: str) -> list[dict[str, str]]:
@@ -92,12 +92,12 @@ def _found(data: Path) -> dict[str, Treebank]:
     return treebanks
 
 
-def read_treebanks(site: Site) -> dict[str, Treebank]:
+def read_treebanks(site: Site) -> dict[str, TreebankFolder]:
     settings = site.settings["treebanks"]
     return {code: replace(own, **settings.get(code, {})) for code, own in _found(site.data).items()}
 
 
-def treebanks_of(site: Site, row: Row) -> list[Treebank]:
+def treebanks_of(site: Site, row: Row) -> list[TreebankFolder]:
     """Among many languages, each one's first is the one that the pack follows."""
     known = read_treebanks(site)
     if row.treebanks:
@@ -115,5 +115,5 @@ def treebanks_of(site: Site, row: Row) -> list[Treebank]:
     )
 
 
-def _size(treebank: Treebank) -> int:
+def _size(treebank: TreebankFolder) -> int:
     return sum(path.stat().st_size for paths in treebank.files.values() for path in paths)

@@ -138,7 +138,7 @@ class Sentences(Report[list[tuple[str, str]]]):
     """Each once. CoNLL-U Plus needs its header, though the sentence that had it did not match."""
 
     def parts(self, found: Found) -> Iterator[list[tuple[str, str]]]:
-        sentences = (found.batch.sentences[number] for number in dict.fromkeys(found.numbers()))
+        sentences = (found.forest.sentences[number] for number in dict.fromkeys(found.numbers()))
         yield [(_header_for(sentence), sentence.to_conllu()) for sentence in sentences]
 
     def text(self, parts: Iterator[list[tuple[str, str]]]) -> Iterator[str]:

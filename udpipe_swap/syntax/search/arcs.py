@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from lark import Token
 
-from udpipe_swap.syntax.search.batch import ENHANCED, Arcs, Batch, Mask, Places, where
+from udpipe_swap.syntax.search.forest import ENHANCED, Arcs, Forest, Mask, Places, where
 from udpipe_swap.syntax.search.grammar import Node, lacking
 from udpipe_swap.syntax.search.values import among, read_test, text_of
 
@@ -38,24 +38,24 @@ class ArcClause:
                     raise lacking(written.children[0], f"arc feature {test.feature}")
             self.fits = cache(lambda text: all(t.holds(_parts(text).get(t.feature)) for t in tests))
 
-    def table(self, batch: Batch) -> Arcs:
-        return batch.with_enhanced_arcs(self.fits) if self.is_enhanced else batch.basic_arcs
+    def table(self, forest: Forest) -> Arcs:
+        return forest.with_enhanced_arcs(self.fits) if self.is_enhanced else forest.basic_arcs
 
-    def numbered_rows(self, batch: Batch) -> tuple[Places, Places, Places]:
-        heads, dependents, labels = self.table(batch)
+    def numbered_rows(self, forest: Forest) -> tuple[Places, Places, Places]:
+        heads, dependents, labels = self.table(forest)
         fits = where(labels, lambda label: label is not None and self.fits(label))
-        fits &= (heads != dependents) & ((batch.ids[heads] > 0) | self.takes_root)
+        fits &= (heads != dependents) & ((forest.ids[heads] > 0) | self.takes_root)
         return heads[fits], dependents[fits], np.flatnonzero(fits)
 
-    def rows(self, batch: Batch) -> tuple[Places, Places]:
+    def rows(self, forest: Forest) -> tuple[Places, Places]:
         """Two words with both a basic and an enhanced arc are one match."""
-        heads, dependents, _ = self.numbered_rows(batch)
+        heads, dependents, _ = self.numbered_rows(forest)
         if self.is_enhanced:
-            return np.divmod(np.unique(heads * len(batch.ids) + dependents), len(batch.ids))
+            return np.divmod(np.unique(heads * len(forest.ids) + dependents), len(forest.ids))
         return heads, dependents
 
-    def leaves(self, batch: Batch, words: Places) -> Mask:
-        return np.isin(words, self.numbered_rows(batch)[0])
+    def leaves(self, forest: Forest, words: Places) -> Mask:
+        return np.isin(words, self.numbered_rows(forest)[0])
 
-    def enters(self, batch: Batch, words: Places) -> Mask:
-        return np.isin(words, self.numbered_rows(batch)[1])
+    def enters(self, forest: Forest, words: Places) -> Mask:
+        return np.isin(words, self.numbered_rows(forest)[1])

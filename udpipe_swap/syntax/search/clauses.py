@@ -8,7 +8,7 @@ import numpy as np
 from lark import Token
 
 from udpipe_swap.syntax.search.arcs import ArcClause
-from udpipe_swap.syntax.search.batch import COLUMNS, Batch, Mask, Places, Values, where
+from udpipe_swap.syntax.search.forest import COLUMNS, Forest, Mask, Places, Values, where
 from udpipe_swap.syntax.search.grammar import Node, lacking, wrong
 from udpipe_swap.syntax.search.matching import SENTENCE, Constraint, Item, Relation
 from udpipe_swap.syntax.search.values import Test, compared, defined, is_equality, read_test
@@ -21,15 +21,15 @@ _OTHER_NAMES = {"cat": "upos", "pos": "upos", "phon": "form"}
 _OTHER_NAMES |= {name.upper(): name for name in COLUMNS}
 _COMPARISONS = {"=": operator.eq, "<>": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
-_SHAPES: dict[str, Callable[[Batch], Any]] = {
-    "projective": lambda batch: batch.is_projective,
-    "tree": lambda batch: [not tree_faults(sentence.heads) for sentence in batch.sentences],
-    "forest": lambda batch: [not find_cycle(sentence.heads) for sentence in batch.sentences],
-    "cyclic": lambda batch: [bool(find_cycle(sentence.heads)) for sentence in batch.sentences],
+_SHAPES: dict[str, Callable[[Forest], Any]] = {
+    "projective": lambda forest: forest.is_projective,
+    "tree": lambda forest: [not tree_faults(sentence.heads) for sentence in forest.sentences],
+    "forest": lambda forest: [not find_cycle(sentence.heads) for sentence in forest.sentences],
+    "cyclic": lambda forest: [bool(find_cycle(sentence.heads)) for sentence in forest.sentences],
 }
 
 # The column that a field such as V.lemma is read by, and the values of that column's entries.
-Field = tuple[str, Callable[[Batch], Values]]
+Field = tuple[str, Callable[[Forest], Values]]
 
 
 class Clauses:
@@ -62,10 +62,10 @@ class Clauses:
     def _word(self, name: Token, *alternatives: Node) -> None:
         choices = [[_of_word(test.children) for test in own.children] for own in alternatives]
 
-        def holds(batch: Batch, words: Places) -> Mask:
-            fits = np.zeros(len(batch.ids), bool)
+        def holds(forest: Forest, words: Places) -> Mask:
+            fits = np.zeros(len(forest.ids), bool)
             for tests in choices:
-                masks = [where(batch.values(test.feature), test.holds) for test in tests]
+                masks = [where(forest.values(test.feature), test.holds) for test in tests]
                 fits |= np.logical_and.reduce(masks)
             return fits[words]
 
@@ -101,7 +101,7 @@ class Clauses:
         elif sign in ("<", ">"):
             self.item.relations.append(Relation((str(left), str(right)), _neighbours))
         else:
-            holds = _dominates if sign == "->>" else lambda batch, first, second: first < second
+            holds = _dominates if sign == "->>" else lambda forest, first, second: first < second
             self._constrain(holds, self._known(left, left), self._known(right, right))
 
     def _arc_order(self, left: Token, sign: Token, right: Token) -> None:
@@ -110,7 +110,7 @@ class Clauses:
             raise wrong(sign, f"`{sign}` cannot stand between these: name arcs as in e: A -> B")
         ends = self.arcs[left].ends if left in self.arcs else (self._known(left, left),) * 2
 
-        def holds(batch: Batch, *words: Places) -> Mask:
+        def holds(forest: Forest, *words: Places) -> Mask:
             (first, last), (start, end) = np.sort(words[:2], 0), np.sort(words[2:], 0)
             if sign == "<>":
                 fits = (last <= start) | (end <= first)
@@ -128,11 +128,11 @@ class Clauses:
         if name in self.arcs:
             if feature != "label":
                 raise lacking(token, f"{token}: of an arc there is only {name}.label")
-            return name, lambda batch: self.arcs[name].table(batch).labels
+            return name, lambda forest: self.arcs[name].table(forest).labels
         if name in _METADATA and name not in self.words:
-            return SENTENCE, lambda batch: batch.metadata(feature)
+            return SENTENCE, lambda forest: forest.metadata(feature)
         _check_feature(feature, token)
-        return self._known(name, token), lambda batch: batch.values(feature)
+        return self._known(name, token), lambda forest: forest.values(feature)
 
     def _comparison(self, left: Token, sign: Token, right: Any = None) -> None:
         if right is None:
@@ -141,7 +141,7 @@ class Clauses:
             self._test(self.field(left), compared("", sign, right.children))
         elif left.endswith(".__id__") and right.endswith(".__id__") and sign in _COMPARISONS:
             names = self.field(left)[0], self.field(right)[0]
-            self._constrain(lambda batch, *words: _COMPARISONS[sign](*words), *names)
+            self._constrain(lambda forest, *words: _COMPARISONS[sign](*words), *names)
         elif (name := right.partition(".")[0]) not in (*self.words, *self.arcs, *_METADATA):
             raise lacking(right, f"lexicons, and no word is named {name}")
         else:
@@ -149,12 +149,12 @@ class Clauses:
 
     def _test(self, field: Field, test: Test) -> None:
         name, read = field
-        self._constrain(lambda batch, rows: where(read(batch), test.holds)[rows], name)
+        self._constrain(lambda forest, rows: where(read(forest), test.holds)[rows], name)
 
     def _agreement(self, left: Field, is_equal: bool, right: Field) -> None:
-        def holds(batch: Batch, *columns: Places) -> Mask:
+        def holds(forest: Forest, *columns: Places) -> Mask:
             first, second = (
-                np.array(read(batch), object)[rows]
+                np.array(read(forest), object)[rows]
                 for (_, read), rows in zip((left, right), columns, strict=True)
             )
             return np.asarray(
@@ -167,7 +167,7 @@ class Clauses:
         if kind not in ("length", "delta") or sign not in _COMPARISONS:
             raise lacking(kind, f"{kind}(...) {sign}: it has length and delta, with =, < or >")
 
-        def holds(batch: Batch, start: Places, end: Places) -> Mask:
+        def holds(forest: Forest, start: Places, end: Places) -> Mask:
             distance = end - start if kind == "delta" else abs(end - start)
             return np.asarray(_COMPARISONS[sign](distance, int(size)))
 
@@ -217,22 +217,22 @@ def _of_word(parts: list[Any]) -> Test:
 
 
 def _metadata(key: str) -> Field:
-    return SENTENCE, lambda batch: batch.metadata(key)
+    return SENTENCE, lambda forest: forest.metadata(key)
 
 
-def _neighbours(batch: Batch) -> tuple[Places, Places]:
-    later = np.flatnonzero(batch.ids > 1)
+def _neighbours(forest: Forest) -> tuple[Places, Places]:
+    later = np.flatnonzero(forest.ids > 1)
     return later - 1, later
 
 
-def _dominates(batch: Batch, above: Places, below: Places) -> Mask:
-    ranks, ends = batch.subtrees
+def _dominates(forest: Forest, above: Places, below: Places) -> Mask:
+    ranks, ends = forest.subtrees
     return (ranks[above] < ranks[below]) & (ranks[below] < ends[above])
 
 
-def _shape(name: Token) -> Callable[[Batch, Places], Mask]:
+def _shape(name: Token) -> Callable[[Forest, Places], Mask]:
     shape = name.removeprefix("is_").removeprefix("not_")
     if shape not in _SHAPES:
         raise lacking(name, f"{name}: it has is_ and is_not_ with {', '.join(_SHAPES)}")
     is_wanted = not name.startswith("is_not_")
-    return lambda batch, rows: np.array(_SHAPES[shape](batch), bool)[rows] == is_wanted
+    return lambda forest, rows: np.array(_SHAPES[shape](forest), bool)[rows] == is_wanted

@@ -34,7 +34,7 @@ def concordance_rows(found: Found) -> Iterator[tuple[Sentence, list[str]]]:
     known = -1
     for number, *ids in zip(found.numbers(), *found.ids(), strict=True):
         if number != known:
-            known, sentence = number, found.batch.sentences[number]
+            known, sentence = number, found.forest.sentences[number]
             name, forms = sentence.sent_id or f"line {sentence.line}", ["", *sentence.forms]
             text, starts = _layout(sentence)
         words = [word for word in ids if word] or (1, len(sentence))

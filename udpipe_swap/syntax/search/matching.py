@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from udpipe_swap.syntax.search.batch import Batch, Mask, Places
+from udpipe_swap.syntax.search.forest import Forest, Mask, Places
 
 MOST_ROWS = 1_000_000
 # The columns that no request can name: a row's sentence, and the match that it is a test of.
 SENTENCE, _MATCH = "", "#"
 
-# By name, a word's place in the batch or an arc's number.
+# By name, a word's place in the forest or an arc's number.
 Table = dict[str, Places]
 
 
@@ -25,12 +25,12 @@ class Relation:
     """`rows` lists what fits the names. The first of them is a word."""
 
     names: tuple[str, ...]
-    rows: Callable[[Batch], tuple[Places, ...]]
+    rows: Callable[[Forest], tuple[Places, ...]]
 
 
 @dataclass(frozen=True)
 class Constraint:
-    """`holds` takes the batch, and a column for each name."""
+    """`holds` takes the forest, and a column for each name."""
 
     names: tuple[str, ...]
     holds: Callable[..., Mask]
@@ -50,36 +50,36 @@ class Item:
         """Let a word in no relation be any word, and keep different names apart."""
         related = {name for relation in self.relations for name in relation.names}
         self.relations += [
-            Relation((name,), lambda batch: (np.flatnonzero(batch.ids),))
+            Relation((name,), lambda forest: (np.flatnonzero(forest.ids),))
             for name in self.words
             if name not in related
         ]
         distinct = [name for name in (*outer_words, *self.words) if not name.endswith("$")]
         self.constraints += [
-            Constraint(pair, lambda batch, first, second: first != second)
+            Constraint(pair, lambda forest, first, second: first != second)
             for pair in combinations(distinct, 2)
             if pair[1] in self.words
         ]
 
 
-def find(batch: Batch, pattern: Item, filters: list[tuple[bool, Item]]) -> Table:
+def find(forest: Forest, pattern: Item, filters: list[tuple[bool, Item]]) -> Table:
     """The matches in order. Each filter is an item, and whether a match must be with it."""
-    rows = _extend(batch, {SENTENCE: np.arange(len(batch.sentences))}, pattern)
+    rows = _extend(forest, {SENTENCE: np.arange(len(forest.sentences))}, pattern)
     for is_wanted, item in filters:
         numbers = np.arange(len(rows[SENTENCE]))
-        fitting = _extend(batch, rows | {_MATCH: numbers}, item)[_MATCH]
+        fitting = _extend(forest, rows | {_MATCH: numbers}, item)[_MATCH]
         rows = _taken(rows, np.isin(numbers, fitting) == is_wanted)
     order = [SENTENCE, *pattern.words, *pattern.arcs]
     return _taken(rows, np.lexsort([rows[name] for name in reversed(order)]))
 
 
-def _extend(batch: Batch, rows: Table, item: Item) -> Table:
-    rows = _constrained(batch, rows, item.constraints)
+def _extend(forest: Forest, rows: Table, item: Item) -> Table:
+    rows = _constrained(forest, rows, item.constraints)
     tables = []
     for relation in item.relations:
-        table = dict(zip(relation.names, relation.rows(batch), strict=True))
-        table[SENTENCE] = batch.sentence_of[table[relation.names[0]]]
-        tables.append(_constrained(batch, table, item.constraints))
+        table = dict(zip(relation.names, relation.rows(forest), strict=True))
+        table[SENTENCE] = forest.sentence_of[table[relation.names[0]]]
+        tables.append(_constrained(forest, table, item.constraints))
     while tables:
         # A table that shares a word with the rows multiplies them least.
         tables.sort(key=lambda own: (-len(own.keys() & rows.keys()), len(own[SENTENCE])))
@@ -89,14 +89,16 @@ def _extend(batch: Batch, rows: Table, item: Item) -> Table:
             for constraint in item.constraints
             if not any(own.keys() >= set(constraint.names) for own in (rows, table))
         ]
-        rows = _constrained(batch, _joined(rows, table), due)
+        rows = _constrained(forest, _joined(rows, table), due)
     return rows
 
 
-def _constrained(batch: Batch, rows: Table, constraints: list[Constraint]) -> Table:
+def _constrained(forest: Forest, rows: Table, constraints: list[Constraint]) -> Table:
     for constraint in constraints:
         if rows.keys() >= set(constraint.names):
-            rows = _taken(rows, constraint.holds(batch, *(rows[name] for name in constraint.names)))
+            rows = _taken(
+                rows, constraint.holds(forest, *(rows[name] for name in constraint.names))
+            )
     return rows
 
 

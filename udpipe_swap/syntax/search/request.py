@@ -11,8 +11,8 @@ from lark import Token
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, Word
 from udpipe_swap.errors import InputError, UsageError
-from udpipe_swap.syntax.search.batch import Batch
 from udpipe_swap.syntax.search.clauses import Clauses, Field
+from udpipe_swap.syntax.search.forest import Forest
 from udpipe_swap.syntax.search.grammar import parse
 from udpipe_swap.syntax.search.matching import MOST_ROWS, SENTENCE, Table, TooManyRowsError, find
 
@@ -45,7 +45,7 @@ class Match(Mapping[str, Word | None]):
 class Found(NamedTuple):
     """The matches in some sentences, a row each."""
 
-    batch: Batch
+    forest: Forest
     rows: Table
     names: list[str]
 
@@ -59,15 +59,15 @@ class Found(NamedTuple):
 
     def ids(self) -> list[list[int]]:
         """For each name, its word in each match."""
-        return [self.batch.ids[self.rows[name]].tolist() for name in self.names]
+        return [self.forest.ids[self.rows[name]].tolist() for name in self.names]
 
     def values(self, field: Field) -> list[str | None]:
         name, read = field
-        return list(np.array(read(self.batch), object)[self.rows[name]])
+        return list(np.array(read(self.forest), object)[self.rows[name]])
 
     def matches(self) -> Iterator[Match]:
         for number, *ids in zip(self.numbers(), *self.ids(), strict=True):
-            yield Match(self.batch.sentences[number], dict(zip(self.names, ids, strict=True)))
+            yield Match(self.forest.sentences[number], dict(zip(self.names, ids, strict=True)))
 
 
 class Request:
@@ -109,15 +109,15 @@ class Request:
         starts = range(0, len(sentences), _BATCH_SENTENCES)
         pending = [sentences[start : start + _BATCH_SENTENCES] for start in reversed(starts)]
         while pending:
-            batch = Batch(some := pending.pop())
+            forest = Forest(some := pending.pop())
             try:
-                rows = find(batch, self._pattern.item, self._filters)
+                rows = find(forest, self._pattern.item, self._filters)
             except TooManyRowsError:
                 if len(some) == 1:
                     raise _too_many(some[0], source) from None
                 pending += some[len(some) // 2 :], some[: len(some) // 2]
             else:
-                yield Found(batch, rows, self.names)
+                yield Found(forest, rows, self.names)
 
     def lacks_deps(self, sentences: Sequence[Sentence]) -> bool:
         return self.is_enhanced and {sentence.deps[0] for sentence in sentences} == {BLANK}

@@ -37,7 +37,7 @@ def _labels_in(deps: str) -> list[str]:
     return [ENHANCED + label for _, label in arcs_of(deps)]
 
 
-class Batch:
+class Forest:
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.sentences = sentences
         sizes = np.array([len(sentence.forms) + 1 for sentence in sentences], np.intp)
