@@ -199,3 +199,17 @@ def test_a_separated_particle_is_not_learnt_as_part_of_its_verb(before, mark):
     assert particle_mark(gold) == mark
     assert [s.lemmas[0] for s in without_particles(gold, mark)] == [f"{s}n" for s in SEEN[:12]]
     assert gold[0].lemmas[0] == f"{before}{SEEN[0]}n"
+
+
+def test_an_address_or_a_files_name_is_its_own_lemma():
+    lemmatizer = lemmatizer_of((f"{stem}si", PLURAL, stem) for stem in SEEN)
+    addresses = ["www.bana.si", "bana.si", "info@bana.si", "@banasi", "https://bana.org/tilosi"]
+    assert lemmas(lemmatizer, [*addresses, "x-banasi"], PLURAL) == [*addresses, "x-bana"]
+
+
+def test_an_auxiliary_that_is_tagged_as_a_verb_gets_no_made_up_lemma():
+    finite, auxiliary = ("VERB", "_", "_"), ("AUX", "_", "_")
+    lemmatizer = lemmatizer_of((f"{stem}m", finite, f"{stem}ti") for stem in SEEN)
+    lemmatizer.seen |= {"sem\tAUX": "biti", "dam\tAUX": "biti", "das\tVERB": "dati"}
+    assert lemmas(lemmatizer, ["Sem", "dam", "vom"], finite) == ["biti", "dati", "voti"]
+    assert lemmas(lemmatizer, ["dam"], auxiliary) == ["biti"]
