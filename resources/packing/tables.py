@@ -123,10 +123,31 @@ def _means(packs: list[Cells]) -> str:
     return "\n".join(lines)
 
 
+def _shortfalls(packs: list[Cells]) -> str:
+    def is_near_udpipe(own: Cells) -> bool:
+        return float(own["LAS"]) < float(own["peers"].get("UDPipe 1") or "-inf") + 3
+
+    def beats_xlmr(own: Cells) -> bool:
+        metrics = ("Words", "UPOS", "Lemmas", "LAS")
+        return any(round(float(own[m]) - float(own["xlmr"].get(m, 100)), 2) > 0.5 for m in metrics)
+
+    tests = {
+        "Less than 3 LAS above UDPipe 1": is_near_udpipe,
+        "Over 1% of sentences fail UD's validator": lambda own: float(own["invalid"]) > 10,
+        "`--encoder xlmr` is over 0.5 behind on words, UPOS, lemmas or LAS": beats_xlmr,
+    }
+    lines = ["| Shortfall | Packs |", "|---|---|"]
+    for name, test in tests.items():
+        lines.append(f"| {name} | {' '.join(own['pack'] for own in filter(test, packs))} |")
+    sizes = [float(own["size"]) for own in packs if own["size"] != "bundled"]
+    return "\n".join([*lines, "", f"A small pack's download averages {mean(sizes or [0]):.1f} MB."])
+
+
 def docs(site: Site) -> dict[Path, str]:
     """The pages that have such passages, each between `<!-- NAME -->` and `<!-- end -->`."""
     packs = _small_packs(site)
-    passages = {"table": _table(packs), "headline": _headline(packs), "means": _means(packs)}
+    writers = {"table": _table, "headline": _headline, "means": _means, "shortfalls": _shortfalls}
+    passages = {name: write(packs) for name, write in writers.items()}
     marked = re.compile(r"(<!-- (?!end)(\w+) -->\n).*?(?=<!-- end -->)", re.DOTALL)
     pages = (site.repository / "README.md", site.repository / "docs" / "packs.md")
     return {
