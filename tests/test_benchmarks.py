@@ -33,7 +33,7 @@ RUNS = {
     "doubts": (["toy/en_ewt-ud-test.conllu"], "doubts"),
     "enhanced": ([REPOSITORY / "tests/fixtures/enhanced", "--treebanks", "en_toy"], "enhanced"),
     "experiments": ([2, ".", "--words", 100, "--work", "work"], "experiment-2"),
-    "kernels": (ONCE, "kernels"),
+    "kernel_speed": (ONCE, "kernels"),
     "languages": (
         [SHARED / "data/ud-2.16", SHARED / "data/ud-more", "--words", 0],
         "identification",
@@ -57,7 +57,7 @@ def test_every_script_is_listed():
 
 
 _MARKS = {
-    "kernels": [pytest.mark.skipif("avx2" not in INSTRUCTION_SETS, reason="needs AVX2")],
+    "kernel_speed": [pytest.mark.skipif("avx2" not in INSTRUCTION_SETS, reason="needs AVX2")],
     "languages": [pytest.mark.slow, needs_shared],
     "old_packs": [pytest.mark.slow],
     "training_speed": [pytest.mark.slow],
