@@ -147,11 +147,12 @@ def docs(site: Site) -> dict[Path, str]:
     """The pages that have such passages, each between `<!-- NAME -->` and `<!-- end -->`."""
     packs = _small_packs(site)
     writers = {"table": _table, "headline": _headline, "means": _means, "shortfalls": _shortfalls}
-    passages = {name: write(packs) for name, write in writers.items()}
     marked = re.compile(r"(<!-- (?!end)(\w+) -->\n).*?(?=<!-- end -->)", re.DOTALL)
     pages = (site.repository / "README.md", site.repository / "docs" / "packs.md")
     return {
-        page: marked.sub(lambda found: f"{found[1]}{passages[found[2]]}\n", page.read_text("utf-8"))
+        page: marked.sub(
+            lambda found: f"{found[1]}{writers[found[2]](packs)}\n", page.read_text("utf-8")
+        )
         for page in pages
     }
 
