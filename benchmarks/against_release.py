@@ -1,10 +1,10 @@
 """Speed on varied text in several scripts, beside an earlier release: one core, taking turns."""
 
 import argparse
+import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,8 +47,7 @@ class Trial:
         if (bundled := checkout / "udpipe_swap" / "bundled" / language).exists():
             return bundled
         folder = self.work / f"{language}-{'this' if checkout == HERE else 'release'}"
-        with zipfile.ZipFile(checkout / "resources" / "models" / f"{language}.zip") as archive:
-            archive.extractall(folder)
+        shutil.unpack_archive(checkout / "resources" / "models" / f"{language}.zip", folder)
         return folder
 
     def systems(self, language: str, own_packs: bool) -> dict[str, tuple[Path, Path]]:

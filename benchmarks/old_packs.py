@@ -3,9 +3,9 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
-import zipfile
 from itertools import product
 from pathlib import Path
 from statistics import mean
@@ -50,8 +50,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             pack = source.absolute() if source.is_dir() else Path(folder, "pack")
             if not source.is_dir():
-                with zipfile.ZipFile(source) as archive:
-                    archive.extractall(pack)
+                shutil.unpack_archive(source, pack)
             manifest = json.loads((pack / MANIFEST).read_bytes())
             treebank = manifest["treebank"]
             gold = read_conllu_file(next(arguments.treebanks.rglob(f"{treebank}-ud-test.conllu*")))

@@ -66,16 +66,16 @@ def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
                 sentence.empty_nodes = []
 
 
+def _is_copula(sentence: Sentence, word: int, rules: Guidelines) -> bool:
+    return sentence.upos[word] == "AUX" and sentence.lemmas[word] in rules.copulas
+
+
 def _mend_word(sentence: Sentence, word: int, faults: int, rules: Guidelines) -> None:
     head = sentence.heads[word] - 1
-    is_copula = sentence.upos[word] == "AUX" and sentence.lemmas[word] in rules.copulas
+    is_copula = _is_copula(sentence, word, rules)
     if faults & Rule.UNLISTED and is_copula and sentence.lemmas[word] not in rules.auxiliaries:
         sentence.upos[word] = "PRON"
         sentence.feats[word] = rules.permitted_feats("PRON", sentence.feats[word])
-    elif faults & Rule.PART_OF_SPEECH and is_copula and sentence.deprels[word] == "advmod":
-        sentence.deprels[word] = "cop"
-    elif faults & Rule.PART_OF_SPEECH and sentence.upos[word] == "PUNCT":
-        sentence.deprels[word] = "punct"
     elif faults & Rule.PART_OF_SPEECH:
         _mend_part_of_speech(sentence, word, rules)
     elif faults & Rule.NOMINAL_OBLIQUE:
@@ -98,10 +98,13 @@ def _mend_part_of_speech(sentence: Sentence, word: int, rules: Guidelines) -> No
     feats = sorted_feats(f"{sentence.feats[word]}|ExtPos={usual}".removeprefix(f"{BLANK}|"))
     heads_phrase = (word + 1, "fixed") in zip(sentence.heads, sentence.deprels, strict=True)
     may_act_so = rules.permitted_feats(upos, feats) == feats and feats.count("ExtPos") == 1
-    if instead := not (heads_phrase and may_act_so) and _AS_CONTENT_WORD.get(relation, {}).get(
-        upos
-    ):
-        sentence.deprels[word] = instead
+    as_content_word = _AS_CONTENT_WORD.get(relation, {}).get(upos)
+    if sentence.deprels[word] == "advmod" and _is_copula(sentence, word, rules):
+        sentence.deprels[word] = "cop"
+    elif upos == "PUNCT":
+        sentence.deprels[word] = "punct"
+    elif as_content_word and not (heads_phrase and may_act_so):
+        sentence.deprels[word] = as_content_word
     elif may_act_so:
         sentence.feats[word] = feats
     else:
