@@ -68,6 +68,8 @@ def test_a_typographic_apostrophe_finds_the_lemma(fast):
         ("it", "Dammelo domani.", "dare me lo domani ."),
         ("es", "Dile que no.", "decir él que no ."),
         ("es", "Ayer le di un libro.", "ayer él dar uno libro ."),
+        ("cs", "Dnes nemám hlad.", "dnes mít hlad ."),
+        ("cs", "Nenávidím zimu.", "nenávidět zima ."),
         ("ru", "Закрой дверь.", "закрыть дверь ."),
         ("nl", "Bel haar op.", "op_bellen haar op ."),
     ],

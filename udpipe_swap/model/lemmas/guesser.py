@@ -8,6 +8,7 @@ from functools import lru_cache
 from udpipe_swap.corpus.characters import in_nfc
 from udpipe_swap.corpus.sentence import UPOS_TAGS
 from udpipe_swap.kernels.arrays import Array
+from udpipe_swap.model.language_facts import fact
 from udpipe_swap.model.lemmas import choosing
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM
 from udpipe_swap.model.lemmas.table import Table
@@ -102,10 +103,13 @@ class EditGuesser:
 
     def __post_init__(self) -> None:
         self.chooser = choosing.Chooser(self.tables, self.weights)
+        self.negative_prefix = "".join(fact("negative prefix", self.language))
 
     def __call__(self, forms: list[str], tags: list[Tag]) -> list[str]:
         keys, compiled = keys_of(forms, self.language), list(map(compiled_tag, tags))
         lemmas, cases = self.chooser(keys, forms, compiled)
+        if self.negative_prefix:
+            lemmas = list(map(self._affirmative, lemmas, tags))
         if self.marks or self.kept_variants:
             lemmas = list(map(self._spelt, lemmas, forms, compiled))
         lemmas = all_respelt(lemmas, in_nfc)
@@ -117,6 +121,13 @@ class EditGuesser:
         ]
         # A capital may compose with a mark that its small letter could not: İ.
         return all_respelt(cased, in_nfc)
+
+    def _affirmative(self, lemma: str, tag: Tag) -> str:
+        """The lexicon lists some negated verbs as lemmas, which the treebank never has."""
+        if tag[0] != "VERB" or "Polarity=Neg" not in tag[2]:
+            return lemma
+        attested, bare = self.tables.attested, lemma.removeprefix(self.negative_prefix)
+        return bare if attested.get(lemma) is None and attested.get(bare) is not None else lemma
 
     def _spelt(self, lemma: str, form: str, tag: choosing.Tag) -> str:
         if (attested := self.tables.attested.get(lemma)) is not None:
