@@ -161,7 +161,7 @@ def test_gold_is_brought_to_todays_labels_and_rules():
 
 
 def test_punctuation_keeps_its_tag_and_a_copula_gets_the_one_that_is_listed():
-    rows = ["הוא 3 cop AUX", "אינו 3 advmod AUX", "טוב 0 root ADJ", "; 3 cc PUNCT"]
+    rows = ["הוא 3 cop AUX", "אינו 3 advmod AUX", "טוב 0 root ADJ", "; 3 goeswith PUNCT"]
     (sentence,) = read(conllu(*rows))
     sentence.lemmas = list(sentence.forms)
     mending.mend([sentence], "he", [])
@@ -186,6 +186,19 @@ def test_a_modal_becomes_the_head_of_its_clause():
     conventions.raise_modals(older, "VerbType=Mod", newer)
     assert [(s.upos[0], s.feats[0]) for s in older] == [("VERB", "_"), ("ADJ", "Number=Sing")]
     assert [(s.heads, s.deprels) for s in older] == [([0, 1], ["root", "xcomp"])] * 2
+
+
+def test_an_older_word_with_spaces_is_divided_and_a_number_is_not():
+    (sentence,) = read(conllu("a 3 advmod ADV", "b 3 nummod NUM", "c 0 root NOUN", "d 3 dep"))
+    sentence.forms[:2], sentence.lemmas[0] = ["Kai kuriuos", "1 000"], "kai kuris"
+    sentence.misc[0] = "SpaceAfter=No"
+    conventions.divide_at_spaces([sentence], ["X", "Hyph=Yes", "nmod"])
+    assert sentence.forms == ["Kai", "kuriuos", "1 000", "c", "d"]
+    assert sentence.heads == [4, 1, 4, 0, 4]
+    assert [(w.lemma, w.upos, w.feats, w.deprel, w.misc) for w in sentence[:2]] == [
+        ("kai", "ADV", "Hyph=Yes", "advmod", None),
+        ("kuris", "X", "Hyph=Yes", "nmod", "SpaceAfter=No"),
+    ]
 
 
 def test_a_taggers_doubtful_lemmas_are_not_learnt():

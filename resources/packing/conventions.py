@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence
+from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
 from udpipe_swap.model.vocabulary import Tag, tags_of
 from udpipe_swap.training.parser.guidelines import validators_guidelines
 
@@ -59,3 +59,25 @@ def raise_modals(sentences: list[Sentence], feature: str, newer: list[Sentence])
             verb = tree.heads[word] - 1
             tree.heads[word], tree.deprels[word] = tree.heads[verb], tree.deprels[verb]
             tree.heads[verb], tree.deprels[verb] = word + 1, "xcomp"
+
+
+def divide_at_spaces(sentences: list[Sentence], continuation: list[str]) -> None:
+    """A word's later parts hang on its first. `continuation` is their UPOS, FEATS and relation."""
+    for tree in sentences if continuation else ():
+        for word in reversed(range(len(tree))):
+            forms, lemmas = tree.forms[word].split(), tree.lemmas[word].split()
+            if len(forms) == 1 or any(map(str.isdigit, tree.forms[word])):
+                continue
+            more, (upos, feats, relation) = len(forms) - 1, continuation
+            tree.heads = [head + more * (head > word + 1) for head in tree.heads]
+            tree.forms[word : word + 1] = forms
+            tree.lemmas[word : word + 1] = lemmas if len(lemmas) == len(forms) else forms
+            tree.feats[word] = sorted_feats(f"{tree.feats[word]}|{feats}".removeprefix(f"{BLANK}|"))
+            tree.misc[word:word] = [BLANK] * more
+            added = {"upos": upos, "xpos": BLANK, "feats": feats, "heads": word + 1}
+            for column, value in (added | {"deprels": relation}).items():
+                getattr(tree, column)[word + 1 : word + 1] = [value] * more
+            tree.deps, tree.empty_nodes = [BLANK] * len(tree), []
+            for token in tree.multiwords:
+                shift = more * (token.first > word + 1)
+                token.first, token.last = token.first + shift, token.last + shift

@@ -61,6 +61,7 @@ def _split(treebank: TreebankFolder) -> tuple[Splits, str]:
     )
     if treebank.infinitive:
         conventions.stems_to_infinitives(train + dev + test, treebank.infinitive, treebank.language)
+    conventions.divide_at_spaces(train, treebank.continuation)
     older, train = (train, []) if treebank.older and dev else ([], train)
     names = ["train"] * bool(train) + ["an older train file"] * bool(older)
     if dev and (not treebank.is_whole or treebank.learns_dev):

@@ -93,17 +93,21 @@ def _mend_word(sentence: Sentence, word: int, faults: int, rules: Guidelines) ->
 
 
 def _mend_part_of_speech(sentence: Sentence, word: int, rules: Guidelines) -> None:
+    if sentence.deprels[word] == "advmod" and _is_copula(sentence, word, rules):
+        sentence.deprels[word] = "cop"
+    elif sentence.upos[word] == "PUNCT":
+        sentence.deprels[word] = "punct"
+    else:
+        _mend_function_word(sentence, word, rules)
+
+
+def _mend_function_word(sentence: Sentence, word: int, rules: Guidelines) -> None:
     relation, upos = universal(sentence.deprels[word]), sentence.upos[word]
-    usual = _USUAL_UPOS[relation]
+    usual, as_content_word = _USUAL_UPOS[relation], _AS_CONTENT_WORD.get(relation, {}).get(upos)
     feats = sorted_feats(f"{sentence.feats[word]}|ExtPos={usual}".removeprefix(f"{BLANK}|"))
     heads_phrase = (word + 1, "fixed") in zip(sentence.heads, sentence.deprels, strict=True)
     may_act_so = rules.permitted_feats(upos, feats) == feats and feats.count("ExtPos") == 1
-    as_content_word = _AS_CONTENT_WORD.get(relation, {}).get(upos)
-    if sentence.deprels[word] == "advmod" and _is_copula(sentence, word, rules):
-        sentence.deprels[word] = "cop"
-    elif upos == "PUNCT":
-        sentence.deprels[word] = "punct"
-    elif as_content_word and not (heads_phrase and may_act_so):
+    if as_content_word and not (heads_phrase and may_act_so):
         sentence.deprels[word] = as_content_word
     elif may_act_so:
         sentence.feats[word] = feats

@@ -34,6 +34,7 @@ class TreebankFolder:
     doubted_lemmas: bool = False
     infinitive: str = ""
     modals: str = ""
+    continuation: list[str] = field(default_factory=list)
     modern: bool = True
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
     learns_dev: bool = False
