@@ -188,6 +188,17 @@ def test_a_modal_becomes_the_head_of_its_clause():
     assert [(s.heads, s.deprels) for s in older] == [([0, 1], ["root", "xcomp"])] * 2
 
 
+def test_a_former_copula_takes_over_the_clause_and_not_the_predicates_own_words():
+    rows = ["it 5 nsubj", "soon 5 advmod", "becomes 5 cop AUX", "very 5 advmod", "cold 0 root"]
+    sentences = read(conllu(*rows) + conllu("is 2 cop AUX", "cold 0 root"))
+    for sentence in sentences:
+        sentence.lemmas = list(sentence.forms)
+    conventions.raise_copulas(sentences, ["becomes"])
+    assert [s.heads for s in sentences] == [[3, 3, 0, 5, 3], [2, 0]]
+    assert [(w.upos, w.deprel) for w in sentences[0]][2] == ("VERB", "root")
+    assert sentences[0].deprels[4] == "xcomp"
+
+
 def test_an_older_word_with_spaces_is_divided_and_a_number_is_not():
     (sentence,) = read(conllu("a 3 advmod ADV", "b 3 nummod NUM", "c 0 root NOUN", "d 3 dep"))
     sentence.forms[:2], sentence.lemmas[0] = ["Kai kuriuos", "1 000"], "kai kuris"

@@ -3,8 +3,11 @@
 from collections import Counter, defaultdict
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
+from udpipe_swap.model.constraints.guidelines import universal
 from udpipe_swap.model.vocabulary import Tag, tags_of
 from udpipe_swap.training.parser.guidelines import validators_guidelines
+
+_OF_CLAUSE = "advcl aux cc csubj discourse iobj mark nsubj obl parataxis punct vocative"
 
 
 def follow_lemmas(sentences: list[Sentence], newer: list[Sentence]) -> None:
@@ -59,6 +62,23 @@ def raise_modals(sentences: list[Sentence], feature: str, newer: list[Sentence])
             verb = tree.heads[word] - 1
             tree.heads[word], tree.deprels[word] = tree.heads[verb], tree.deprels[verb]
             tree.heads[verb], tree.deprels[verb] = word + 1, "xcomp"
+
+
+def raise_copulas(sentences: list[Sentence], lemmas: list[str]) -> None:
+    """Such a verb heads its clause, and the predicate is its `xcomp`."""
+    for tree, word in ((own, word) for own in sentences for word in range(len(own))):
+        if tree.deprels[word] != "cop" or tree.lemmas[word] not in lemmas:
+            continue
+        predicate = tree.heads[word] - 1
+        for other, head in enumerate(tree.heads):
+            relation = universal(tree.deprels[other])
+            is_verb = relation == "conj" and tree.upos[other] == "VERB"
+            is_before = relation == "advmod" and other < word < predicate
+            if head == predicate + 1 and (relation in _OF_CLAUSE.split() or is_verb or is_before):
+                tree.heads[other] = word + 1
+        tree.upos[word] = "VERB"
+        tree.heads[word], tree.deprels[word] = tree.heads[predicate], tree.deprels[predicate]
+        tree.heads[predicate], tree.deprels[predicate] = word + 1, "xcomp"
 
 
 def divide_at_spaces(sentences: list[Sentence], continuation: list[str]) -> None:

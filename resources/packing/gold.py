@@ -61,6 +61,7 @@ def _split(treebank: TreebankFolder) -> tuple[Splits, str]:
     )
     if treebank.infinitive:
         conventions.stems_to_infinitives(train + dev + test, treebank.infinitive, treebank.language)
+    conventions.raise_copulas(train, treebank.former_copulas)
     conventions.divide_at_spaces(train, treebank.continuation)
     older, train = (train, []) if treebank.older and dev else ([], train)
     names = ["train"] * bool(train) + ["an older train file"] * bool(older)

@@ -34,6 +34,7 @@ class TreebankFolder:
     doubted_lemmas: bool = False
     infinitive: str = ""
     modals: str = ""
+    former_copulas: list[str] = field(default_factory=list)
     continuation: list[str] = field(default_factory=list)
     modern: bool = True
     splits: list[str] = field(default_factory=lambda: list(SPLITS))
