@@ -66,3 +66,12 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
     parsed = [sentence.unannotated() for sentence in batch.sentences]
     annotator.annotate(parsed, Request())
     assert np.mean(column_of(parsed, "heads") == batch.heads) > (0.6 if "no LSTM" in name else 0.9)
+
+
+def test_what_all_tags_share_is_not_stored(toy_folder, tmp_path):
+    """Rounding goes by a row's size, so it would leave nothing of what tells the tags apart."""
+    recipe = build_recipe(read_config(toy_folder / "recipe.toml"))
+    network = ParserTraining.of(Job(load_data([toy_folder], None), recipe, tmp_path)).network
+    before = network.export()["tag_weights"]
+    network.heads["tags"].xpos_weights.data += 5
+    assert network.export()["tag_weights"] == pytest.approx(before, abs=1e-3)

@@ -71,9 +71,14 @@ class JointTagHead(TagHead):
         by_xpos = self.xpos_weights.index_select(0, self.xpos_of_tags)
         return self.tag_features @ self.feature_weights + by_xpos
 
+    def _weights(self) -> Tensor:
+        """Less what all tags share: that changes no choice, so it drifts, and swamps the rest."""
+        weights = self.tag_output.weight + self._shared_weights()
+        return weights - weights.mean(0)
+
     def forward(self, encoded: Encoded) -> Tensor:
-        weight = self.tag_output.weight + self._shared_weights()
-        return self.scores_of("tag_output", self.hidden(encoded), encoded.treebanks, weight)
+        hidden = self.hidden(encoded)
+        return self.scores_of("tag_output", hidden, encoded.treebanks, self._weights())
 
     def tag_loss(self, scores: Tensor, targets: Targets, encoded: Encoded) -> Tensor:
         """Where a teacher gave no XPOS, any will do."""
@@ -88,8 +93,7 @@ class JointTagHead(TagHead):
 
     def finish_export(self, tensors: Tensors) -> None:
         super().finish_export(tensors)
-        weight = self.tag_output.weight + self._shared_weights()
-        tensors["tag_weights"] = weight.detach().half().cpu().numpy()
+        tensors["tag_weights"] = self._weights().detach().half().cpu().numpy()
         for name in ("tag_output.weight", "feature_weights", "xpos_weights"):
             del tensors[name]
 
