@@ -97,6 +97,11 @@ def test_a_host_is_in_a_form_that_takes_enclitics(language, text, upos, feature,
     assert feature in sentence.feats[0].split("|")
 
 
+def test_three_dots_are_not_two_and_one():
+    first, *_ = Pipeline("hi", source=str(MODELS), fast=True)("वह गया... फिर आया।").sentences
+    assert first.forms[:3] == ["वह", "गया", "..."]
+
+
 def test_a_range_of_one_word_has_no_host():
     rows = "".join(f"{number}\tVen" + "\t_" * 8 + "\n" for number in ("1-1", "1"))
     pipeline = Pipeline("es", source=str(MODELS), fast=True)

@@ -82,7 +82,9 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
             make_token(labels, *match.span())
     for start, end in (match.span() for match in _DOTS(scan)):
         cut(labels, end)
-        # Where the model divides the dots, the first may be an abbreviation's.
+        # Where the model divides the dots after the first, that may be an abbreviation's.
+        if not labels[start]:
+            labels[start + 1] = 0
         if not labels[start : end - 1].any():
             cut(labels, start)
     for match in _SINGLE_QUOTES(scan) if language.follows("single-quotes") else ():
