@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
+from resources.packing.mending import with_features
+from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.model.constraints.guidelines import universal
 from udpipe_swap.model.vocabulary import Tag, tags_of
 from udpipe_swap.training.parser.guidelines import validators_guidelines
@@ -59,9 +60,14 @@ def raise_modals(sentences: list[Sentence], feature: str, newer: list[Sentence])
         tree.xpos[word] = upos if tree.xpos[word] == "AUX" else tree.xpos[word]
         tree.upos[word], tree.feats[word] = upos, feats or BLANK
         if tree.deprels[word] == "aux":
-            verb = tree.heads[word] - 1
-            tree.heads[word], tree.deprels[word] = tree.heads[verb], tree.deprels[verb]
-            tree.heads[verb], tree.deprels[verb] = word + 1, "xcomp"
+            _raise(tree, word)
+
+
+def _raise(tree: Sentence, word: int) -> None:
+    """It takes the place of its head, which becomes its `xcomp`."""
+    head = tree.heads[word] - 1
+    tree.heads[word], tree.deprels[word] = tree.heads[head], tree.deprels[head]
+    tree.heads[head], tree.deprels[head] = word + 1, "xcomp"
 
 
 def raise_copulas(sentences: list[Sentence], lemmas: list[str]) -> None:
@@ -77,8 +83,7 @@ def raise_copulas(sentences: list[Sentence], lemmas: list[str]) -> None:
             if head == predicate + 1 and (relation in _OF_CLAUSE.split() or is_verb or is_before):
                 tree.heads[other] = word + 1
         tree.upos[word] = "VERB"
-        tree.heads[word], tree.deprels[word] = tree.heads[predicate], tree.deprels[predicate]
-        tree.heads[predicate], tree.deprels[predicate] = word + 1, "xcomp"
+        _raise(tree, word)
 
 
 def divide_at_spaces(sentences: list[Sentence], continuation: list[str]) -> None:
@@ -92,7 +97,7 @@ def divide_at_spaces(sentences: list[Sentence], continuation: list[str]) -> None
             tree.heads = [head + more * (head > word + 1) for head in tree.heads]
             tree.forms[word : word + 1] = forms
             tree.lemmas[word : word + 1] = lemmas if len(lemmas) == len(forms) else forms
-            tree.feats[word] = sorted_feats(f"{tree.feats[word]}|{feats}".removeprefix(f"{BLANK}|"))
+            tree.feats[word] = with_features(tree.feats[word], feats)
             tree.misc[word:word] = [BLANK] * more
             added = {"upos": upos, "xpos": BLANK, "feats": feats, "heads": word + 1}
             for column, value in (added | {"deprels": relation}).items():

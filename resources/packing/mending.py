@@ -66,6 +66,10 @@ def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
                 sentence.empty_nodes = []
 
 
+def with_features(feats: str, more: str) -> str:
+    return sorted_feats(f"{feats}|{more}".removeprefix(f"{BLANK}|"))
+
+
 def _is_copula(sentence: Sentence, word: int, rules: Guidelines) -> bool:
     return sentence.upos[word] == "AUX" and sentence.lemmas[word] in rules.copulas
 
@@ -104,7 +108,7 @@ def _mend_part_of_speech(sentence: Sentence, word: int, rules: Guidelines) -> No
 def _mend_function_word(sentence: Sentence, word: int, rules: Guidelines) -> None:
     relation, upos = universal(sentence.deprels[word]), sentence.upos[word]
     usual, as_content_word = _USUAL_UPOS[relation], _AS_CONTENT_WORD.get(relation, {}).get(upos)
-    feats = sorted_feats(f"{sentence.feats[word]}|ExtPos={usual}".removeprefix(f"{BLANK}|"))
+    feats = with_features(sentence.feats[word], f"ExtPos={usual}")
     heads_phrase = (word + 1, "fixed") in zip(sentence.heads, sentence.deprels, strict=True)
     may_act_so = rules.permitted_feats(upos, feats) == feats and feats.count("ExtPos") == 1
     if as_content_word and not (heads_phrase and may_act_so):
