@@ -160,6 +160,12 @@ def test_gold_is_brought_to_todays_labels_and_rules():
     assert mended.feats[3] == "Tense=Past"
 
 
+def test_a_relation_that_a_mend_moves_is_judged_by_its_new_word():
+    (sentence,) = read(conllu("a 2 appos NOUN", "b 3 advmod NOUN", "c 0 root VERB"))
+    mending.mend([sentence], "en", [])
+    assert (sentence.heads, sentence.deprels) == ([3, 1, 0], ["obl", "appos", "root"])
+
+
 def test_punctuation_keeps_its_tag_and_a_copula_gets_the_one_that_is_listed():
     rows = ["הוא 3 cop AUX", "אינו 3 advmod AUX", "טוב 0 root ADJ", "; 3 goeswith PUNCT"]
     (sentence,) = read(conllu(*rows))

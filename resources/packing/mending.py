@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from udpipe_swap.corpus.sentence import BLANK, Sentence, sorted_feats
+from udpipe_swap.corpus.sentence import BLANK, Sentence, column_of, sorted_feats
 from udpipe_swap.model.constraints.guidelines import UPOS, Guidelines, universal
 from udpipe_swap.model.constraints.repair import Rule
 from udpipe_swap.training.lexicon import ReferenceLexicon
@@ -59,7 +59,12 @@ def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
     words = [(sentence, word) for sentence in sentences for word in range(len(sentence))]
     # One mend may call for another: an adverbial noun becomes `obl`, and under a noun `nmod`.
     for _ in range(2 * bool(words)):
-        for (sentence, word), faults in zip(words, faults_of(rules, sentences), strict=True):
+        relations = column_of(sentences, "deprels")
+        found = zip(words, faults_of(rules, sentences), relations, strict=True)
+        for (sentence, word), faults, relation in found:
+            # An earlier word's mend may have taken the relation that was at fault.
+            if sentence.deprels[word] != relation:
+                faults &= ~Rule.PART_OF_SPEECH
             if faults & ~left:
                 _mend_word(sentence, word, faults & ~left, rules)
                 sentence.deps = [BLANK] * len(sentence)
