@@ -7,7 +7,9 @@ from tests import toy
 from tests.support import assert_tree, assert_valid, pipeline, read
 from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.backends.transformer.encoder import Transformer
+from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.tokenization.native import atom_vectors
@@ -68,6 +70,22 @@ def test_each_word_gets_the_vector_of_its_own_subwords(tiny_encoder):
     for place in (0, 47, 120, 199):
         changed = transformer.vectors([[*words[:place], "zzzzzzzzzz", *words[place + 1 :]]], 0)
         assert np.linalg.norm(changed - plain, axis=1).argmax() == place
+
+
+def test_only_a_short_sentence_is_read_with_a_sequel_in_its_language(xlmr_pack):
+    texts = []
+
+    class Zeros:
+        width = 32
+
+        def vectors(self, sentences, treebank):
+            texts.extend(" ".join(words) for words in sentences)
+            return np.zeros((sum(map(len, sentences)), self.width), np.float32)
+
+    annotator = load_parser(Pack.open(xlmr_pack), "xlmr")[0].annotator(Zeros())
+    batch = annotator.encode([Sentence.of(["Go"]), Sentence.of(["on"] * 9)], read_tags=False)
+    assert texts == ["Go But we still do not know why .", " ".join(["on"] * 9)]
+    assert len(batch.states) == 10
 
 
 def test_a_folder_with_no_encoder_is_a_clear_error(tmp_path):
