@@ -10,6 +10,7 @@ from resources.packing import conventions, mending, tables
 from resources.packing.__main__ import main
 from resources.packing.job import PackJob
 from resources.packing.persons import in_other_persons, in_second_person
+from resources.packing.rescoring import rescore
 from resources.packing.scoring import crossing_arcs
 from resources.packing.site import Site
 from resources.packing.texts import marks_of
@@ -105,6 +106,14 @@ def test_a_pack_is_built_and_published_and_a_change_redoes_just_what_it_touches(
     )
     assert PackJob(site, "toy").run(publishes=True).endswith("published already")
     assert to_do(site) == []
+
+    records = [*site.models.iterdir(), site.resources / "results/languages.tsv"]
+    before = {path: path.read_bytes() for path in records}
+    for path in (path for path in records if path.suffix != ".zip"):
+        path.write_text("1.5".join(path.read_text().rsplit(f"{las}", 1)))
+    assert sum(path.read_bytes() != before[path] for path in records) == 3
+    assert rescore(site, "toy") == f"LAS {las:.2f} on test"
+    assert before == {path: path.read_bytes() for path in records}
 
     write(
         site.resources / "recipes/toy.toml",

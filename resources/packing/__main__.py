@@ -5,9 +5,11 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from resources.packing.job import PackJob, run_apart
+from resources.packing.job import PackJob, build_pack, run_apart
+from resources.packing.rescoring import rescore
 from resources.packing.site import REPOSITORY, Site
 from udpipe_swap.errors import UdpipeSwapError
 from udpipe_swap.system.cluster import connect
@@ -21,6 +23,7 @@ def read_arguments(arguments: list[str] | None) -> argparse.Namespace:
     options.add_argument("--packs", nargs="+", help="rows of languages.tsv; by default all")
     options.add_argument("--dry-run", action="store_true", help="only say what would be done")
     options.add_argument("--no-publish", action="store_true", help="leave the packs in WORK")
+    options.add_argument("--rescore", action="store_true", help="only score the published packs")
     options.add_argument("--repository", type=Path, default=REPOSITORY, help="another checkout")
     options.add_argument("--exclude", type=Path, help="more sentences to keep out of the text")
     options.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
@@ -50,6 +53,7 @@ def show_plan(site: Site, names: list[str]) -> None:
 def build(site: Site, names: list[str], options: argparse.Namespace) -> list[str]:
     """The packs that failed."""
     failed = []
+    task = rescore if options.rescore else partial(build_pack, publishes=not options.no_publish)
     with (
         connect(options.scheduler)
         if options.scheduler
@@ -59,9 +63,7 @@ def build(site: Site, names: list[str], options: argparse.Namespace) -> list[str
             own = replace(
                 site, threads=1 if options.scheduler else max(options.workers // len(wave), 1)
             )
-            jobs = {
-                name: pool.submit(run_apart, own, name, not options.no_publish) for name in wave
-            }
+            jobs = {name: pool.submit(run_apart, task, own, name) for name in wave}
             for name, job in jobs.items():
                 try:
                     print(f"{name}: {job.result()}", flush=True)

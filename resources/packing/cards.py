@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from resources.packing.gold import gold_step, summary
-from resources.packing.scoring import read_scores
+from resources.packing.scoring import Scores, read_scores
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
 from resources.packing.treebanks import TreebankFolder, treebanks_of
@@ -27,11 +27,14 @@ def card_step(site: Site, row: Row, trained: Step, tests: dict[str, Step]) -> St
     return Step(f"card of {row.pack}", folder, inputs, make, [trained, *tests.values()])
 
 
+def titled_scores(tests: dict[str, Step]) -> dict[str, Scores]:
+    return {f"test, from raw text ({code})": read_scores(step) for code, step in tests.items()}
+
+
 def _finish(site: Site, row: Row, trained: Path, tests: dict[str, Step], folder: Path) -> None:
     pack = Pack.open(shutil.copytree(trained, folder, dirs_exist_ok=True))
-    shown = {} if pack.is_multilingual else tests
     pack.manifest.update(
-        scores={f"test, from raw text ({code})": read_scores(step) for code, step in shown.items()},
+        scores={} if pack.is_multilingual else titled_scores(tests),
         notes="\n\n".join(_notes(site, row, pack)),
         command=f"python -m resources.packing DATA WORK --packs {row.pack}",
     )

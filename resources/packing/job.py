@@ -1,7 +1,7 @@
 """One pack's job: from its treebanks to a scored pack, which is published if it is no worse."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -67,8 +67,7 @@ class PackJob:
         """What came of it, in a line."""
         for step in self._steps:
             step.run()
-        las = _mean([*self.tests.values()][: 1 if self.row.treebanks else None], ("LAS",))
-        outcome = f"{self.card.folder}: LAS {las:.2f} on test"
+        outcome = f"{self.card.folder}: LAS {self.headline(self.tests):.2f} on test"
         if self.published and _card(self.published) == _card(self.card):
             return f"{outcome}; published already"
         if self.devs:
@@ -80,10 +79,13 @@ class PackJob:
                 self._publish()
         return f"{outcome}; {'published' if publishes else 'not published'}"
 
-    def _publish(self) -> None:
-        site, name, pack = self.site, self.row.pack, Pack.open(self.card.folder)
-        rows = []
-        for code, step in self.tests.items():
+    def headline(self, tests: dict[str, Step]) -> float:
+        return _mean([*tests.values()][: 1 if self.row.treebanks else None], ("LAS",))
+
+    def record(self, tests: dict[str, Step]) -> None:
+        """In the table of results."""
+        site, name, rows = self.site, self.row.pack, []
+        for code, step in tests.items():
             own = self.learnt.get(code)
             gold = (
                 summary(gold_step(site, code).folder)
@@ -94,6 +96,10 @@ class PackJob:
             about["whole"] = "yes" if own and own.is_whole else "no"
             rows.append(tables.result_row(name, code, read_scores(step)) | about)
         tables.record(site, name, rows)
+
+    def _publish(self) -> None:
+        site, name, pack = self.site, self.row.pack, Pack.open(self.card.folder)
+        self.record(self.tests)
         if (site.bundled / name).exists():
             aside = site.bundled / f".{name}"
             shutil.rmtree(aside, ignore_errors=True)
@@ -124,13 +130,13 @@ def _withdraw_differences(site: Site, base: str) -> None:
     write_atomically(site.models / INDEX, index_text(entries))
 
 
-def run_apart(site: Site, name: str, publishes: bool) -> str:
+def run_apart(task: Callable[[Site, str], str], site: Site, name: str) -> str:
     """In a process of its own, with its own log."""
     log = site.work / "logs" / f"{name}.log"
-    return call_logged(f"building {name}", partial(_run, site, name, publishes), log, site.threads)
+    return call_logged(f"the job of {name}", partial(task, site, name), log, site.threads)
 
 
-def _run(site: Site, name: str, publishes: bool) -> str:
+def build_pack(site: Site, name: str, publishes: bool) -> str:
     return PackJob(site, name).run(publishes)
 
 
