@@ -105,16 +105,17 @@ def test_going_on_with_a_treebank_that_has_no_lemmas_keeps_the_packs(
 
 
 def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
-    multi, tuned, toy_folder, tmp_path, monkeypatch
+    multi, tuned, toy_folder, train_toy, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
     order = Order([toy_folder], tmp_path / "unused", settings=tuning(toy_folder), init=tuned.folder)
     base, names = multi.for_language("en_toy"), ("multi", "lender")
     small = difference(tuned, base, names, tmp_path / "small", curvatures(order.job()), 40_000)
-    source, lender = (
-        tmp_path / "source",
-        Pack(tuned.folder, tuned.manifest | {"treebank": "xx_toy"}),
-    )
+    # Only the lender knows this XPOS, so it shows that its parser has a say.
+    gold = toy.treebank(150, 0).replace("\tNN\t", "\tNOM\t")
+    own = treebank(tmp_path / "gold", "xx_toy", "CC0 1.0", gold)
+    train_toy(tmp_path / "lender", "--stages", "parser,native-tokenizer", treebank=own)
+    source, lender = tmp_path / "source", Pack.open(tmp_path / "lender")
     for name, pack in {"multi": multi, "en-xlmr": small, "lender": lender}.items():
         publishing.publish(pack, name, source)
     sizes = (
@@ -130,7 +131,8 @@ def test_a_tuned_pack_is_published_as_its_difference_and_comes_whole(
     assert found.to_conllu() == Pipeline(model=whole.folder)(text).to_conllu()
     # The changes are rounded, so a close call may go the other way.
     agreement = score_sentences(Pipeline(model=tuned.folder)(text).sentences, found)
-    assert agreement["AllTags"].f1 > 99 and agreement["LAS"].f1 > 97
+    assert min(agreement["UPOS"].f1, agreement["UFeats"].f1) > 99 and agreement["LAS"].f1 > 97
+    assert Pipeline(model=whole.folder)(TEXT)[0].xpos == ["DT", "NOM", "VBD", "."]
     other = Pack(multi.folder, multi.manifest | {"parts": {"xlmr-parser": {"files": {}}}})
     with pytest.raises(PackError, match="tuned from another multi"):
         restored(small, lambda name: other, tmp_path / "whole")

@@ -15,7 +15,7 @@ from udpipe_swap.errors import UsageError
 from udpipe_swap.kernels.arrays import Array, batches_by_length, distinct, offsets_of, runs_of_rows
 from udpipe_swap.kernels.numbering import picked
 from udpipe_swap.kernels.runs import head_rows, rows_of_runs
-from udpipe_swap.model import confidence
+from udpipe_swap.model import confidence, pairing
 from udpipe_swap.model.constraints.enforcing import Enforcer
 from udpipe_swap.model.constraints.guidelines import Guidelines
 from udpipe_swap.model.constraints.repair import PARSER_VOTE
@@ -66,17 +66,24 @@ class Annotator:
         transformer: ContextModel | None = None,
         guidelines: Guidelines | None = None,
         lemmatizer: Lemmatizer | None = None,
+        small: pairing.SmallParser | None = None,
     ) -> None:
         self.design, self.transformer = design, transformer
         self.vocabulary, self.system = design.vocabulary, design.system
-        self.encoder = ENCODERS[design.encoder](layers, design, transformer)
-        self.tagger = TAGGERS[design.tagger](layers, design)
+        if small is None:
+            self.encoder = ENCODERS[design.encoder](layers, design, transformer)
+            self.tagger = TAGGERS[design.tagger](layers, design)
+            self.arcs = ArcScorer(layers, design)
+            self.labeller = LABELLERS[design.labeller](layers, design)
+        else:
+            self.encoder = pairing.PairedEncoder(layers, design, transformer, small)
+            self.tagger = pairing.PairedTagger(layers, design, small)
+            self.arcs = pairing.PairedArcScorer(layers, design, small)
+            self.labeller = pairing.PairedLabeller(layers, design, small)
         self.lemmatizer = CachedLemmas(lemmatizer, self.encoder.types, design.vocabulary.tags)
         language = lemmatizer.language if lemmatizer else ""
         self.priors = TagPriors(self.tagger.columns, self.encoder.types, language)
-        self.arcs = ArcScorer(layers, design)
         self.decoder = DECODERS[design.system](layers, design)
-        self.labeller = LABELLERS[design.labeller](layers, design)
         self.enforcer = Enforcer(guidelines, self.tagger, self.labeller) if guidelines else None
         joins = design.has_trees and lemmatizer and lemmatizer.particle_mark is not None
         names = self.labeller.labels.tolist()
@@ -117,7 +124,7 @@ class Annotator:
         return self.encoder(column_of(sentences, "forms"), offsets, tags)
 
     def parse(self, batch: Encoded, given: list[Sentence] | None = None, beam: int = 0) -> Tree:
-        chances, offsets = self.arcs.nearby(batch.states, batch.offsets), batch.offsets
+        chances, offsets = self.arcs.nearby(batch), batch.offsets
         wanted = np.array([h for s in given for h in given_heads(s)], np.int32) if given else None
         heads, margins, steered = self.decoder(batch, chances, wanted, beam)
         scores = self.labeller.scores(batch, heads)
@@ -134,7 +141,7 @@ class Annotator:
         if not isinstance(self.decoder, TransitionDecoder):
             raise UsageError(f"the pack's parser is {self.system}, which makes no moves")
         batch, log = self.encode([sentence], request.read_tags), list[int]()
-        scorer = self.decoder.scorer(batch, self.arcs.nearby(batch.states, batch.offsets))
+        scorer = self.decoder.scorer(batch, self.arcs.nearby(batch))
         self.decoder.parse(scorer, batch.offsets, request.beam, log)
         return [self.decoder.system.name_of(move) for move in log]
 

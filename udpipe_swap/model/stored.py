@@ -13,6 +13,7 @@ from udpipe_swap.model.encoders.encoder import ContextModel
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.lemmas.lemmatizer import Lemmatizer
 from udpipe_swap.model.method import Method
+from udpipe_swap.model.pairing import SmallParser
 from udpipe_swap.model.shape import Shape
 from udpipe_swap.model.vocabulary import Vocabulary
 
@@ -70,7 +71,14 @@ class StoredParser:
         transformer: ContextModel | None = None,
         lemmatizer: Lemmatizer | None = None,
         layers: type[Layers] = Layers,
+        second_opinion: "StoredParser | None" = None,
     ) -> Annotator:
-        own = self.following(self.design.treebank)
-        guidelines = self.guidelines.get(own.design.vocabulary.treebanks[own.design.treebank])
-        return Annotator(layers(own.tensors), own.design, transformer, guidelines, lemmatizer)
+        own, small = self.following(self.design.treebank), None
+        design, vocabulary = own.design, own.design.vocabulary
+        guidelines = self.guidelines.get(vocabulary.treebanks[design.treebank])
+        if second_opinion:
+            other = second_opinion.following(second_opinion.design.treebank)
+            small = SmallParser(layers(other.tensors), other.design)
+            tags = other.design.vocabulary.tags
+            design = replace(design, vocabulary=replace(vocabulary, tags=tags))
+        return Annotator(layers(own.tensors), design, transformer, guidelines, lemmatizer, small)

@@ -81,6 +81,6 @@ class Vocabulary:
         columns = {feature: column for column, feature in enumerate(self.features)}
         table = np.zeros((len(self.tags), max(len(columns), 1)), np.float32)
         for row, (upos, xpos, feats) in enumerate(self.tags):
-            own = features_of(upos, feats) + [XPOS + xpos] * (XPOS + xpos in columns)
-            table[row, [columns[feature] for feature in own]] = 1
+            own = (*features_of(upos, feats), XPOS + xpos)
+            table[row, [columns[feature] for feature in own if feature in columns]] = 1
         return table

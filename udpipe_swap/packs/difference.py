@@ -1,6 +1,7 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
-The lemmatizer, and mostly the tokenizers, are borrowed. A download puts the whole pack together.
+The small pack lends its lemmatizer, its parser as a second opinion, and mostly its tokenizers.
+A download puts the whole pack together.
 """
 
 import shutil
@@ -19,7 +20,7 @@ from udpipe_swap.packs import assembly
 from udpipe_swap.packs.licences import sources_of
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files, loading, save_files
-from udpipe_swap.packs.parts.parser import load_parser
+from udpipe_swap.packs.parts.parser import SECOND_OPINION, load_parser
 from udpipe_swap.packs.parts.weights import Bits
 from udpipe_swap.packs.rounded_change import Curvature, RoundedChange, rounded
 
@@ -129,6 +130,7 @@ def restored(pack: Pack, find: Callable[[str], Pack], folder: Path) -> Pack:
                 "fetch both from one source"
             )
         _rewrite(pack, PART, base, Path(scratch), lambda own, start: _changed(start, own))
+        shutil.copytree(lender.folder / "char-parser", Path(scratch, SECOND_OPINION))
         parts = {_PARSER: (Path(scratch), pack.manifest["parts"][PART])}
         parts |= _lent(base, _FROM_BASE) | _lent(lender, _FROM_LENDER) | _lent(pack, _FROM_BASE)
         own = sources_of(pack.manifest)

@@ -26,6 +26,8 @@ class Encoded:
     types: Array
     spellings: Array
     states: Array
+    # The same words, as a second opinion's encoder has them.
+    second: "Encoded | None" = None
 
 
 class Encoder(Protocol):

@@ -5,6 +5,7 @@ import numpy as np
 from udpipe_swap.kernels.arrays import Array, log_softmax
 from udpipe_swap.kernels.head_chances import head_chances
 from udpipe_swap.model.design import Design
+from udpipe_swap.model.encoders.encoder import Encoded
 from udpipe_swap.model.layers import Layers
 from udpipe_swap.model.shape import MAX_DISTANCE
 
@@ -19,9 +20,10 @@ class ArcScorer:
         self.root = layers.floats("arc_root", width)
         self.distances = layers.floats("arc_distances", 2 * MAX_DISTANCE + 1)
 
-    def nearby(self, states: Array, offsets: Array) -> Array:
-        """For a batch: see `head_chances`."""
-        return head_chances(self.ends.scores(states), self.root, self.distances, offsets, REACH)
+    def nearby(self, batch: Encoded) -> Array:
+        """See `head_chances`."""
+        ends = self.ends.scores(batch.states)
+        return head_chances(ends, self.root, self.distances, batch.offsets, REACH)
 
 
 class ArcRows:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from udpipe_swap.backends.transformer.encoder import Transformer
 
 _GUIDELINES = "guidelines.json"
+# A folder in an XLM-R parser's own, with the files of a small parser.
+SECOND_OPINION = "second-opinion"
 # The languages of one pack share its transformer, for as long as any of them is in use.
 _in_use: "WeakValueDictionary[str, Transformer]" = WeakValueDictionary()
 
@@ -100,4 +102,6 @@ def load_annotator(
             if len(transformer.treebank_vectors) != len(parser.design.vocabulary.treebanks):
                 raise ValueError("its transformer is for another number of treebanks")
             _in_use[key] = transformer
-        return parser.annotator(transformer, lemmatizer, layers)
+        files = pack.files(part, SECOND_OPINION)
+        second = StoredParser.from_json(*load_files(files, "parser")) if files else None
+        return parser.annotator(transformer, lemmatizer, layers, second)
