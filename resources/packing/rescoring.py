@@ -25,7 +25,7 @@ from udpipe_swap.system.files import write_atomically
 def rescore(site: Site, name: str) -> str:
     """What came of it, in a line. The zip file stays as it is, since history would keep both."""
     site.work.mkdir(parents=True, exist_ok=True)
-    # No step's earlier result may be taken up, as none depends on the product's code.
+    # A step is not made again when the product's code changes, so no earlier result may be used.
     with TemporaryDirectory(dir=site.work) as scratch:
         fresh = replace(site, work=Path(scratch))
         if (published := published_step(fresh, name)) is None:

@@ -1,6 +1,6 @@
 """A transformer's parser, with the small parser of its treebank as a second opinion.
 
-The small one takes a fiftieth of the time, errs elsewhere, and learnt XPOS and FEATS as one tag.
+The small one takes next to no time, errs elsewhere, and learnt XPOS and FEATS as one tag.
 """
 
 from dataclasses import replace

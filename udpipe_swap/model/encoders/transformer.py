@@ -17,7 +17,7 @@ from udpipe_swap.model.orthography import as_read
 
 # From fewer words a transformer often takes a sentence for one of another language. It is told by
 # a fixed sentence after it, and not by its neighbours, which would then change its analysis.
-FEW_WORDS = 9
+_FEW_WORDS = 9
 
 
 class TransformerEncoder(LstmEncoder):
@@ -34,7 +34,7 @@ class TransformerEncoder(LstmEncoder):
     def context(self, types: Array, offsets: Array) -> list[Array]:
         forms = as_read(picked(self.types.forms, types), self.language)
         sentences = [forms[start:end] for start, end in pairwise(offsets.tolist())]
-        texts = [own + self.sequel * (len(own) < FEW_WORDS) for own in sentences]
+        texts = [own + self.sequel * (len(own) < _FEW_WORDS) for own in sentences]
         rows = rows_of_runs(offsets_of(map(len, texts))[:-1], np.diff(offsets))
         vectors = self.transformer.vectors(texts, self.treebank)[rows]
         return [activations(np.tanh(vectors @ self.weight.T + self.bias))]
