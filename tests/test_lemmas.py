@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -20,6 +21,7 @@ from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
 from udpipe_swap.training.lemmas.particles import particle_mark, without_particles
+from udpipe_swap.training.lexicon import ReferenceLexicon
 from udpipe_swap.training.silver import Silver
 
 SINGULAR, PLURAL = ("NOUN", "_", "Number=Sing"), ("NOUN", "_", "Number=Plur")
@@ -213,3 +215,9 @@ def test_an_auxiliary_that_is_tagged_as_a_verb_gets_no_made_up_lemma():
     lemmatizer.seen |= {"sem\tAUX": "biti", "dam\tAUX": "biti", "das\tVERB": "dati"}
     assert lemmas(lemmatizer, ["Sem", "dam", "vom"], finite) == ["biti", "dati", "voti"]
     assert lemmas(lemmatizer, ["dam"], auxiliary) == ["biti"]
+
+
+def test_croatian_takes_no_cyrillic_from_the_lexicon_that_it_shares_with_serbian():
+    listed = ReferenceLexicon("hr").lemmas
+    assert (listed["hvala"], listed["knjigama"]) == ("hvala", "knjiga")
+    assert not re.findall("[а-ш]", "".join([*listed, *listed.values()]))

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from udpipe_swap.corpus.tables import read_table
+from udpipe_swap.model.orthography import standard
 from udpipe_swap.packs.licences import LEXICON, Credit, allows_commercial_use
 
 # simplemma does not record which source gave which entry, so all that cover a language count.
@@ -58,7 +59,12 @@ class ReferenceLexicon:
         from simplemma.strategies.dictionaries.dictionary_factory import DefaultDictionaryFactory
 
         code = _IN_SIMPLEMMA.get(self.language, self.language)
-        return DefaultDictionaryFactory().get_dictionary(code) if self._lemma_sources else {}
+        listed = DefaultDictionaryFactory().get_dictionary(code) if self._lemma_sources else {}
+        if self.language != "hr":
+            return listed
+        # The list is Serbian's too: half of it is in Cyrillic, as are some Latin forms' lemmas.
+        latin = (form for form in listed if standard(form, "sr") == form)
+        return {form: standard(listed[form], "sr") for form in latin}
 
     @cached_property
     def common_words(self) -> list[str]:
