@@ -16,6 +16,7 @@ from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
+from udpipe_swap.training.lemmas.conjugation import unseen_verb_forms
 from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
@@ -221,3 +222,12 @@ def test_croatian_takes_no_cyrillic_from_the_lexicon_that_it_shares_with_serbian
     listed = ReferenceLexicon("hr").lemmas
     assert (listed["hvala"], listed["knjigama"]) == ("hvala", "knjiga")
     assert not re.findall("[а-ш]", "".join([*listed, *listed.values()]))
+
+
+def test_a_verb_is_also_learnt_in_the_forms_that_the_text_has_and_gold_lacks():
+    verb = ("VERB", "_", "_")
+    gold = Counter([GoldWord("کرے", verb, "کرنا"), GoldWord("سونا", SINGULAR, "سونا")])
+    in_use = ["کرے", "کرو", "گے", "سوتا", "چلو"]
+    found = {word.form: word.lemma for word in unseen_verb_forms(gold, in_use, "ur")}
+    assert found == {"کرو": "کرنا", "گے": "گانا"}
+    assert unseen_verb_forms(gold, in_use, "fa") == []

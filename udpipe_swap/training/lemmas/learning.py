@@ -28,7 +28,7 @@ from udpipe_swap.training.lemmas.edits import edit_tables, suffixing_classes
 
 _FOLDS, _GOLD_EDITS, _MOST_WEIGHTS = 5, 12_000, 1 << 18
 # A word that gold has so often is remembered even if it is guessed right, for another tag's sake.
-_COMMON_WORD = 4
+COMMON_WORD = 4
 # Weights are stored as whole numbers of this.
 _WEIGHT_STEP = 1 / 20
 
@@ -86,7 +86,7 @@ def remember(lemmatizer: Lemmatizer, words: Counter[GoldWord]) -> None:
             counts[key][word.lemma] += count
     best = {key: lemmas.most_common(1)[0][0] for key, lemmas in counts.items()}
     seen, forms, tags = lemmatizer.seen, [w.form for w in words], [w.tag for w in words]
-    seen |= {key: best[key] for key, _ in keys.values() if counts[key].total() >= _COMMON_WORD}
+    seen |= {key: best[key] for key, _ in keys.values() if counts[key].total() >= COMMON_WORD}
     # An entry in lower case may overrule a right guess for the same form with a capital.
     for _ in range(2):
         for (key, exact), lemma in zip(keys.values(), lemmatizer(forms, tags), strict=True):
