@@ -104,6 +104,7 @@ def test_doubtful_ends_are_the_models(language, text):
         ("ca", "se'n riu", "se 'n riu"),
         ("ca", "s'hi posa", "s' hi posa"),
         ("ca", "el Ford's", "el Ford ' s"),
+        ("tl", "Siya'y narito", "Siya 'y narito"),
         ("hy", "Գալի՞ս ես", "Գալիս ՞ ես"),
         ("hy", "Արի՛", "Արի ՛"),
         ("hy", "Ի՞՜նչ ՞", "Ինչ ՞ ՜ ՞"),
