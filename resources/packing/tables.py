@@ -138,7 +138,8 @@ def _shortfalls(packs: list[Cells]) -> str:
     }
     lines = ["| Shortfall | Packs |", "|---|---|"]
     for name, test in tests.items():
-        lines.append(f"| {name} | {' '.join(own['pack'] for own in filter(test, packs))} |")
+        short = " ".join(own["pack"] for own in filter(test, packs))
+        lines.append(f"| {name} | {short or 'none'} |")
     sizes = [float(own["size"]) for own in packs if own["size"] != "bundled"]
     return "\n".join([*lines, "", f"A small pack's download averages {mean(sizes or [0]):.1f} MB."])
 
