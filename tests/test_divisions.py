@@ -43,6 +43,8 @@ LEXICONS = {
         móc mógł mogła mogli mogło
         stół stołem""",
     "cs": "",
+    "is": """tala talar talir tölum tali
+        spyrja spyr spurðu""",
 }
 
 
@@ -84,6 +86,7 @@ def divided(divisions, form):
         ("pl", {"kupiłam": "kupiła m", "mogłem": "mogł em", "kupilibyśmy": "kupili by śmy"}),
         ("pl", {"żebyś": "żeby ś", "stołem": "stołem"}),
         ("cs", {"Kdybys": "Když bys", "abyste": "aby byste", "ryby": "ryby"}),
+        ("is", {"Ertu": "Ert þú", "talarðu": "talar þú", "spurðu": "spurðu", "bestu": "bestu"}),
     ],
 )
 def test_verbs_with_clitics_divide_and_look_alikes_do_not(language, expected):
