@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from resources.packing import conventions, mending, tables
+from resources.packing import conventions, mending, tables, ud1
 from resources.packing.__main__ import main
 from resources.packing.job import PackJob
 from resources.packing.persons import in_other_persons, in_second_person
@@ -212,6 +212,18 @@ def test_a_former_copula_takes_over_the_clause_and_not_the_predicates_own_words(
     assert [s.heads for s in sentences] == [[3, 3, 0, 5, 3], [2, 0]]
     assert [(w.upos, w.deprel) for w in sentences[0]][2] == ("VERB", "root")
     assert sentences[0].deprels[4] == "xcomp"
+
+
+def test_a_tree_of_ud_1_is_brought_to_ud_2():
+    rows = ["a 2 nmod NOUN", "b 0 root ADJ", "c 2 cop VERB", "d 2 cc", "e 6 nmod", "f 2 conj NOUN"]
+    (sentence,) = read(conllu(*rows, ". 2 punct PUNCT"))
+    sentence.lemmas[2], sentence.feats[2] = "*be", "Mood=Ind|Negative=Pos"
+    ud1.to_ud2([sentence])
+    assert sentence.heads == [2, 0, 2, 6, 6, 2, 2]
+    assert sentence.deprels == ["obl", "root", "cop", "cc", "nmod", "conj", "punct"]
+    copula = sentence[2]
+    assert (copula.lemma, copula.upos) == ("be", "AUX")
+    assert copula.feats == "Mood=Ind|Polarity=Pos|VerbForm=Fin"
 
 
 def test_an_older_word_with_spaces_is_divided_and_a_number_is_not():

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from resources.packing import conventions, mending, persons
+from resources.packing import conventions, mending, persons, ud1
 from resources.packing.site import Site
 from resources.packing.steps import Step, checksums
-from resources.packing.treebanks import SPLITS, TreebankFolder, read_treebanks
+from resources.packing.treebanks import SPLITS, UD_1, TreebankFolder, read_treebanks
 from udpipe_swap.corpus.formats.conllu import read_conllu_file
 from udpipe_swap.corpus.sentence import BLANK, Sentence
 from udpipe_swap.corpus.spacing import NO_SPACE
@@ -29,7 +29,7 @@ def gold_step(site: Site, code: str) -> Step:
     known, renamed = read_treebanks(site), site.settings["renamed"]
     both = [known[code]] + ([known[known[code].same_text]] if known[code].same_text else [])
     files = [path for own in both for paths in own.files.values() for path in paths]
-    sources = __file__, conventions.__file__, mending.__file__, persons.__file__
+    sources = __file__, conventions.__file__, mending.__file__, persons.__file__, ud1.__file__
     rules = checksums([Path(source) for source in sources])
     inputs = [[asdict(own) | {"files": None} for own in both], checksums(files), renamed, rules]
     folder = site.work / "gold" / both[0].name
@@ -59,6 +59,8 @@ def _split(treebank: TreebankFolder) -> tuple[Splits, str]:
         ]
         for split in SPLITS
     )
+    if treebank.origin == UD_1:
+        ud1.to_ud2(train)
     if treebank.infinitive:
         conventions.stems_to_infinitives(train + dev + test, treebank.infinitive, treebank.language)
     conventions.raise_copulas(train, treebank.former_copulas)

@@ -13,6 +13,7 @@ from udpipe_swap.training.data import split_files, treebank_of
 from udpipe_swap.training.provenance import UD_HOME, UNKNOWN, source_of
 
 SPLITS = ("train", "dev", "test")
+UD_1 = "UD 1.3"
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def _in_folder(folder: Path, note: str) -> TreebankFolder:
 
 @cache
 def _found(data: Path) -> dict[str, TreebankFolder]:
-    """A file in ud-train takes the place of the release's own."""
+    """A file in ud-train takes the place of the release's own, and one of UD 1 fills a gap."""
 
     def listed(name: str, *columns: str) -> list[dict[str, str]]:
         path = data / name / "manifest.tsv"
@@ -91,6 +92,11 @@ def _found(data: Path) -> dict[str, TreebankFolder]:
         own = treebanks.get(other.code, replace(other, licence=licence))
         files = {split: other.files[split] or own.files[split] for split in SPLITS}
         treebanks[own.code] = replace(own, files=files, is_whole=False, origin=row["version"])
+    for code, own in treebanks.items():
+        folder = data / "ud-1.3" / own.name
+        if folder.exists() and not own.files["train"]:
+            files = own.files | {"train": split_files(folder, "train")}
+            treebanks[code] = replace(own, files=files, origin=UD_1)
     return treebanks
 
 
