@@ -108,6 +108,10 @@ def test_a_pack_is_built_and_published_and_a_change_redoes_just_what_it_touches(
     assert to_do(site) == []
 
     records = [*site.models.iterdir(), site.resources / "results/languages.tsv"]
+    table = records[-1].read_text()
+    assert table.count("\tyes\t") == 1
+    # As if more gold had come since the pack was built.
+    records[-1].write_text(table.replace("\tyes\t", "\tno\t"))
     before = {path: path.read_bytes() for path in records}
     for path in (path for path in records if path.suffix != ".zip"):
         path.write_text("1.5".join(path.read_text().rsplit(f"{las}", 1)))

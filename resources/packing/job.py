@@ -82,24 +82,24 @@ class PackJob:
     def headline(self, tests: dict[str, Step]) -> float:
         return _mean([*tests.values()][: 1 if self.row.treebanks else None], ("LAS",))
 
-    def record(self, tests: dict[str, Step]) -> None:
-        """In the table of results."""
-        site, name, rows = self.site, self.row.pack, []
-        for code, step in tests.items():
-            own = self.learnt.get(code)
-            gold = (
-                summary(gold_step(site, code).folder)
-                if own
-                else {"words": 0, "learnt_from": "nothing"}
-            )
-            about = {"gold_words": gold["words"], "learnt_from": gold["learnt_from"]}
-            about["whole"] = "yes" if own and own.is_whole else "no"
-            rows.append(tables.result_row(name, code, read_scores(step)) | about)
-        tables.record(site, name, rows)
+    def record(self, tests: dict[str, Step], gold: dict[str, tables.Cells]) -> None:
+        """In the table of results. What `gold` does not say of a treebank is as it is today."""
+        name = self.row.pack
+        rows = [
+            tables.result_row(name, code, read_scores(step)) | (gold.get(code) or self._gold(code))
+            for code, step in tests.items()
+        ]
+        tables.record(self.site, name, rows)
+
+    def _gold(self, code: str) -> tables.Cells:
+        if (own := self.learnt.get(code)) is None:
+            return {"gold_words": 0, "whole": "no", "learnt_from": "nothing"}
+        gold, whole = summary(gold_step(self.site, code).folder), "yes" if own.is_whole else "no"
+        return {"gold_words": gold["words"], "whole": whole, "learnt_from": gold["learnt_from"]}
 
     def _publish(self) -> None:
         site, name, pack = self.site, self.row.pack, Pack.open(self.card.folder)
-        self.record(self.tests)
+        self.record(self.tests, {})
         if (site.bundled / name).exists():
             aside = site.bundled / f".{name}"
             shutil.rmtree(aside, ignore_errors=True)

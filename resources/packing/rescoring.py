@@ -35,7 +35,7 @@ def rescore(site: Site, name: str) -> str:
         for step in tests.values():
             step.run()
         with FileLock(site.work / "publishing.lock"):
-            job.record(tests)
+            job.record(tests, tables.recorded_gold(site, name))
             if job.row.treebanks:
                 _rewrite_card(site, name, tests)
             tables.write_docs(site)

@@ -15,7 +15,8 @@ from udpipe_swap.system.files import write_atomically
 
 _METRICS = ("Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS", "default_LAS")
 _CHECKS = ("lower_case_LAS", "crossing_precision", "crossing_recall", "invalid")
-_COLUMNS = ("pack", "treebank", *_METRICS, *_CHECKS, "gold_words", "whole", "learnt_from")
+_GOLD = ("gold_words", "whole", "learnt_from")
+_COLUMNS = ("pack", "treebank", *_METRICS, *_CHECKS, *_GOLD)
 Cells = dict[str, Any]
 
 
@@ -28,6 +29,12 @@ def result_row(pack: str, treebank: str, scores: Scores) -> Cells:
 def _read(site: Site, name: str) -> list[Cells]:
     path = site.resources / "results" / f"{name}.tsv"
     return [row for _, row in read_table(path, ["treebank"])] if path.exists() else []
+
+
+def recorded_gold(site: Site, pack: str) -> dict[str, Cells]:
+    """By treebank, what the published pack learnt from. Today's gold may be more."""
+    rows = (row for row in _read(site, "languages") if row["pack"] == pack)
+    return {row["treebank"]: {name: row[name] for name in _GOLD} for row in rows}
 
 
 def record(site: Site, pack: str, rows: list[Cells]) -> None:
