@@ -126,6 +126,10 @@ def test_numbered_items_dialogue_and_a_signature(variant):
         ("• milk", TOKEN_END, 0),
         ("“Why?” she asked", TOKEN_END, 4),
         ("“No!” he", TOKEN_END, 4),
+        ('"Who?", Nora asked', TOKEN_END, 4),
+        ("« Qui ? », dit-il", TOKEN_END, 6),
+        ("(or so...), but", TOKEN_END, 8),
+        ('"لماذا؟"، قال', TOKEN_END, 7),
     ],
 )
 def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome):
@@ -135,7 +139,9 @@ def test_guards_overrule_a_model_that_cuts_everywhere(text, kept, place, outcome
 
 
 @pytest.mark.parametrize("decision", [TOKEN_END, TOKEN_END | SENTENCE_END])
-@pytest.mark.parametrize("text", ["I met Jan.| He", "a Prof.| and", "“Why?”| She asked"])
+@pytest.mark.parametrize(
+    "text", ["I met Jan.| He", "a Prof.| and", "“Why?”| She asked", "zo.''|,,Ja"]
+)
 def test_guards_leave_doubtful_ends_to_the_model(text, decision):
     labels = np.full(len(text) - 1, decision, np.uint8)
     guard(Scan(text.replace("|", "")), labels, "flow", Language("und"))

@@ -27,6 +27,11 @@ _NOTED_END = MarkPattern(
 _QUOTED_QUESTION = MarkPattern(
     "?!", r".(?: ?[\"”“’'»«](?: ?[–—-])?| [–—]) (?=(.))", before="\"”“’'»«–—"
 )
+_CLOSERS = "\"”“’'»«)」』）"
+# Two commas open a quotation in Dutch.
+_CLOSED_BEFORE_COMMA = MarkPattern(
+    f"{_TERMINALS}.?!…", rf".[.?!]* ?[{_CLOSERS}]+(?=[{_COMMAS}](?!,))", before=f"{_CLOSERS}.?!"
+)
 
 
 @cache
@@ -65,6 +70,9 @@ def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
     if commas := scan.marks.find(_COMMAS):
         labels[commas] &= GOES_ON
     _end_at_terminals(scan, labels, language)
+    for match in _CLOSED_BEFORE_COMMA(scan):
+        if scan.in_one_paragraph(*match.span()):
+            labels[match.start() : match.end()] &= GOES_ON
     _keep_emoji(scan, labels)
 
 
