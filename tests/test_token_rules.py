@@ -61,6 +61,19 @@ def test_numbers_and_addresses_hold_together(language, before, token, after):
     assert token in forms
 
 
+class Joiner(Cutter):
+    """Cuts only at spaces."""
+
+    def label(self, scan):
+        return np.array([after == " " for after in scan.text[1:] + " "], np.uint8) * TOKEN_END
+
+
+@pytest.mark.parametrize("text", ["«On vas?», diu", "«Vine!» diu", "diu “on vas?”"])
+def test_a_mark_before_a_closing_quote_is_a_token(text):
+    (sentence,) = Segmenter(Joiner(), Language.of("ca"))(Passage(text))
+    assert {"?", "!"} & set(sentence.forms)
+
+
 def test_a_list_of_numbers_is_left_to_the_model():
     assert cut("en", "rows 1,2,3") == [["rows", "1", ",", "2", ",", "3"]]
     assert cut("zh", "2008，15") == [["2008", "，", "15"]]

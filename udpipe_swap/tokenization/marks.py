@@ -11,7 +11,9 @@ from udpipe_swap.tokenization.scanning import MarkPattern
 from udpipe_swap.tokenization.tokenizer import GOES_ON, TOKEN_END
 
 _ALONE = {
-    "comma": MarkPattern(",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$)"),
+    "comma": MarkPattern(
+        ",;:!?", r".(?<=[\w%‰°€$£+)\]\"”»].)(?<!&amp;)(?<!&#\d\d;)(?= |$|(?<=[?!])[\"”»])"
+    ),
     "stop-after-sign": MarkPattern(".", r"\.(?= |$)", after='%‰°€$£+#)]"”»™®'),
     "dash": MarkPattern("—―-", r"[—―](?<![—―].)[—―]*|-(?<=[^\W\d]-)-(?=[^\W\d]| |$)"),
     "en-dash": MarkPattern("–", r"–(?:(?<=[^\W\d]–)(?=[^\W\d])|(?<![^ ]–)(?=[^\W\d]))"),
