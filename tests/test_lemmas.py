@@ -16,7 +16,7 @@ from udpipe_swap.model.lemmas.guesser import Tables
 from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
-from udpipe_swap.training.lemmas.conjugation import unseen_verb_forms
+from udpipe_swap.training.lemmas.conjugation import unseen_pronouns, unseen_verb_forms
 from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
 from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
@@ -231,3 +231,9 @@ def test_a_verb_is_also_learnt_in_the_forms_that_the_text_has_and_gold_lacks():
     found = {word.form: word.lemma for word in unseen_verb_forms(gold, in_use, "ur")}
     assert found == {"کرو": "کرنا", "گے": "گانا"}
     assert unseen_verb_forms(gold, in_use, "fa") == []
+
+
+def test_a_listed_pronoun_is_learnt_only_if_gold_lacks_it():
+    gold = Counter([GoldWord("us", ("PRON", "_", "_"), "vosaltres")])
+    found = {word.form: word.lemma for word in unseen_pronouns(gold, "ca")}
+    assert found["t'"] == "tu" and "us" not in found

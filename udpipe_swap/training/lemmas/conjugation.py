@@ -1,4 +1,4 @@
-"""The forms of verbs that a small treebank of news lacks, for a language with no lexicon."""
+"""The forms of verbs and pronouns that a small treebank of news lacks, and no lexicon gives."""
 
 from collections import Counter
 
@@ -24,4 +24,12 @@ def unseen_verb_forms(words: Counter[GoldWord], in_use: list[str], language: str
         GoldWord(form, (upos, BLANK, BLANK), lemmas[form])
         for form in sorted(unseen)
         for upos in _VERBAL
+    ]
+
+
+def unseen_pronouns(words: Counter[GoldWord], language: str) -> list[GoldWord]:
+    seen = {word.form for word in words if word.tag[0] == "PRON"}
+    lemmas = replacements("pronoun forms", language).items()
+    return [
+        GoldWord(form, ("PRON", BLANK, BLANK), lemma) for form, lemma in lemmas if form not in seen
     ]
