@@ -95,6 +95,12 @@ def test_verbs_with_clitics_divide_and_look_alikes_do_not(language, expected):
     assert {form: divided(divisions, form) for form in expected} == expected
 
 
+def test_no_token_divides_into_a_word_with_no_form():
+    gold = readings("evde+ki") + Counter([("kiloluk", ("_", "kiloluk"), True)])
+    divisions = learn_divisions(gold, sources("tr"))
+    assert [divided(divisions, form) for form in ("evdeki", "kiloluk")] == ["evde ki", "kiloluk"]
+
+
 def test_the_treebank_has_the_last_word_on_clitics():
     assert enclitics("es", "contarlo", "comerlo")(["enviarlo"]) == {}
     some = enclitics("es", "contar+lo", "comer+lo", "dame")

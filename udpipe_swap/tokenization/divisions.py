@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from udpipe_swap.corpus.sentence import BLANK
 from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.model.orthography import all_respelt
 from udpipe_swap.tokenization.affixes import Affixes
@@ -96,7 +97,10 @@ class Divisions:
         rules = (column[best].tolist() for column in (candidates.starts, candidates.endings))
         for token, start, ending in zip(candidates.tokens[best].tolist(), *rules, strict=True):
             divisions[others[token]] = self.affixes.division(forms[others[token]], start, ending)
+        # Turkish IMST has some words with no form, which nobody wrote.
         return [
-            division and Division(respell(form, division.parts), division.is_multiword)
+            Division(respell(form, division.parts), division.is_multiword)
+            if division and (BLANK not in division.parts or BLANK in form)
+            else None
             for form, division in zip(forms, divisions, strict=True)
         ]
