@@ -128,6 +128,7 @@ def test_numbered_items_dialogue_and_a_signature(variant):
         ("“No!” he", TOKEN_END, 4),
         ('"Who?", Nora asked', TOKEN_END, 4),
         ("« Qui ? », dit-il", TOKEN_END, 6),
+        ("«Πού πας;» ρώτησε", TOKEN_END, 9),
         ("(or so...), but", TOKEN_END, 8),
         ('"لماذا؟"، قال', TOKEN_END, 7),
     ],

@@ -24,13 +24,14 @@ _PLAIN_END = MarkPattern(".?!", rf".(?<![.?!].)(?<=\S.)[?!]*([\"”’»']?){_NE
 _NOTED_END = MarkPattern(
     ".?!", rf".[\"”’»]?(?:{FOOTNOTE}+|(?<=[a-z]{{4}}\.)(\d\d?))(?= (.)|$)", is_glued=True
 )
+# The semicolon is the question mark of Greek.
 _QUOTED_QUESTION = MarkPattern(
-    "?!", r".(?: ?[\"”“’'»«](?: ?[–—-])?| [–—]) (?=(.))", before="\"”“’'»«–—"
+    "?!;", r".(?: ?[\"”“’'»«](?: ?[–—-])?| [–—]) (?=(.))", before="\"”“’'»«–—"
 )
 _CLOSERS = "\"”“’'»«)」』）"
 # Two commas open a quotation in Dutch.
 _CLOSED_BEFORE_COMMA = MarkPattern(
-    f"{_TERMINALS}.?!…", rf".[.?!]* ?[{_CLOSERS}]+(?=[{_COMMAS}](?!,))", before=f"{_CLOSERS}.?!"
+    f"{_TERMINALS}.?!;…", rf".[.?!]* ?[{_CLOSERS}]+(?=[{_COMMAS}](?!,))", before=f"{_CLOSERS}.?!"
 )
 
 
