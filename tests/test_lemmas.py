@@ -73,6 +73,12 @@ def test_endings_prefixes_and_case_carry_over_to_new_words():
     ]
 
 
+@pytest.mark.parametrize("mark", "'’")
+def test_the_apostrophe_before_an_ending_is_no_part_of_the_lemma(mark):
+    lemmatizer = lemmatizer_of([(f"{stem}s", PLURAL, stem) for stem in SEEN])
+    assert lemmas(lemmatizer, [f"foto{mark}s"], PLURAL) == ["foto"]
+
+
 def test_the_lexicon_says_what_an_ending_cannot():
     """All plurals end in -i, which takes the place of any of three vowels."""
     stems = list({stem[:3]: stem for stem in STEMS}.values())

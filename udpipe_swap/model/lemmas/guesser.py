@@ -88,6 +88,12 @@ def in_case(lemma: str, case: int, form: str, language: str) -> str:
     return "".join(letters)
 
 
+def _without_suffix_mark(lemma: str, key: str) -> str:
+    """The apostrophe of "foto's" goes with the ending."""
+    is_inner = len(key) > len(lemma) and key.startswith(lemma)
+    return (lemma.rstrip("'’") or lemma) if is_inner else lemma
+
+
 @dataclass
 class EditGuesser:
     """`marks` are what lemmas have and forms do not, such as the # between a compound's parts.
@@ -112,6 +118,8 @@ class EditGuesser:
             lemmas = list(map(self._affirmative, lemmas, tags))
         if self.marks or self.kept_variants:
             lemmas = list(map(self._spelt, lemmas, forms, compiled))
+        if re.search("['’]", "".join(lemmas)):
+            lemmas = list(map(_without_suffix_mark, lemmas, keys))
         lemmas = all_respelt(lemmas, in_nfc)
         cased = [
             form
