@@ -74,6 +74,17 @@ def test_a_mark_before_a_closing_quote_is_a_token(text):
     assert {"?", "!"} & set(sentence.forms)
 
 
+def test_a_long_word_does_not_keep_the_stop_that_ends_its_sentence():
+    class Ender(Joiner):
+        def label(self, scan):
+            labels = super().label(scan)
+            labels[scan.marks.find(".")] = BOTH_ENDS
+            return labels
+
+    sentences = Segmenter(Ender(), Language.of("und"))(Passage("Vivo en Ourense. Vin a Xunt."))
+    assert [sentence.forms[2:] for sentence in sentences] == [["Ourense", "."], ["Xunt."]]
+
+
 def test_a_list_of_numbers_is_left_to_the_model():
     assert cut("en", "rows 1,2,3") == [["rows", "1", ",", "2", ",", "3"]]
     assert cut("zh", "2008，15") == [["2008", "，", "15"]]

@@ -8,7 +8,7 @@ from udpipe_swap.tokenization.labels import cut, make_token, unless_after_word
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
-from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, TOKEN_END
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
 _LETTER = r"[^\W\d_]"
 # A stop, and either the mark that touches it or the next word.
@@ -71,7 +71,7 @@ def settle_full_stops(scan: Scan, labels: Array, language: Language) -> None:
             if has_danda and not match[1] and "\u0900" <= word[-1:] <= "\u0963" and "." not in word:
                 cut(labels, stop)
                 labels[stop] = BOTH_ENDS
-            elif opens:
+            elif opens or (labels[stop] & SENTENCE_END and len(word) > 4 and word.isalpha()):
                 cut(labels, stop)
         elif kind:
             if not is_last:
