@@ -264,6 +264,13 @@ def test_a_treebank_without_spacing_teaches_attached_punctuation_too(apart, usua
     assert [s.text for s in data.spaced_sentences()] == [apart, usual]
 
 
+def test_a_relative_without_stops_teaches_no_tokenizer_of_a_treebank_that_has_them():
+    stopped, bare = Sentence.of(["Veni", "."]), Sentence.of(["vidi"])
+    for own, other, count in (stopped, bare, 1), (bare, stopped, 2):
+        data = TrainingData({"own": [own], "other": [other]}, [], [])
+        assert len(data.spaced_sentences()) == count
+
+
 def test_punctuation_attaches_to_a_multiword_token():
     sentence = Sentence.of(["(", "de", "le", ")"])
     sentence.multiwords = [Multiword(2, 3, "du")]

@@ -1,6 +1,5 @@
 """The native tokenizer's training examples."""
 
-import unicodedata
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -21,6 +20,7 @@ from udpipe_swap.model.orthography import Orthography, all_respelt
 from udpipe_swap.tokenization import native
 from udpipe_swap.tokenization.divisions import lookup_key
 from udpipe_swap.tokenization.scan import Scan
+from udpipe_swap.training.data import has_stop, lacks_stops
 from udpipe_swap.training.words.affixes import Reading
 
 JOINED, _TOKEN, _SENTENCE, _DIVIDED = 0, 1, 2, 2
@@ -72,7 +72,7 @@ def _as_typed(sentence: Sentence, orthography: Orthography, number: int) -> list
         tokens[-1] = last._replace(form=".", words=["."])
     elif last.form in _WIDE_STOPS:
         tokens[-1] = last._replace(has_space=number % 3 == 0)
-    elif not _has_stop(last.form) and number % 8:
+    elif not has_stop(last.form) and number % 8:
         # Thai ends a sentence with a space alone, which its treebank leaves out.
         tokens[-1] = last._replace(has_space=True)
     return tokens
@@ -99,15 +99,6 @@ def _inner_ends(tokens: list[_Token], shortened: set[str]) -> list[int]:
         if is_word and is_stop and stop.has_space and after.form[0].isupper() and not is_enclosed:
             ends.append(number + 1)
     return ends
-
-
-def lacks_stops(sentences: list[Sentence]) -> bool:
-    """Whether no mark ends most sentences, as in Thai and Gothic."""
-    return 2 * sum(_has_stop(sentence.forms[-1]) for sentence in sentences) < len(sentences)
-
-
-def _has_stop(last_form: str) -> bool:
-    return unicodedata.category(last_form[-1])[0] == "P"
 
 
 class Atoms:
@@ -184,7 +175,7 @@ class Atoms:
                 first_atom, pending = atom + 1, []
         ends_with_space = is_last or tokens[-1].has_space
         # No reader could find an end between two letters.
-        if ends_with_space or _has_stop(tokens[-1].form):
+        if ends_with_space or has_stop(tokens[-1].form):
             outcomes[-1] = max(outcomes[-1], _TOKEN) + _SENTENCE - _TOKEN
         self.forms += slices(scan.text, starts, ends)
         self._rows += zip(

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -58,7 +59,9 @@ class TrainingData:
         return [sentence for _, sentences in self.balanced() for sentence in sentences]
 
     def spaced_sentences(self) -> list[Sentence]:
-        return spaced([sentences for _, sentences in self.balanced()])
+        """Without the relatives that would teach that a sentence may end anywhere."""
+        is_stopped = not lacks_stops(self.treebanks[self.name])
+        return spaced([own for _, own in self.balanced() if not (is_stopped and lacks_stops(own))])
 
     def alike(self) -> "TrainingData":
         """Without the relatives that tag the same words differently, for models that mix them."""
@@ -77,6 +80,15 @@ class TrainingData:
         for name, sentences in (*self.treebanks.items(), ("", self.dev)):
             digest.update(f"{name}\n{''.join(s.to_conllu() for s in sentences)}".encode())
         return digest.hexdigest()
+
+
+def lacks_stops(sentences: list[Sentence]) -> bool:
+    """Whether no mark ends most sentences, as in Thai and Gothic."""
+    return 2 * sum(has_stop(sentence.forms[-1]) for sentence in sentences) < len(sentences)
+
+
+def has_stop(last_form: str) -> bool:
+    return unicodedata.category(last_form[-1])[0] == "P"
 
 
 def spaced(treebanks: list[list[Sentence]]) -> list[Sentence]:

@@ -25,8 +25,8 @@ from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.native import AtomVectors, NativeTokenizer
 from udpipe_swap.tokenization.segmentation import Passage, Segmenter
 from udpipe_swap.tokenization.tokenizer import Tokenizer
-from udpipe_swap.training.atoms import Atoms, lacks_stops
-from udpipe_swap.training.data import spaced, thinned
+from udpipe_swap.training.atoms import Atoms
+from udpipe_swap.training.data import lacks_stops, spaced, thinned
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.loop import CHECKPOINT, Run, fit, shuffled_batches
 from udpipe_swap.training.networks.tokenizer import TokenizerNetwork
