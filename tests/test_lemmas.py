@@ -17,7 +17,7 @@ from udpipe_swap.model.lemmas.stored import StoredLemmatizer
 from udpipe_swap.model.lemmas.table import Table
 from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
 from udpipe_swap.training.lemmas.conjugation import unseen_pronouns, unseen_verb_forms
-from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
+from udpipe_swap.training.lemmas.conventions import Conventions, GoldWord, gold_words
 from udpipe_swap.training.lemmas.edits import edits_between
 from udpipe_swap.training.lemmas.learning import learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
@@ -128,6 +128,16 @@ def test_without_a_lexicon_a_known_stem_is_found_under_a_new_chain_of_suffixes()
 def test_a_word_that_the_text_has_in_another_script_is_listed_in_the_standard_one():
     listed = lexicon_tables({}, ["китоб", "kitob"], "uz", 9000).listed
     assert listed.text == "kitob\t1l\n"
+
+
+def test_a_latin_lemma_has_the_treebanks_v_though_forms_are_read_with_u():
+    words = [(f"u{stem}t", PLURAL, f"v{stem}") for stem in SEEN]
+    words += [(f"{stem}t", PLURAL, stem) for stem in SEEN] + [("ouum", SINGULAR, "ovum")]
+    gold = Counter(GoldWord(*word) for word in words)
+    kept = Conventions(gold, "la").kept_variants
+    tables = lexicon_tables({"jovat": "jova"}, ["jovat"], "la", 90, kept)
+    lemmatizer = StoredLemmatizer.of(learn_guesser(gold, tables, "la", 1)).lemmatizer()
+    assert lemmas(lemmatizer, ["ouumt", "iouat"], PLURAL) == ["ovum", "iova"]
 
 
 def test_words_with_combining_marks_are_whole():

@@ -15,7 +15,7 @@ from udpipe_swap.model.orthography import all_respelt, as_standard, lower, plain
 from udpipe_swap.model.vocabulary import Tag, tags_of
 
 # The share of a treebank's lemmas that must have a mark, for it to be a convention.
-_MARKED_SHARE, _MOST_MARKS = 0.005, 8
+_MARKED_SHARE, _MOST_MARKS, _SPELT_SHARE = 0.005, 8, 0.02
 # The share of their common words on whose lemmas a relative must agree with the treebank.
 _AGREEMENT = 0.9
 
@@ -89,6 +89,10 @@ class Conventions:
         for form, lemma in self.pairs:
             for letter in set(form) - set(plain(form, self.language)):
                 balance[letter] += 1 if letter in lemma else -1
+        # Forms come in standard spelling, so Latin "v" shows in the lemmas alone.
+        for letter in replacements("standard letters", self.language):
+            if sum(letter in lemma for _, lemma in self.pairs) > _SPELT_SHARE * len(self.pairs):
+                balance[letter] = 1
         return "".join(sorted(letter for letter, count in balance.items() if count > 0))
 
     def attested(self, words: dict[GoldWord, str]) -> Table:

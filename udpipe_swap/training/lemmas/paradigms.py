@@ -3,13 +3,13 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import groupby, islice
 from os.path import commonprefix
 
 from udpipe_swap.model.lemmas.candidates import LONGEST_FORM, Candidates
 from udpipe_swap.model.lemmas.guesser import Tables, keys_of
 from udpipe_swap.model.lemmas.table import Table
-from udpipe_swap.model.orthography import as_standard, lower
+from udpipe_swap.model.orthography import lower, standard
 from udpipe_swap.training.lemmas.edits import digit, edit_tables
 
 # The ranks at which a lemma counts as less common than the ones before.
@@ -18,7 +18,11 @@ _RARE_FORMS, _EDITS = 150_000, 20_000
 
 
 def lexicon_tables(
-    lemmas: Mapping[str, str], common_words: list[str], language: str, most_lemmas: int
+    lemmas: Mapping[str, str],
+    common_words: list[str],
+    language: str,
+    most_lemmas: int,
+    kept_variants: str = "",
 ) -> Tables:
     """With no `lemmas`, that a candidate is a common word at all still speaks for it."""
     if not lemmas:
@@ -37,7 +41,7 @@ def lexicon_tables(
         common.setdefault(form, lemma)
     pairs = dict(_as_keys(rare, language)) | common
     in_order = [lemma for *_, lemma in ranked] + sorted(others, key=lambda w: (len(w), w))
-    tables = Tables(_listed([*dict.fromkeys(in_order)][:most_lemmas], language))
+    tables = Tables(_listed([*dict.fromkeys(in_order)][:most_lemmas], language, kept_variants))
     words = (("", form, lemma) for form, lemma in pairs.items() if _is_word(form + lemma))
     tables.lexicon_starts, tables.lexicon_endings = edit_tables(words, _EDITS)
     guess = Candidates(tables, takes_two_steps=False).in_lexicon
@@ -64,11 +68,11 @@ def _edit(form: str, lemma: str) -> str:
     return digit(len(form) - stem) + lemma[stem:]
 
 
-def _listed(lemmas: list[str], language: str) -> Table:
+def _listed(lemmas: list[str], language: str, kept_variants: str = "") -> Table:
     """The commonest come first."""
     flags: dict[str, str] = defaultdict(str)
     spellings = {}
-    lemmas = as_standard(list(filter(_is_word, lemmas)), language)
+    lemmas = [_in_standard(lemma, language, kept_variants) for lemma in filter(_is_word, lemmas)]
     for rank, (lemma, key) in enumerate(zip(lemmas, keys_of(lemmas, language), strict=True)):
         small = lower(lemma, language)
         if key not in flags:
@@ -77,3 +81,9 @@ def _listed(lemmas: list[str], language: str) -> Table:
         if (case := "l" if small == lemma else "c") not in flags[key]:
             flags[key] += case
     return Table.of({key: own + spellings[key] for key, own in flags.items()})
+
+
+def _in_standard(lemma: str, language: str, kept_variants: str) -> str:
+    kept = kept_variants + kept_variants.upper()
+    parts = ["".join(run) for _, run in groupby(lemma, kept.__contains__)]
+    return "".join(part if part[0] in kept else standard(part, language) for part in parts)

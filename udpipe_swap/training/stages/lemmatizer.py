@@ -17,7 +17,7 @@ from udpipe_swap.packs.parts.parser import load_parser
 from udpipe_swap.training.job import Job
 from udpipe_swap.training.lemmas.auxiliaries import remember_auxiliaries
 from udpipe_swap.training.lemmas.conjugation import unseen_pronouns, unseen_verb_forms
-from udpipe_swap.training.lemmas.conventions import GoldWord, gold_words
+from udpipe_swap.training.lemmas.conventions import Conventions, GoldWord, gold_words
 from udpipe_swap.training.lemmas.learning import COMMON_WORD, learn_genders, learn_guesser, remember
 from udpipe_swap.training.lemmas.paradigms import lexicon_tables
 from udpipe_swap.training.lemmas.particles import particle_mark, without_particles
@@ -44,7 +44,8 @@ def train_lemmatizer(job: Job, folder: Path, scratch: Path) -> None:
         remember(stored.lemmatizer(), words)
     else:
         most, common = job.recipe.lemmatizer.lemmas, _common_words(job)
-        lexicon = lexicon_tables(job.lexicon.lemmas, common, job.language, most)
+        kept = Conventions(words, job.language).kept_variants
+        lexicon = lexicon_tables(job.lexicon.lemmas, common, job.language, most, kept)
         verbs = unseen_verb_forms(words, common, job.language)
         words.update(dict.fromkeys(verbs + unseen_pronouns(words, job.language), COMMON_WORD))
         silver = Silver.load(job.silver_folder) if job.teacher else None
