@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from resources.packing.cards import OTHER_PACKS
 from tests.support import REPOSITORY, assert_valid
 from udpipe_swap import Pipeline
 from udpipe_swap.corpus.tables import read_table
@@ -124,15 +125,23 @@ def test_very_short_sentences_end(language, sentences):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, entry in own_index().items() if name.isalpha() and not entry.treebanks]
+    "name", [name for name, entry in own_index().items() if not (entry.needs or entry.treebanks)]
 )
 def test_every_small_pack_opens_with_its_card_and_licence(name):
     assert_valid(Pipeline(name, source=str(MODELS), fast=True)("OK 1, 2.").to_conllu())
     with zipfile.ZipFile(MODELS / f"{name}.zip") as archive:
         cards = archive.read("README.md"), (MODELS / f"{name}.md").read_bytes()
-        # The zip file keeps the scores of the day that it was published.
+        # The zip file keeps the scores of the day that it was published, and knows no later pack.
+        cards = [card.partition(OTHER_PACKS.encode())[0] for card in cards]
         assert len({re.sub(rb"(?m)^\| (fast|tags) .*", b"", card) for card in cards}) == 1
         assert own_index()[name].licence in archive.read("LICENSE").decode()
+
+
+@pytest.mark.parametrize("second", [name for name in own_index() if re.fullmatch(r"\w+_\w+", name)])
+def test_a_languages_card_points_to_its_second_pack_and_back(second):
+    first = second.partition("_")[0]
+    for name, other in (first, second), (second, first):
+        assert f"({other}.md)" in (MODELS / f"{name}.md").read_text("utf-8")
 
 
 def test_the_table_of_results_has_the_score_that_each_pack_claims():

@@ -9,11 +9,15 @@ from resources.packing.gold import gold_step, summary
 from resources.packing.scoring import Scores, read_scores
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
+from resources.packing.training import published_entries
 from resources.packing.treebanks import TreebankFolder, treebanks_of
 from udpipe_swap.packs import assembly, publishing
+from udpipe_swap.packs.licences import terms_of
 from udpipe_swap.packs.pack import Pack
+from udpipe_swap.system.files import write_atomically
 
 _LITTLE_GOLD = 40_000
+OTHER_PACKS = "\n## Other packs for the language\n\n"
 
 
 def card_step(site: Site, row: Row, trained: Step, tests: dict[str, Step]) -> Step:
@@ -29,6 +33,23 @@ def card_step(site: Site, row: Row, trained: Step, tests: dict[str, Step]) -> St
 
 def titled_scores(tests: dict[str, Step]) -> dict[str, Scores]:
     return {f"test, from raw text ({code})": read_scores(step) for code, step in tests.items()}
+
+
+def point_to_each_other(site: Site, language: str) -> None:
+    """On the cards beside the zip files, since a zip file is not written again."""
+    entries = published_entries(site)
+    rows = (row for row in site.rows.values() if row.treebanks and row.language == language)
+    packs = [entries[row.pack] for row in rows if row.pack in entries]
+    for entry in packs:
+        others = "".join(
+            f"- [`{other.name}`]({other.name}.md) follows `{other.treebank}`, "
+            f"under {terms_of(other.licence)}.\n"
+            for other in packs
+            if other != entry
+        )
+        if others and (card := site.models / f"{entry.name}.md").exists():
+            own = card.read_text("utf-8").partition(OTHER_PACKS)[0]
+            write_atomically(card, own + OTHER_PACKS + others)
 
 
 def _finish(site: Site, row: Row, trained: Path, tests: dict[str, Step], folder: Path) -> None:

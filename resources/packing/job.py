@@ -9,7 +9,7 @@ from statistics import mean
 from filelock import FileLock
 
 from resources.packing import tables
-from resources.packing.cards import card_step
+from resources.packing.cards import card_step, point_to_each_other
 from resources.packing.gold import gold_step, summary
 from resources.packing.scoring import read_scores, scoring_step
 from resources.packing.site import Site
@@ -109,6 +109,7 @@ class PackJob:
         else:
             write_atomically(site.models / f"{name}.md", publishing.model_card(pack, name))
             publishing.publish(pack, name, site.models)
+            point_to_each_other(site, self.row.language)
             _withdraw_differences(site, name)
         tables.write_docs(site)
 

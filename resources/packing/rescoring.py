@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from resources.packing import tables
-from resources.packing.cards import titled_scores
+from resources.packing.cards import point_to_each_other, titled_scores
 from resources.packing.job import PackJob
 from resources.packing.scoring import scoring_step
 from resources.packing.site import Site
@@ -38,6 +38,7 @@ def rescore(site: Site, name: str) -> str:
             job.record(tests, tables.recorded_gold(site, name))
             if job.row.treebanks:
                 _rewrite_card(site, name, tests)
+                point_to_each_other(site, job.row.language)
             tables.write_docs(site)
         return f"LAS {job.headline(tests):.2f} on test"
 
