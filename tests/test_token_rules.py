@@ -139,6 +139,16 @@ def test_a_mark_gives_a_token_of_several_words_away(language, text, words):
     assert (" ".join(sentence.forms), sentence.text) == (words, text)
 
 
+@pytest.mark.parametrize("mark", "'’᾽᾿ʼ")
+def test_an_elided_greek_word_keeps_any_apostrophe(mark):
+    assert cut("grc", f"ἄλγε{mark} ἔθηκεν") == [[f"ἄλγε{mark}", "ἔθηκεν"]]
+    assert plain(f"δ{mark}", "grc") == plain("δ\u0313", "grc")
+
+
+def test_a_greek_quotation_ends_in_a_mark_of_its_own():
+    assert cut("grc", "‘ἐπ’αὐτόν’ ἔφη") == [["‘", "ἐπ’", "αὐτόν", "’", "ἔφη"]]
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

@@ -14,11 +14,13 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, DIVISIBLE, TOKEN_END, 
 
 _ELISION = MarkPattern("'’", r".(?=[^\W\d])")
 _APOSTROPHE = MarkPattern("'’", r".\w{1,2}(?![\w'’-])")
+_FINAL_APOSTROPHE = MarkPattern("'’᾽᾿", r"(?<=[^\W\d]).")
+_OPENING_QUOTE = re.compile(r"(?<!\w)['‘]")
 # After a colon, only a short ending is one: "EU:n".
 _SUFFIX = r"(?::(?=[a-zäö]{1,4}\b)|[^:])(?<=\w.)[^\W\d]+"
 # A clitic loses its vowel after another, or before one: "compra'l", "dona-m'ho".
 _JOINT = r"(?:-|(?<=[aei])['’]|(?<=-\w)['’])"
-_HOST, _NEAR = re.compile(r"\w{0,40}"), 16
+_HOST, _NEAR, _QUOTED = re.compile(r"\w{0,40}"), 16, 300
 
 
 def _start(text: str, end: int) -> int:
@@ -36,6 +38,7 @@ class Clitics:
 
     def __init__(self, language: str) -> None:
         self.language, self.elisions = language, fact("elisions", language)
+        self.elided_endings = fact("elided endings", language)
         self.compounds = fact("fixed compounds", language)
         self.contractions, self.pronouns, self.clitics = (
             any_of(fact(name, language))
@@ -61,6 +64,8 @@ class Clitics:
             self._settle_contractions(scan, labels)
         if self.elisions:
             self._part_elisions(scan, labels)
+        if self.elided_endings:
+            self._keep_final_apostrophes(scan, labels)
         if self.pronouns:
             self._part_pronouns(scan, labels)
         if self.clitics:
@@ -148,6 +153,15 @@ class Clitics:
             is_elided = text[start : match.start()].lower() in self.elisions
             is_elided &= text[start - 1 : start] != "-"
             if is_elided and not self._is_in_compound(text, match.start()):
+                make_token(labels, start, match.end())
+
+    def _keep_final_apostrophes(self, scan: Scan, labels: Array) -> None:
+        """Any word may be elided, so the model is asked only where a quotation may end."""
+        text = scan.lettered
+        for match in _FINAL_APOSTROPHE(scan):
+            start = _start(text, match.start())
+            is_quoted = _OPENING_QUOTE.search(text, max(start - _QUOTED, 0), start)
+            if not is_quoted or text[match.start() - 1].lower() in self.elided_endings:
                 make_token(labels, start, match.end())
 
     @cached_property
