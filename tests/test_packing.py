@@ -270,14 +270,23 @@ def test_a_pronoun_suffix_is_also_learnt_in_another_person(is_multiword):
     glue = "_" if is_multiword else "SpaceAfter=No"
     rows = ["1-2\ttalonsa" + "\t_" * 8] * is_multiword + [
         f"1\ttalo\ttalo\tNOUN\t_\t_\t0\troot\t_\t{glue}",
-        "2\tnsa\thän\tPRON\t_\tCase=Gen|Number=Sing|Person=3\t1\tnmod\t_\t_",
+        "2\tnsa\thän\tPRON\tP3sg\tCase=Gen|Number=Sing|Person=3\t1\tnmod\t_\t_",
         "3\thän\thän\tPRON\t_\tNumber=Sing|Person=3\t1\tnsubj\t_\t_",
     ]
     gold = read("\n".join(rows) + "\n\n")
-    pronouns = [["mme", "Number=Plur|Person=1", "NOUN"], ["n", "Person=1", "VERB"]]
+    pronouns = [["mme", "Number=Plur|Person=1", "NOUN", "P1p"], ["n", "Person=1", "VERB", ""]]
     (copy,) = in_other_persons(gold, pronouns)
     assert (copy.text, copy.feats[1]) == ("talomme hän", "Case=Gen|Number=Plur|Person=1")
-    assert gold[0].text == "talonsa hän"
+    assert (copy.xpos[1], gold[0].text) == ("P1pg", "talonsa hän")
+
+
+def test_a_listed_word_that_gold_left_unanalysed_is_learnt_like_its_twin():
+    rows = "1\tminä\tminä\tPRON\tP1\tPerson=1\t0\troot\t_\t_\n"
+    rows += "2\tmina\tmina\tX\tU\t_\t1\tconj\t_\t_\n3\tfoo\tfoo\tX\tU\t_\t1\tconj\t_\t_\n"
+    (tree,) = gold = read(f"{rows}\n")
+    mending.analyse_like(gold, {"mina": "minä"})
+    assert (tree.lemmas, tree.upos) == (["minä", "minä", "foo"], ["PRON", "PRON", "X"])
+    assert (tree.xpos[1], tree.feats[1]) == ("P1", "Person=1")
 
 
 def test_an_auxiliary_with_no_subject_is_also_learnt_in_the_second_person():

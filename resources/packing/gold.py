@@ -97,6 +97,7 @@ def _prepare(treebanks: list[TreebankFolder], renamed: dict[str, str], folder: P
         sentence.feats = [BLANK] * len(sentence)
     if treebank.doubted_lemmas:
         mending.blank_doubtful_lemmas(splits["train"], treebank.language)
+    mending.analyse_like(splits["train"], treebank.unanalysed)
     for sentence in [s for own in splits.values() for s in own] * treebank.spaced:
         sentence.misc[-1] = BLANK
     for name in ("train", "dev", OLDER):

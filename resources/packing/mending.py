@@ -53,6 +53,16 @@ def blank_doubtful_lemmas(sentences: list[Sentence], language: str) -> None:
             word.lemma = None
 
 
+def analyse_like(sentences: list[Sentence], twins: dict[str, str]) -> None:
+    """Where one of these forms is X, it takes the lemma and tags that its twin has elsewhere."""
+    words = [word for own in sentences for word in own] if twins else []
+    analysed = {word.form: word for word in words if word.upos != "X"}
+    for word in words:
+        if word.upos == "X" and (twin := analysed.get(twins.get(word.form, ""))):
+            word.lemma, word.upos = twin.lemma, twin.upos
+            word.xpos, word.feats = twin.xpos, twin.feats
+
+
 def mend(sentences: list[Sentence], language: str, unmended: list[str]) -> None:
     """What no rule here mends is left to the parser, which is held to the guidelines."""
     rules, left = validators_guidelines(language), sum(Rule[name.upper()] for name in unmended)

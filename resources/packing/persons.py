@@ -24,14 +24,16 @@ def _suffixes(sentence: Sentence) -> list[int]:
 
 
 def in_other_persons(sentences: list[Sentence], pronouns: list[list[str]]) -> list[Sentence]:
-    """Each of `pronouns` is a form, its features, and the parts of speech of its hosts."""
+    """Each of `pronouns` is a form, its features, its hosts' UPOS, and how its XPOS begins."""
     random, copies = Random(0), []
     for sentence in sentences if pronouns else ():
         if not (words := _suffixes(sentence)):
             continue
         copies.append(copy := deepcopy(sentence))
         for word in words:
-            form, feats, _ = random.choice([p for p in pronouns if copy.upos[word - 1] in p[2]])
+            fitting = [pronoun for pronoun in pronouns if copy.upos[word - 1] in pronoun[2]]
+            form, feats, _, xpos = random.choice(fitting)
+            copy.xpos[word] = xpos + copy.xpos[word][len(xpos) :]
             for token in copy.multiwords:
                 if token.last == word + 1:
                     token.form = token.form.removesuffix(copy.forms[word]) + form

@@ -43,6 +43,7 @@ class TreebankFolder:
     same_text: str = ""
     spaced: bool = False
     unmended: list[str] = field(default_factory=list)
+    unanalysed: dict[str, str] = field(default_factory=dict)
     pronoun_suffixes: list[list[str]] = field(default_factory=list)
     second_person: list[str] = field(default_factory=list)
     note: str = ""
