@@ -149,6 +149,22 @@ def test_a_greek_quotation_ends_in_a_mark_of_its_own():
     assert cut("grc", "‘ἐπ’αὐτόν’ ἔφη") == [["‘", "ἐπ’", "αὐτόν", "’", "ἔφη"]]
 
 
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("hi", ['वह बोला, "चलो।"', "हम चले।", '"रुको।"']),
+        ("hi", ["वह बोला, 'चलो।'", "हम चले।"]),
+        ("ar", ['سأل "لماذا؟"', "ثم سكت"]),
+        ("zh", ['他说："走吧。"', "我们走了。", '"等等！"', "她喊。"]),
+        ("ja", ['"行こう。"と言った。']),
+    ],
+)
+def test_a_straight_quotation_mark_stays_with_the_sentence_that_it_closes(language, sentences):
+    text = ("" if language in ("zh", "ja") else " ").join(sentences)
+    found = Segmenter(Cutter(), Language.of(language))(Passage(f'"\n\n{text}'))
+    assert [sentence.text for sentence in found] == ['"', *sentences]
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

@@ -9,7 +9,7 @@ from udpipe_swap.kernels.arrays import Array
 from udpipe_swap.tokenization.labels import cut, end_sentence, unless_ended
 from udpipe_swap.tokenization.languages import Language, any_of
 from udpipe_swap.tokenization.marks import FOOTNOTE
-from udpipe_swap.tokenization.scan import PICTURE, Scan
+from udpipe_swap.tokenization.scan import PARAGRAPH_BREAK, PICTURE, Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
 from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
@@ -17,7 +17,7 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END,
 _TERMINALS = "。？！।॥؟۔።፧։။។"
 _COMMAS = ",،、，"
 _TERMINAL = MarkPattern(
-    f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*|\"(?= |$))"
+    f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*(?:[\"'](?= |$))?)"
 )
 _NEXT = r"(?= [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?))"
 _PLAIN_END = MarkPattern(".?!", rf".(?<![.?!].)(?<=\S.)[?!]*([\"”’»']?){_NEXT}")
@@ -83,13 +83,25 @@ def _is_terminal(marks: str, before: str) -> bool:
     return bool(marks.strip("?!．")) or is_after_kana or (is_after_han and marks != "．")
 
 
+def _closing_quotes(scan: Scan) -> set[int]:
+    """With no space to tell by, every second straight quotation mark of a paragraph closes."""
+    places = np.array(scan.marks.find('"'), np.intp)
+    paragraphs = np.flatnonzero(scan.gaps == PARAGRAPH_BREAK).searchsorted(places)
+    earlier = np.arange(len(places)) - paragraphs.searchsorted(paragraphs)
+    return set(places[earlier % 2 == 1].tolist())
+
+
 def _end_at_terminals(scan: Scan, labels: Array, language: Language) -> None:
+    closing = None
     for match in _TERMINAL(scan):
         start, end = match.span()
         if not _is_terminal(match[1], scan.text[start - 1 : start]):
             continue
+        if scan.text.startswith('"', end):
+            closing = _closing_quotes(scan) if closing is None else closing
+            end += end in closing
         cut(labels, start, *range(match.end(1), end + 1))
-        if match[2] and scan.text.startswith(language.fact("after quotation"), end):
+        if end > match.end(1) and scan.text.startswith(language.fact("after quotation"), end):
             labels[start:end] &= GOES_ON
         else:
             end_sentence(labels, start, end)
