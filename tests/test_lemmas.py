@@ -253,3 +253,10 @@ def test_a_listed_pronoun_is_learnt_only_if_gold_lacks_it():
     gold = Counter([GoldWord("us", ("PRON", "_", "_"), "vosaltres")])
     found = {word.form: word.lemma for word in unseen_pronouns(gold, "ca")}
     assert found["t'"] == "tu" and "us" not in found
+
+
+def test_a_number_keeps_its_digits_where_gold_had_it_in_another_script():
+    number = ("NUM", "_", "_")
+    words = [(stem + "t", PLURAL, stem) for stem in SEEN] + [("२५", number, "२५")] * 100
+    lemmatizer = lemmatizer_of(words, language="hi")
+    assert lemmatizer(["25", "२५"], [number] * 2) == ["25", "२५"]

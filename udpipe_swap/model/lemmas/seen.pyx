@@ -47,6 +47,9 @@ def look_up(dict seen, list forms, list keys, list tags, lower, guess):
             lemma = by_xpos or seen.get(f"{entry}\t{feats}") or lemma
         elif upos != "PROPN" and not key.islower():
             lemma = seen.get(f"{lower(key)}\t{upos}")
+        # Other scripts' digits share their keys with these, and so would lend their lemmas.
+        if lemma and "0" <= form[0] <= "9" and not lemma.isascii() and form.isascii():
+            lemma = lemma if inflects(form) else form
         if not lemma and inflects(form):
             unseen.append(len(lemmas))
             unseen_forms.append(form)
