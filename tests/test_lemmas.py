@@ -260,3 +260,12 @@ def test_a_number_keeps_its_digits_where_gold_had_it_in_another_script():
     words = [(stem + "t", PLURAL, stem) for stem in SEEN] + [("२५", number, "२५")] * 100
     lemmatizer = lemmatizer_of(words, language="hi")
     assert lemmatizer(["25", "२५"], [number] * 2) == ["25", "२५"]
+
+
+def test_a_vowel_sign_is_a_letter_of_the_lemma_and_no_mark():
+    stems = [first + second for first, second in itertools.product("कगचजटडतदपबमरलस", repeat=2)]
+    words = [(stem + "ियाँ", PLURAL, stem + "ी") for stem in stems[1:]]
+    words += [(stem + "ी", SINGULAR, stem + "ी") for stem in stems[100:]]
+    lemmatizer = lemmatizer_of(words, language="hi")
+    assert lemmatizer.guesser.marks == []
+    assert lemmatizer(["ककियाँ"], [PLURAL]) == ["ककी"]

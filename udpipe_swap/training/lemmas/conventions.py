@@ -59,7 +59,10 @@ class Conventions:
             if unicodedata.category(letter)[0] in "MPS" and letter not in ".-'’"
         )
         least = max(_MARKED_SHARE * len(self.pairs), 10)
-        self.mark_letters = {letter for letter, count in foreign.items() if count >= least}
+        written = Counter(letter for form, _ in self.pairs for letter in set(form))
+        # The vowel signs of Hindi or Tamil are combining marks too, but they spell the word.
+        signs = {s for s in foreign if unicodedata.category(s)[0] == "M" and written[s] >= least}
+        self.mark_letters = {letter for letter, count in foreign.items() if count >= least} - signs
 
     def unmarked(self, word: GoldWord) -> tuple[str, list[str]]:
         """The lemma's key, and the marks that stand after each of its letters."""
