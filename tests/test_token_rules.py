@@ -165,6 +165,16 @@ def test_a_straight_quotation_mark_stays_with_the_sentence_that_it_closes(langua
     assert [sentence.text for sentence in found] == ['"', *sentences]
 
 
+@pytest.mark.parametrize("marks", ['""', "„“", "»«", "‘’", "()", "[]"])
+@pytest.mark.parametrize(("language", "stop"), [("eu", "."), ("he", "?"), ("hy", "։")])
+def test_no_sentence_begins_with_the_mark_that_closes_the_one_before(language, stop, marks):
+    opening, closing = marks
+    assert cut(language, f"{opening}Xyz{stop}{closing} Zyx", stops=stop) == [
+        [opening, "Xyz", stop, closing],
+        ["Zyx"],
+    ]
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

@@ -18,9 +18,10 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END,
 _LIST_ITEM = re.compile(r"(?:[-*•‣◦▪–—]|[0-9]{1,2}[.)]|[a-z]\)) ")
 _GOES_ON = re.compile(r"[0-9]{1,2}\. |[–—] [^.?!]{1,200}[?!] ")
 _BULLETS = "•‣◦▪"
-_QUOTED_END = MarkPattern(".,!?", r".[”’»\"](?= (.)|$)", before='”’»"')
-# French sets a space before its closing mark.
-_END_INSIDE_QUOTES = MarkPattern(".!?", r".(?:”| ?»)(?= (.)|$)", before="”»")
+# Between a stop and a space, any quotation mark closes. French sets a space before its own.
+_CLOSERS = "]\"”“’‘'»«)"
+_QUOTED_END = MarkPattern(".,!?", rf".[{_CLOSERS}](?= (.)|$)", before=_CLOSERS)
+_ENCLOSED_END = MarkPattern(".!?…;", rf".(?: »|[{_CLOSERS}]+)(?= (.)|$)", before=_CLOSERS)
 _QUOTATION_MARKS = "“”„«»"
 # With a space inside, they are not part of a word, as they may be in "(s)he".
 _BRACKETS = MarkPattern("(", r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
@@ -94,10 +95,10 @@ def _close_quotations(scan: Scan, labels: Array) -> None:
             labels[place] = TOKEN_END
         if match[0][0] in "!?" and (match[1] or "").islower():
             labels[place : place + 2] = TOKEN_END
-    for match in _END_INSIDE_QUOTES(scan):
+    for match in _ENCLOSED_END(scan):
         stop, mark = match.start(), match.end() - 1
-        if labels[stop] & SENTENCE_END and scan.gaps[stop + 1] < LINE_BREAK:
-            labels[stop] &= GOES_ON
+        if (labels[stop:mark] & SENTENCE_END).any() and scan.gaps[stop + 1] < LINE_BREAK:
+            labels[stop:mark] &= GOES_ON
             labels[mark] |= TOKEN_END if (match[1] or "").islower() else BOTH_ENDS
 
 

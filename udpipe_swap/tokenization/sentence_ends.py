@@ -17,7 +17,7 @@ from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END,
 _TERMINALS = "。？！।॥؟۔።፧։။។"
 _COMMAS = ",،、，"
 _TERMINAL = MarkPattern(
-    f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*(?:[\"'](?= |$))?)"
+    f"{_TERMINALS}?!．", rf"(.[{_TERMINALS}?!]*)([」』”’）》】»)\]]*(?:[\"'“«](?= |$))?)"
 )
 _NEXT = r"(?= [(\"“„«¿¡]?([^ .,'’]{1,30})(\.?))"
 _PLAIN_END = MarkPattern(".?!", rf".(?<![.?!].)(?<=\S.)[?!]*([\"”’»']?){_NEXT}")
