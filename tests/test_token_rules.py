@@ -175,6 +175,10 @@ def test_no_sentence_begins_with_the_mark_that_closes_the_one_before(language, s
     ]
 
 
+def test_a_latin_question_mark_ends_a_sentence_in_arabic_script():
+    assert cut("fa", "کجا رفت? نمیدانم") == [["کجا", "رفت", "?"], ["نمیدانم"]]
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

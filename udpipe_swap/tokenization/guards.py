@@ -24,7 +24,7 @@ _QUOTED_END = MarkPattern(".,!?", rf".[{_CLOSERS}](?= (.)|$)", before=_CLOSERS)
 _ENCLOSED_END = MarkPattern(".!?…;", rf".(?: »|[{_CLOSERS}]+)(?= (.)|$)", before=_CLOSERS)
 _QUOTATION_MARKS = "“”„«»"
 # With a space inside, they are not part of a word, as they may be in "(s)he".
-_BRACKETS = MarkPattern("(", r"\((?<!\S\()\w[^() ]{0,80} [^()]{0,200}\)")
+_BRACKETS = MarkPattern("([", r".(?<!\S.)\w[^][() ]{0,80} [^][()]{0,200}[])]")
 # A line this short, that leaves this much room, was not broken to fit a margin.
 _SHORT_LINE, _ROOM = 55, 12
 # Nor were the lines of a paragraph this narrow, such as a signature or an address.

@@ -79,6 +79,9 @@ def settle_sentence_ends(scan: Scan, labels: Array, language: Language) -> None:
 
 def _is_terminal(marks: str, before: str) -> bool:
     """Chinese and Japanese also use these in the other width; the stop also parts foreign names."""
+    # Many type the Latin question mark for that of the Arabic script.
+    if marks[0] == "?" and "ء" <= before <= "ۓ":
+        return True
     is_after_kana, is_after_han = "ぁ" <= before <= "ゖ", "一" <= before <= "鿿"
     return bool(marks.strip("?!．")) or is_after_kana or (is_after_han and marks != "．")
 
