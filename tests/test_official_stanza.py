@@ -7,8 +7,18 @@ from types import SimpleNamespace
 import pytest
 
 from tests.mirror import STALL
-from tests.support import FORMAT_1_PACK, SHARED, needs_shared, pipeline, read, run, succeed
+from tests.support import (
+    FORMAT_1_PACK,
+    REPOSITORY,
+    SHARED,
+    needs_shared,
+    pipeline,
+    read,
+    run,
+    succeed,
+)
 from udpipe_swap import PackError
+from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.packs.parts.stanza import STANZA_PARTS
 from udpipe_swap.system import transfers
@@ -102,6 +112,30 @@ def test_every_package_in_the_table_is_in_stanzas_index():
     named = [treebank for treebank in listed_treebanks().values() if treebank.stanza_package]
     assert len(named) > 60
     assert all(t.stanza_package in index[t.stanza_language]["packages"] for t in named)
+
+
+@needs_shared
+@pytest.mark.slow
+def test_every_small_pack_takes_the_models_that_stanzas_index_names(stanford):
+    index = json.loads((SHARED / "reference/stanza-resources_1.15.0.json").read_bytes())
+    for language, models in index.items():
+        for kind in STANZA_PARTS.keys() & models if language != "url" else ():
+            model = stanford.files[f"en/{kind}/toy.pt"]
+            models[kind] = {name: {"md5": hashlib.md5(model).hexdigest()} for name in models[kind]}
+            stanford.files |= {f"{language}/{kind}/{name}.pt": model for name in models[kind]}
+    stanford.files["resources_1.15.0.json"] = json.dumps(index).encode()
+    rows = read_table(REPOSITORY / "resources/languages.tsv", ["pack", "treebanks"])
+    refused = []
+    for name in (row["pack"] for _, row in rows if row["treebanks"]):
+        source = REPOSITORY / "resources/models"
+        done = run(
+            "parse", "--lang", name, "--source", source, "--stanza", "official", stdin=TEXT.encode()
+        )
+        if "Stanza has no official" in done.stderr:
+            refused.append(name)
+        else:
+            assert [sentence.text for sentence in read(done.stdout)] == [TEXT], done.stderr
+    assert refused == ["tl", "uz"] and not any("pos" in index.get(code, ()) for code in refused)
 
 
 def test_a_users_own_model_is_never_lost(stanford, tmp_path):
