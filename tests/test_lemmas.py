@@ -258,8 +258,8 @@ def test_a_listed_pronoun_is_learnt_only_if_gold_lacks_it():
 def test_a_number_keeps_its_digits_where_gold_had_it_in_another_script():
     number = ("NUM", "_", "_")
     words = [(stem + "t", PLURAL, stem) for stem in SEEN] + [("२५", number, "२५")] * 100
-    lemmatizer = lemmatizer_of(words, language="hi")
-    assert lemmatizer(["25", "२५"], [number] * 2) == ["25", "२५"]
+    lemmatizer = lemmatizer_of([*words, ("2", number, "दो")], language="hi")
+    assert lemmatizer(["25", "२५", "2"], [number] * 3) == ["25", "२५", "दो"]
 
 
 def test_a_vowel_sign_is_a_letter_of_the_lemma_and_no_mark():

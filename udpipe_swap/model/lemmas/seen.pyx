@@ -48,8 +48,8 @@ def look_up(dict seen, list forms, list keys, list tags, lower, guess):
         elif upos != "PROPN" and not key.islower():
             lemma = seen.get(f"{lower(key)}\t{upos}")
         # Other scripts' digits share their keys with these, and so would lend their lemmas.
-        if lemma and "0" <= form[0] <= "9" and not lemma.isascii() and form.isascii():
-            lemma = lemma if inflects(form) else form
+        if lemma and "0" <= form[0] <= "9" and lemma[0] > "9" and lemma[0].isdigit():
+            lemma = None
         if not lemma and inflects(form):
             unseen.append(len(lemmas))
             unseen_forms.append(form)
