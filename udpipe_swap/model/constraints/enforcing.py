@@ -7,7 +7,6 @@ import numpy as np
 
 from udpipe_swap.corpus.sentence import BLANK, Sentence, column_of
 from udpipe_swap.kernels.arrays import Array, as_objects, distinct, runs_of_rows
-from udpipe_swap.kernels.runs import rows_of_runs
 from udpipe_swap.model.constraints.guidelines import Guidelines, tag_code
 from udpipe_swap.model.constraints.repair import RelationBit, WordBit
 from udpipe_swap.model.heads.relations import Labeller, Tree
@@ -57,14 +56,14 @@ class Enforcer:
         analysis = self.guidelines.analysis(sentences, offsets, tree.heads, codes, lemmas, known)
         if len(faulty := analysis.faults().nonzero()[0]):
             runs = distinct(runs_of_rows(offsets, faulty))
-            scores = scores_of(rows_of_runs(offsets[runs], offsets[runs + 1] - offsets[runs]))
             analysis.repair(
                 runs.tolist(),
                 numbers,
                 tree.relations,
                 self.tag_codes,
                 self.relation_codes,
-                *map(np.ascontiguousarray, (scores, tree.relation_scores, tree.chances)),
+                scores_of,
+                *map(np.ascontiguousarray, (tree.relation_scores, tree.chances)),
             )
 
     def blank_continuations(self, tree: Tree, lemmas: list[str]) -> None:

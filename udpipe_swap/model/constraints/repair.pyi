@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 
 from udpipe_swap.kernels.arrays import Array
@@ -37,7 +37,7 @@ class Analysis:
         relations: Array,
         tag_inventory: Array,
         relation_inventory: Array,
-        tag_scores: Array,
+        tag_scores: Callable[[Array], Array],
         relation_scores: Array,
         chances: Array,
     ) -> None: ...

@@ -80,10 +80,11 @@ cdef class Analysis:
     cdef const int[::1] offsets, tag_inventory, relation_inventory
     cdef const unsigned char[::1] known
     cdef int[::1] heads, tag_codes, relation_codes, tags, relations, family, leftmost, rightmost
-    cdef const float[:, ::1] tag_scores, relation_scores, chances
+    cdef const float[:, ::1] relation_scores, chances
+    cdef object tag_scores
     cdef list lemmas
     cdef frozenset auxiliaries, copulas
-    cdef int start, end, first_score
+    cdef int start, end
 
     def __init__(
         self, rules, offsets, heads, tag_codes, relation_codes, known, lemmas, auxiliaries, copulas
@@ -113,14 +114,13 @@ cdef class Analysis:
     ):
         """`tags` and `relations` number the inventories' codes, and are changed in place too.
 
-        `tag_scores` has rows only for the words of these `sentences`.
+        `tag_scores` is called for the few words whose tags are in doubt: a row can be thousands wide.
         """
         self.tags, self.relations = tags, relations
         self.tag_inventory, self.relation_inventory = tag_inventory, relation_inventory
         self.tag_scores, self.relation_scores, self.chances = tag_scores, relation_scores, chances
         cdef int sentence, word
         cdef bint mended
-        self.first_score = 0
         for sentence in sentences:
             self.start, self.end = self.offsets[sentence], self.offsets[sentence + 1]
             mended = True
@@ -130,7 +130,6 @@ cdef class Analysis:
                     if self.broken(word):
                         mended |= self.mend(word)
             self.untangle_punctuation()
-            self.first_score += self.end - self.start
 
     cdef inline int parent(self, int word) noexcept:
         return self.start + self.heads[word] - 1 if self.heads[word] else -1
@@ -237,12 +236,13 @@ cdef class Analysis:
         """Of the tags that the rules cannot tell apart, only the best is worth a try."""
         cdef int[MOST_TAG_CODES] choices
         cdef int size = 1, tag, place
-        cdef const float *scores = &self.tag_scores[self.first_score + word - self.start, 0]
+        cdef const float[::1] scores
         cdef float cost
         choices[0] = self.tags[word]
         self.try_relations(Change(word, choices[0], 0, self.parent(word), 0), before, best)
         if self.known[word] & TAG_GIVEN:
             return 0
+        scores = np.ascontiguousarray(self.tag_scores(np.array([word]))[0])
         for tag in range(self.tag_inventory.shape[0]):
             if scores[choices[0]] - scores[tag] < best.cost:
                 place = 0
