@@ -179,6 +179,10 @@ def test_a_latin_question_mark_ends_a_sentence_in_arabic_script():
     assert cut("fa", "کجا رفت? نمیدانم") == [["کجا", "رفت", "?"], ["نمیدانم"]]
 
 
+def test_no_sentence_ends_among_three_dots():
+    assert cut("hi", "रुको... चलो", stops=".") == [["रुको", "..."], ["चलो"]]
+
+
 def test_a_fixed_compound_is_left_to_the_model_and_its_verb_is_not():
     assert cut("fr", "Rendez-lui un rendez-vous") == [
         ["Rendez", "-lui", "un", "rendez", "-", "vous"]

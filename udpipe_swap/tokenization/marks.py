@@ -8,7 +8,7 @@ from udpipe_swap.tokenization.labels import cut, make_token, unless_ended
 from udpipe_swap.tokenization.languages import Language
 from udpipe_swap.tokenization.scan import PICTURE, Scan
 from udpipe_swap.tokenization.scanning import MarkPattern
-from udpipe_swap.tokenization.tokenizer import GOES_ON, TOKEN_END
+from udpipe_swap.tokenization.tokenizer import BOTH_ENDS, GOES_ON, SENTENCE_END, TOKEN_END
 
 _ALONE = {
     "comma": MarkPattern(
@@ -84,6 +84,9 @@ def settle_marks(scan: Scan, labels: Array, language: Language) -> None:
             make_token(labels, *match.span())
     for start, end in (match.span() for match in _DOTS(scan)):
         cut(labels, end)
+        # Some treebanks have a token for each dot, but none ends a sentence among them.
+        if labels[start - 1] and (labels[start : end - 1] & SENTENCE_END).any():
+            labels[start : end - 1], labels[end - 1] = 0, BOTH_ENDS
         # Where the model divides the dots after the first, that may be an abbreviation's.
         if not labels[start]:
             labels[start + 1] = 0
