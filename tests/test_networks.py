@@ -39,28 +39,28 @@ def test_it_parses_as_it_trains(name, toy_folder, tiny_encoder, tmp_path):
         stored.annotator(training.transformer),
         training.trees.examples.select(np.arange(8)),
     )
-    # Training gives some sentences their tags, and parsing gives none.
-    training.network.encoder.noise = replace(recipe.noise, tagged_share=0)
-    with torch.no_grad():
-        encoded, scores = training.network(batch, np.random.default_rng(0))
-    compiled = annotator.encode(batch.sentences, read_tags=False)
 
     def assert_close(found, exact):
         assert (
             np.abs(np.exp(log_softmax(found)) - np.exp(log_softmax(np.asarray(exact)))).max() < 0.1
         )
 
-    errors = np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy())
-    assert errors.mean() < 0.01
-    tags = scores["tags"].numpy()
-    if "many" in name:
-        tags = tags @ annotator.vocabulary.tag_features().T
-    assert_close(annotator.tagger.scores(compiled), tags)
-    assert_close(annotator.labeller.scores(compiled, batch.heads), scores["relations"])
-    size = len(batch.sentences[0])
-    assert_close(
-        ArcRows(annotator.arcs, compiled.states[:size])[:], scores["arcs"][:size, : size + 1]
-    )
+    # Training gives some sentences their tags, and parsing gives all or none.
+    for is_tagged in (False, True):
+        training.network.encoder.noise = replace(recipe.noise, tagged_share=float(is_tagged))
+        with torch.no_grad():
+            encoded, scores = training.network(batch, np.random.default_rng(0))
+        compiled = annotator.encode(batch.sentences, read_tags=is_tagged)
+        errors = np.abs((compiled.states.astype(float) - ZERO) / 127 - encoded.states.numpy())
+        assert errors.mean() < 0.01
+        tags = scores["tags"].numpy()
+        if "many" in name:
+            tags = tags @ annotator.vocabulary.tag_features().T
+        assert_close(annotator.tagger.scores(compiled), tags)
+        assert_close(annotator.labeller.scores(compiled, batch.heads), scores["relations"])
+        size = len(batch.sentences[0])
+        arcs = ArcRows(annotator.arcs, compiled.states[:size])[:]
+        assert_close(arcs, scores["arcs"][:size, : size + 1])
 
     # The decoder has learnt these sentences in torch.
     parsed = [sentence.unannotated() for sentence in batch.sentences]
