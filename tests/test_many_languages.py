@@ -14,7 +14,8 @@ from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.model.vocabulary import Vocabulary
 from udpipe_swap.packs import publishing
-from udpipe_swap.packs.difference import PART, difference, restored
+from udpipe_swap.packs.difference import PART, borrowing, difference, restored
+from udpipe_swap.packs.names import preferred_first
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -69,6 +70,34 @@ def test_it_serves_the_languages_with_no_pack_of_their_own(multi, tmp_path, monk
     with pytest.raises(PackError, match="use --encoder xlmr"):
         Pipeline("da", source=str(tmp_path))
     assert "Danish" in succeed("models", "--source", tmp_path).stdout
+
+
+def test_one_that_was_trained_for_longer_is_preferred_and_borrows_parts(
+    multi, train_toy, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
+    # It has unlearnt what the other calls a Danish subject, which shows whose parser is used.
+    english = treebank(tmp_path / "en", "en_toy", "CC BY 4.0", toy.treebank(120, 0))
+    danish = treebank(tmp_path / "da", "da_toy", "CC BY 4.0", toy.treebank(120, 1))
+    options = ("--lang", "mul", "--init", multi.folder, "--epochs", 3, "--threads", 1)
+    train_toy(tmp_path / "long", danish, *options, treebank=english)
+    long, source = Pack.open(tmp_path / "long"), tmp_path / "source"
+    small = borrowing(long, multi, "multi", ["xlmr-tokenizer"], tmp_path / "small")
+    assert not small.has("xlmr-tokenizer")
+    publishing.publish(multi, "multi", source)
+    succeed("download", "multi", "--source", source)
+    assert publishing.publish(small, "multi-long", source).needs == "multi"
+    (sentence,) = Pipeline("da", encoder="xlmr", source=str(source))(TEXT)
+    assert sentence.deprels[1] == "nsubj"
+    assert Pack.open(tmp_path / "cache" / "multi-long").manifest["parts"] == long.manifest["parts"]
+    with pytest.raises(PackError, match="tuned from another multi"):
+        restored(small, lambda name: long, tmp_path / "whole")
+
+
+def test_commercial_packs_come_before_the_others_however_long_those_were_trained():
+    names = ["multi-long", "multi", "multi-nc-long", "multi-nc"]
+    assert preferred_first(sorted(names)) == names
+    assert preferred_first(["multi-nc-long", "multi"]) == ["multi", "multi-nc-long"]
 
 
 def tuning(toy_folder):

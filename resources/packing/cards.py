@@ -78,6 +78,10 @@ def _notes(site: Site, row: Row, pack: Pack) -> list[str]:
         "\n".join(lines),
     ]
     if pack.is_multilingual:
+        if row.base:
+            notes.append(
+                f"It is `{row.base}` with a parser that was trained for longer, and needs it."
+            )
         return [*notes, "Each language's scores are in resources/results/languages.tsv."]
     if row.teacher:
         carries = " That carries much of it, since its gold is little." * (

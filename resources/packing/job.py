@@ -12,7 +12,7 @@ from resources.packing import tables
 from resources.packing.cards import card_step, point_to_each_other
 from resources.packing.gold import gold_step, summary
 from resources.packing.scoring import read_scores, scoring_step
-from resources.packing.site import Site
+from resources.packing.site import Row, Site
 from resources.packing.steps import Step
 from resources.packing.training import published_entries, published_step, training_step
 from resources.packing.treebanks import TreebankFolder, read_treebanks, treebanks_of
@@ -30,18 +30,19 @@ _RANKING = ("LAS", "MLAS", "BLEX")
 class PackJob:
     def __init__(self, site: Site, name: str) -> None:
         self.site, self.row = site, site.row(name)
-        self.trained = to_publish = training_step(site, self.row)
         self.published = published_step(site, name)
-        if name != self.row.student:
-            to_publish, self.trained = difference_steps(site, self.row, self.trained)
-            self.published = self.published or published_step(site, self.row.start)
+        if self.row.base:
+            to_publish, self.trained = difference_steps(site, self.row)
+            self.published = self.published or published_step(site, self.row.base)
+        else:
+            self.trained = to_publish = training_step(site, self.row)
         self.learnt = {own.code: own for own in treebanks_of(site, self.row)}
         followed = [*{own.language: own.code for own in reversed(self.learnt.values())}.values()]
         self.tests = {
             code: scoring_step(site, self.trained, code, "test") for code in self._tested(followed)
         }
         self.card = card_step(site, self.row, to_publish, self.tests)
-        chosen_on = self.row.treebanks[:1] or _known_to_published(site, name, followed)
+        chosen_on = self.row.treebanks[:1] or _known_to_published(site, self.row, followed)
         rivals = [self.trained, self.published] if self.published else []
         self.devs = [
             [scoring_step(site, pack, code, "dev") for code in chosen_on] for pack in rivals
@@ -114,9 +115,9 @@ class PackJob:
         tables.write_docs(site)
 
 
-def _known_to_published(site: Site, name: str, codes: list[str]) -> list[str]:
+def _known_to_published(site: Site, row: Row, codes: list[str]) -> list[str]:
     """It cannot be scored on a language that it never learnt."""
-    entry = published_entries(site).get(name)
+    entry = published_entries(site).get(row.base or row.pack)
     known = {language_of(code) for code in entry.treebanks.split()} if entry else set()
     return [code for code in codes if language_of(code) in known]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.errors import require_choice
-from udpipe_swap.packs.names import XLMR_SUFFIX
+from udpipe_swap.packs.names import LONG_SUFFIX, XLMR_SUFFIX
 from udpipe_swap.packs.pack import MULTILINGUAL, language_of
 
 REPOSITORY = Path(__file__).parents[2]
@@ -40,6 +40,13 @@ class Row:
         return self.pack.removesuffix(XLMR_SUFFIX)
 
     @property
+    def base(self) -> str:
+        """The published pack that this one is put together with, if any."""
+        if self.pack.endswith(LONG_SUFFIX):
+            return self.pack.removesuffix(LONG_SUFFIX)
+        return self.start if self.pack != self.student else ""
+
+    @property
     def is_commercial(self) -> bool:
         return self.licence == "commercial"
 
@@ -67,7 +74,9 @@ class Site:
         return self.repository / "udpipe_swap" / "bundled"
 
     def recipe(self, name: str) -> dict[str, Any]:
-        return tomllib.loads((self.resources / "recipes" / f"{name}.toml").read_text("utf-8"))
+        """A file's, or one setting, as in `seed=3`."""
+        path = self.resources / "recipes" / f"{name}.toml"
+        return tomllib.loads(name if "=" in name else path.read_text("utf-8"))
 
     @cached_property
     def settings(self) -> dict[str, Any]:

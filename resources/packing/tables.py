@@ -9,7 +9,7 @@ from resources.packing.scoring import Scores
 from resources.packing.site import Site
 from udpipe_swap.corpus.tables import as_tsv, read_table
 from udpipe_swap.packs.index import INDEX, read_index
-from udpipe_swap.packs.names import XLMR_SUFFIX, language_name
+from udpipe_swap.packs.names import XLMR_SUFFIX, language_name, preferred_first
 from udpipe_swap.packs.pack import Pack, language_of
 from udpipe_swap.system.files import write_atomically
 
@@ -48,7 +48,7 @@ def _small_packs(site: Site) -> list[Cells]:
     results = {(row["pack"], row["treebank"]): row for row in _read(site, "languages")}
     peers, packs = {row["treebank"]: row for row in _read(site, "published")}, []
     index = read_index((site.models / INDEX).read_bytes(), INDEX)
-    many = [row.pack for row in site.rows.values() if not row.treebanks]
+    many = preferred_first(row.pack for row in site.rows.values() if not row.treebanks)
     for name in site.rows:
         if (site.bundled / name).exists():
             manifest = Pack.open(site.bundled / name).manifest

@@ -1,4 +1,4 @@
-"""A tuned teacher as it is published, as a difference, and as users then have it."""
+"""A pack that needs others: as it is published, and as users then have it."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
-from resources.packing.training import order_of, published_pack, published_step
+from resources.packing.training import order_of, published_pack, published_step, training_step
 from udpipe_swap.packs import difference, rounded_change
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -19,9 +19,35 @@ from udpipe_swap.training.stages.tokenizer import score_tokenizer
 _SENTENCE_WEIGHT = 0.1
 
 
-def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
+def difference_steps(site: Site, row: Row) -> tuple[Step, Step]:
     """The pack to publish, and the whole one to score."""
-    gold = gold_step(site, row.treebanks[0])
+    small = _tuned_step(site, row) if row.treebanks else _long_step(site, row)
+
+    def restore(folder: Path) -> None:
+        difference.restored(Pack.open(small.folder), partial(published_pack, site), folder)
+
+    folder = site.work / "restored" / row.pack
+    return small, Step(f"restoring {row.pack}", folder, [], restore, [small, *small.needs])
+
+
+def _long_step(site: Site, row: Row) -> Step:
+    """Its `start` is the last of its passes."""
+    trained, borrowed = (
+        training_step(site, site.row(row.start)),
+        site.settings["borrowed"][row.pack],
+    )
+
+    def make(folder: Path) -> None:
+        base = published_pack(site, row.base)
+        difference.borrowing(Pack.open(trained.folder), base, row.base, borrowed, folder)
+
+    needs = [trained, *filter(None, [published_step(site, row.base)])]
+    folder = site.work / "difference" / row.pack
+    return Step(f"difference of {row.pack}", folder, borrowed, make, needs)
+
+
+def _tuned_step(site: Site, row: Row) -> Step:
+    trained, gold = training_step(site, row), gold_step(site, row.treebanks[0])
     code = [Path(difference.__file__), Path(rounded_change.__file__), Path(__file__)]
     rules = [checksums(code), site.tuning(row.student)]
     needs = [
@@ -30,17 +56,8 @@ def difference_steps(site: Site, row: Row, trained: Step) -> tuple[Step, Step]:
         *filter(None, (published_step(site, n) for n in (row.start, row.student))),
     ]
     make = partial(_make, site, row, trained.folder, gold.folder)
-    small = Step(
-        f"difference of {row.pack}", site.work / "difference" / row.pack, rules, make, needs
-    )
-
-    def restore(folder: Path) -> None:
-        difference.restored(Pack.open(small.folder), partial(published_pack, site), folder)
-
-    whole = Step(
-        f"restoring {row.pack}", site.work / "restored" / row.pack, [], restore, [small, *needs]
-    )
-    return small, whole
+    folder = site.work / "difference" / row.pack
+    return Step(f"difference of {row.pack}", folder, rules, make, needs)
 
 
 def _make(site: Site, row: Row, trained: Path, gold: Path, folder: Path) -> None:

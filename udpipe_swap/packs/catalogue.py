@@ -13,6 +13,7 @@ from udpipe_swap.packs.names import (
     languages_in_xlmr,
     match_name,
     match_treebank,
+    preferred_first,
 )
 from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, Pack, language_of
 
@@ -53,9 +54,8 @@ def readable(folders: Mapping[str, Path]) -> dict[str, Pack]:
 def _among_many(language: str, treebanks: Mapping[str, Iterable[str]]) -> str | None:
     """The first of the packs for many languages that has learnt this one."""
     language = language.removesuffix(XLMR_SUFFIX)
-    return next(
-        (name for name in sorted(treebanks) if match_treebank(language, treebanks[name])), None
-    )
+    names = preferred_first(treebanks)
+    return next((name for name in names if match_treebank(language, treebanks[name])), None)
 
 
 def for_language(pack: Pack, language: str) -> Pack:

@@ -1,12 +1,13 @@
 """A tuned XLM-R pack as its difference from the multilingual one, which is a twentieth of its size.
 
 The small pack lends its lemmatizer, its parser as a second opinion, and mostly its tokenizers.
+A multilingual pack that was trained for longer has its parser whole, and borrows other parts.
 A download puts the whole pack together.
 """
 
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -105,8 +106,8 @@ def difference(
     The weights' changes take about `size` bytes in a zip file. If it `tokenizes`, it keeps its own
     XLM-R tokenizer, which is then its default.
     """
-    needs = {"base": names[0], "lender": names[1], "variety": base.variety}
-    about = _about(tuned) | {"needs": needs | {"files": base.manifest["parts"][_PARSER]["files"]}}
+    needs = _needs(base, names[0]) | {"lender": names[1], "variety": base.variety}
+    about = _about(tuned) | {"needs": needs}
     with TemporaryDirectory() as scratch:
         _write_changes(tuned, base, Path(scratch), curvatures, size)
         parts = {PART: (Path(scratch), tuned.manifest["parts"][_PARSER])}
@@ -115,27 +116,46 @@ def difference(
         return assembly.assemble(folder, about, parts)
 
 
-def _lent(pack: Pack, names: tuple[str, ...]) -> dict[str, tuple[Path, Any]]:
+def borrowing(pack: Pack, base: Pack, name: str, borrowed: list[str], folder: Path) -> Pack:
+    """A pack without the parts that it is to borrow from `base`, which has that `name`."""
+    own = [part for part in pack.manifest["parts"] if part not in borrowed]
+    return assembly.assemble(folder, _about(pack) | {"needs": _needs(base, name)}, _lent(pack, own))
+
+
+def _needs(base: Pack, name: str) -> dict[str, Any]:
+    return {"base": name, "files": base.manifest["parts"][_PARSER]["files"]}
+
+
+def _lent(pack: Pack, names: Iterable[str]) -> dict[str, tuple[Path, Any]]:
     return {n: (pack.folder / n, pack.manifest["parts"][n]) for n in names if pack.has(n)}
 
 
 def restored(pack: Pack, find: Callable[[str], Pack], folder: Path) -> Pack:
     """The whole pack, with those that it needs, which `find` gives by name."""
-    with loading(pack, PART), TemporaryDirectory() as scratch:
+    with loading(pack, PART if pack.has(PART) else _PARSER):
         needs = pack.manifest["needs"]
-        base, lender = find(needs["base"]).for_language(needs["variety"]), find(needs["lender"])
+        base = find(needs["base"])
         if base.manifest["parts"][_PARSER]["files"] != needs["files"]:
             raise PackError(
                 f"the pack was tuned from another {needs['base']} than {base.folder}: "
                 "fetch both from one source"
             )
+        if pack.has(PART):
+            whole = _tuned(pack, base.for_language(needs["variety"]), find(needs["lender"]), folder)
+        else:
+            parts = _lent(base, base.manifest["parts"]) | _lent(pack, pack.manifest["parts"])
+            whole = assembly.assemble(folder, _about(pack), parts)
+    for card in pack.folder.glob("README.md"):
+        shutil.copy(card, whole.folder)
+    return whole
+
+
+def _tuned(pack: Pack, base: Pack, lender: Pack, folder: Path) -> Pack:
+    with TemporaryDirectory() as scratch:
         _rewrite(pack, PART, base, Path(scratch), lambda own, start: _changed(start, own))
         shutil.copytree(lender.folder / "char-parser", Path(scratch, SECOND_OPINION))
         parts = {_PARSER: (Path(scratch), pack.manifest["parts"][PART])}
         parts |= _lent(base, _FROM_BASE) | _lent(lender, _FROM_LENDER) | _lent(pack, _FROM_BASE)
         own = sources_of(pack.manifest)
         sources = own + [source for source in sources_of(lender.manifest) if source not in own]
-        whole = assembly.assemble(folder, _about(pack) | {"sources": sources}, parts)
-    for card in pack.folder.glob("README.md"):
-        shutil.copy(card, whole.folder)
-    return whole
+        return assembly.assemble(folder, _about(pack) | {"sources": sources}, parts)

@@ -145,7 +145,7 @@ def download(entry: Entry, source: Source, cache: Path, find: Callable[[str], Pa
         try:
             _fetch(source, work / entry.file, entry)
             pack = _unpack(work / entry.file, entry, work / "pack")
-            if pack.has(difference.PART):
+            if "needs" in pack.manifest:
                 pack = difference.restored(pack, find, work / "whole")
             (pack.folder / _ARCHIVE_SUM).write_text(entry.sha256)
             return assembly.swap_in(pack, target, work / "former")

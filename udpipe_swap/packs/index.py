@@ -54,6 +54,7 @@ def read_index(content: bytes, source: str) -> dict[str, Entry]:
 
 
 def entry_of(name: str, archive: Path, manifest: dict[str, Any], unpacked_size: int) -> Entry:
+    needs = manifest.get("needs", {})
     return Entry(
         name,
         str(manifest.get("treebank") or manifest["language"]),
@@ -63,7 +64,7 @@ def entry_of(name: str, archive: Path, manifest: dict[str, Any], unpacked_size: 
         archive.stat().st_size,
         unpacked_size,
         " ".join(manifest.get("treebanks", ())),
-        " ".join(manifest["needs"][role] for role in ("base", "lender") if "needs" in manifest),
+        " ".join(needs[role] for role in ("base", "lender") if role in needs),
     )
 
 

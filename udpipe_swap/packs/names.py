@@ -9,6 +9,8 @@ from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.packs.pack import language_of
 
 XLMR_SUFFIX = "-xlmr"
+# Of a pack for many languages whose parser was trained for longer.
+LONG_SUFFIX = "-long"
 # What may follow a language in a locale's name: sv-SE, pt_BR.UTF-8, es-419, zh-Hans.
 _LOCALE = re.compile(r"([a-z]{2,3})(?:-latn|-cyrl|-han[st])?(?:-[a-z]{2}|-[0-9]{3})?(?:\..*)?")
 
@@ -74,6 +76,11 @@ def language_code(name: str) -> str | None:
 def is_second(name: str) -> bool:
     """A language's own pack has its code for a name, and any other its treebank's."""
     return "_" in name
+
+
+def preferred_first(many: Iterable[str]) -> list[str]:
+    """Packs for many languages: `multi-long`, `multi`, `multi-nc-long`, `multi-nc`."""
+    return sorted(many, key=lambda name: (name.removesuffix(LONG_SUFFIX), -len(name)))
 
 
 def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
