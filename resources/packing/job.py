@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -16,7 +17,7 @@ from resources.packing.site import Row, Site
 from resources.packing.steps import Step
 from resources.packing.training import published_entries, published_step, training_step
 from resources.packing.treebanks import TreebankFolder, read_treebanks, treebanks_of
-from resources.packing.tuned import difference_steps
+from resources.packing.tuned import difference_steps, passes_of
 from udpipe_swap.packs import assembly, publishing
 from udpipe_swap.packs.index import INDEX, index_text
 from udpipe_swap.packs.pack import Pack, language_of
@@ -47,6 +48,10 @@ class PackJob:
         self.devs = [
             [scoring_step(site, pack, code, "dev") for code in chosen_on] for pack in rivals
         ]
+        self.passes = {
+            name: [scoring_step(site, pack, code, "dev") for code in chosen_on]
+            for name, pack in passes_of(site, self.row).items()
+        }
 
     def _tested(self, followed: list[str]) -> list[str]:
         """For many languages: the treebanks that they follow, and those that the small packs do."""
@@ -58,7 +63,7 @@ class PackJob:
 
     @property
     def _steps(self) -> list[Step]:
-        return [self.card, *(step for steps in self.devs for step in steps)]
+        return [self.card, *chain(*self.devs, *self.passes.values())]
 
     def to_do(self, stale: set[Path]) -> Iterator[tuple[str, float]]:
         for step in self._steps:
@@ -69,6 +74,9 @@ class PackJob:
         for step in self._steps:
             step.run()
         outcome = f"{self.card.folder}: LAS {self.headline(self.tests):.2f} on test"
+        for name, steps in self.passes.items():
+            las, mlas = (_mean(steps, (metric,)) for metric in ("LAS", "MLAS"))
+            outcome += f"; {name} has LAS {las:.2f} and MLAS {mlas:.2f} on dev"
         if self.published and _card(self.published) == _card(self.card):
             return f"{outcome}; published already"
         if self.devs:

@@ -30,6 +30,17 @@ def difference_steps(site: Site, row: Row) -> tuple[Step, Step]:
     return small, Step(f"restoring {row.pack}", folder, [], restore, [small, *small.needs])
 
 
+def passes_of(site: Site, row: Row) -> dict[str, Step]:
+    """Of a pack that was trained for longer: its base, and what each further pass made of that."""
+    if row.treebanks or not row.base:
+        return {}
+    passes, name = dict[str, Step](), row.start
+    while name != row.base:
+        passes = {name: training_step(site, site.row(name))} | passes
+        name = site.row(name).start
+    return {name: published_step(site, name) or training_step(site, site.row(name))} | passes
+
+
 def _long_step(site: Site, row: Row) -> Step:
     """Its `start` is the last of its passes."""
     trained, borrowed = (

@@ -12,9 +12,9 @@ log = logging.getLogger(__name__)
 def models(*, source: str | None = None, json: bool = False) -> None:
     """List the pretrained packs that are installed, and those that can be downloaded.
 
-    LAS is from raw text, on the test set that the pack's model card names. The packs multi and
-    multi-nc have a row for each of their languages, which --encoder xlmr parses. A second pack for
-    a language is named after its treebank, and --lang takes that name.
+    LAS is from raw text, on the test set that the pack's model card names. The packs whose names
+    begin with multi have a row for each of their languages, which --encoder xlmr parses. A second
+    pack for a language is named after its treebank, and --lang takes that name.
 
     Args:
         source: List what this source offers. By default, this release's own list is read, offline.
