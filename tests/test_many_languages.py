@@ -12,7 +12,7 @@ from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import raw_text
 from udpipe_swap.evaluation.scorer import score_sentences
-from udpipe_swap.model.vocabulary import Vocabulary
+from udpipe_swap.model.vocabulary import Inventory, Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.difference import PART, borrowing, difference, restored
 from udpipe_swap.packs.names import preferred_first
@@ -175,6 +175,13 @@ def test_features_get_their_usual_xpos_and_the_others_can_be_chosen(usual, stray
     give_xpos(vocabulary, [gold])
     assert vocabulary.tags == [("NOUN", usual, "_"), ("VERB", "_", "_"), ("NOUN", stray, "_")]
     assert sorted(vocabulary.features) == sorted([f"xpos={usual}", f"xpos={stray}"])
+
+
+@pytest.mark.parametrize(("listed", "given"), [([0], [0, 1]), ([0, 2], [0, 2])])
+def test_a_treebank_with_no_punctuation_can_tag_that_of_a_text(listed, given):
+    tags = [("NOUN", "_", "_"), ("PUNCT", "_", "_"), ("PUNCT", "_", "PunctType=Peri")]
+    narrowed = Vocabulary(tags=tags).narrowed(Inventory(listed, [], []))
+    assert narrowed.tags == [tags[number] for number in given]
 
 
 def without_trees(text):

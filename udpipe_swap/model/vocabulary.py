@@ -18,6 +18,7 @@ ANY_TREEBANK = "any"
 XPOS = "xpos="
 # UPOS, XPOS and FEATS are chosen as one, so they never contradict each other.
 Tag = tuple[str, str, str]
+_PUNCTUATION = ("PUNCT", BLANK, BLANK)
 
 
 _sorted_feats = lru_cache(1 << 16)(sorted_feats)
@@ -69,12 +70,11 @@ class Vocabulary:
         return own
 
     def narrowed(self, inventory: Inventory) -> "Vocabulary":
-        return replace(
-            self,
-            tags=[self.tags[number] for number in inventory.tags],
-            capitalised=inventory.capitalised,
-            inventories={},
-        )
+        tags = [self.tags[number] for number in inventory.tags]
+        # Some treebanks leave out the punctuation that people's texts have.
+        if _PUNCTUATION in self.tags and all(tag[0] != _PUNCTUATION[0] for tag in tags):
+            tags.append(_PUNCTUATION)
+        return replace(self, tags=tags, capitalised=inventory.capitalised, inventories={})
 
     def tag_features(self) -> Array:
         """(tags, features): 1 where the tag has the feature."""
