@@ -51,7 +51,7 @@ def published_pack(site: Site, name: str) -> Pack:
     return Pack.open(step.run())
 
 
-def _needed_pack(site: Site, name: str) -> Step:
+def needed_pack(site: Site, name: str) -> Step:
     """A tuned teacher is trained here. Any other is the published one, which users have too."""
     is_tuned = name.endswith(XLMR_SUFFIX)
     return (None if is_tuned else published_step(site, name)) or training_step(site, site.row(name))
@@ -77,8 +77,8 @@ def order_of(site: Site, row: Row, start: Path | None) -> Order:
 
 def training_step(site: Site, row: Row) -> Step:
     gold = [gold_step(site, treebank.code) for treebank in treebanks_of(site, row)]
-    start = _needed_pack(site, row.start) if row.start else None
-    teacher = _needed_pack(site, row.teacher) if row.teacher else None
+    start = needed_pack(site, row.start) if row.start else None
+    teacher = needed_pack(site, row.teacher) if row.teacher else None
     text = text_step(site, row) if row.text else None
     order = order_of(site, row, start.folder if start else None)
     recipe = build_recipe(*order.settings, student=bool(teacher), init=bool(start))

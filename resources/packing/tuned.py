@@ -6,7 +6,13 @@ from pathlib import Path
 from resources.packing.gold import gold_step, read_gold
 from resources.packing.site import Row, Site
 from resources.packing.steps import Step, checksums
-from resources.packing.training import order_of, published_pack, published_step, training_step
+from resources.packing.training import (
+    needed_pack,
+    order_of,
+    published_pack,
+    published_step,
+    training_step,
+)
 from udpipe_swap.packs import difference, rounded_change
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -38,7 +44,7 @@ def passes_of(site: Site, row: Row) -> dict[str, Step]:
     while name != row.base:
         passes = {name: training_step(site, site.row(name))} | passes
         name = site.row(name).start
-    return {name: published_step(site, name) or training_step(site, site.row(name))} | passes
+    return {name: needed_pack(site, name)} | passes
 
 
 def _long_step(site: Site, row: Row) -> Step:
