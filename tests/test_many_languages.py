@@ -11,9 +11,11 @@ from tests.support import FORMAT_1_PACK, FORMAT_2_PACK, assert_valid, read, succ
 from udpipe_swap import PackError, Pipeline, UsageError
 from udpipe_swap.corpus.sentence import Sentence
 from udpipe_swap.corpus.spacing import raw_text
+from udpipe_swap.corpus.tables import read_table
 from udpipe_swap.evaluation.scorer import score_sentences
 from udpipe_swap.model.vocabulary import Inventory, Vocabulary
 from udpipe_swap.packs import publishing
+from udpipe_swap.packs.catalogue import installed_packs
 from udpipe_swap.packs.difference import PART, borrowing, difference, restored
 from udpipe_swap.packs.names import preferred_first
 from udpipe_swap.packs.pack import Pack
@@ -92,6 +94,24 @@ def test_one_that_was_trained_for_longer_is_preferred_and_borrows_parts(
     assert Pack.open(tmp_path / "cache" / "multi-long").manifest["parts"] == long.manifest["parts"]
     with pytest.raises(PackError, match="tuned from another multi"):
         restored(small, lambda name: long, tmp_path / "whole")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("offered", [["multi"], ["multi", "multi-long", "multi-nc"]])
+def test_a_shared_task_run_stands_in_with_the_best_commercial_one_on_offer(
+    offered, multi, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("UDPIPE_SWAP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("UDPIPE_SWAP_MODEL_SOURCE", str(tmp_path / "source"))
+    for name in offered:
+        publishing.publish(multi, name, tmp_path / "source")
+    (tmp_path / "ud").mkdir()
+    (tmp_path / "ud" / "sw_x-ud-test.conllu").write_text(toy.treebank(5, 0))
+    succeed("run-all", tmp_path / "ud", tmp_path / "run", "--encoder", "xlmr", "--workers", 1)
+    best = "multi-long" if "multi-long" in offered else "multi"
+    ((_, row),) = read_table(tmp_path / "run" / "results.tsv", ["LAS"])
+    assert f"pretrained pack {best}," in row["note"] and float(row["LAS"]) > 0
+    assert installed_packs().keys() & offered == {best}
 
 
 def test_commercial_packs_come_before_the_others_however_long_those_were_trained():

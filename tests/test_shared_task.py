@@ -225,8 +225,8 @@ def test_a_stand_in_is_the_languages_largest_treebank_or_else_multi(tmp_path):
     for name, size in sizes.items():
         (tmp_path / f"{name}.conllu").write_text(toy.treebank(size, 0))
     sources = release.find_sources(tmp_path, listed_treebanks())
-    assert release.plan_for("cs_pud", sources, True).name == "cs_pdtc"
-    assert [release.plan_for("sw_x", sources, may).name for may in (False, True)] == [
+    assert release.plan_for("cs_pud", sources, "multi").name == "cs_pdtc"
+    assert [release.plan_for("sw_x", sources, pack).name for pack in (None, "multi")] == [
         "mixed",
         "multi",
     ]

@@ -20,7 +20,7 @@ from udpipe_swap.pipeline.files import FileRun
 from udpipe_swap.pipeline.options import Options
 from udpipe_swap.pipeline.pack_models import PackModels
 from udpipe_swap.pipeline.workers import Cores
-from udpipe_swap.shared_task.release import PRETRAINED, Plan
+from udpipe_swap.shared_task.release import Plan
 from udpipe_swap.system.children import call_logged
 from udpipe_swap.system.files import write_atomically
 from udpipe_swap.training.order import Order
@@ -102,14 +102,14 @@ def score_treebank(
     training_failure: str,
     base: Row,
     gold: Path,
-    pack: Path | None,
+    pack: Path | str,
     encoders: list[str],
     order: Order,
     folder: RunFolder,
 ) -> str:
     """`base` has the row's treebank, group and note. A failure is recorded as a row of zeros.
 
-    With no `pack`, it is the pretrained one for many languages.
+    `pack` is the folder of one that the run trained, or the name of a pretrained one.
     """
     code = base["treebank"]
     scoring = partial(_score, base, gold, pack, encoders, order, folder)
@@ -126,17 +126,20 @@ def record_failure(base: Row, encoders: list[str], failure: str, folder: RunFold
 
 
 def _score(
-    base: Row, gold: Path, model: Path | None, encoders: list[str], order: Order, folder: RunFolder
+    base: Row, gold: Path, model: Path | str, encoders: list[str], order: Order, folder: RunFolder
 ) -> None:
     code, text = base["treebank"], gold.with_suffix(".txt")
-    pack = Pack.open(model) if model else for_language(find_pack(PRETRAINED), language_of(code))
-    if model is None and code in pack.manifest["treebanks"]:
-        base = base | {"note": f"{base['note']}, and from some of this test set"}
+    if isinstance(model, Path):
+        pack = Pack.open(model)
+    else:
+        pack = for_language(find_pack(model), language_of(code))
+        if code in pack.manifest["treebanks"]:
+            base = base | {"note": f"{base['note']}, and from some of this test set"}
     if not text.exists():
         text = folder.output(code, "test.txt")
         write_atomically(text, raw_text(read_conllu_file(gold)))
     for encoder in encoders:
-        tokenizer = _better_tokenizer(pack, encoder) if model else "xlmr"
+        tokenizer = _better_tokenizer(pack, encoder) if isinstance(model, Path) else "xlmr"
         parts = pack.manifest["parts"]
         used = {
             name: parts[name]["files"] for name in parts if ("xlmr" in name) <= (encoder == "xlmr")

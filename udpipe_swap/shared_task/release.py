@@ -11,7 +11,7 @@ from udpipe_swap.training.data import OWN_TREEBANK, treebank_of
 
 # With fewer training words than this, a treebank learns from its relatives too.
 LITTLE_WORDS = 10_000
-MIXED, PRETRAINED = "mixed", "multi"
+MIXED = "mixed"
 
 
 @dataclass
@@ -63,6 +63,7 @@ class Plan:
     dev: Path | None
     note: str
     mixed: tuple[Path, ...] = ()
+    is_pretrained: bool = False
 
 
 def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, TreebankFiles]:
@@ -84,9 +85,7 @@ def find_sources(release: Path, listed: dict[str, Treebank]) -> dict[str, Treeba
     return sources
 
 
-def plan_for(
-    code: str, sources: dict[str, TreebankFiles], may_use_pretrained: bool = False
-) -> Plan:
+def plan_for(code: str, sources: dict[str, TreebankFiles], pretrained: str | None = None) -> Plan:
     """A treebank with little or nothing to train on turns first to its language's largest."""
     own = sources[code]
     files = tuple(own.training_files) if own.words else ()
@@ -101,8 +100,9 @@ def plan_for(
     kin = [name for name in teachers if language_of(name) == language_of(code)]
     if kin and not set(kin) & set(relatives):
         relatives = [max(kin, key=lambda name: teachers[name].size)]
-    if may_use_pretrained and not files and not kin:
-        return Plan(PRETRAINED, (), None, "the pretrained pack multi, which learnt from other data")
+    if pretrained and not files and not kin:
+        note = f"the pretrained pack {pretrained}, which learnt from other data"
+        return Plan(pretrained, (), None, note, is_pretrained=True)
     if not files and len(relatives) == 1:
         borrowed = plan_for(relatives[0], sources)
         return Plan(

@@ -11,7 +11,7 @@ from udpipe_swap.packs.download import offered_packs
 from udpipe_swap.packs.names import languages_in_xlmr
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.shared_task import jobs
-from udpipe_swap.shared_task.release import PRETRAINED, TreebankFiles, find_sources, plan_for
+from udpipe_swap.shared_task.release import TreebankFiles, find_sources, plan_for
 from udpipe_swap.shared_task.report import write_report
 from udpipe_swap.system.cluster import connect
 from udpipe_swap.system.process import usable_cores
@@ -20,6 +20,8 @@ from udpipe_swap.training.order import Order
 log = logging.getLogger(__name__)
 
 _ENCODERS_SCORED = {"tags": ["tags", "char"], "char": ["char"], "xlmr": ["xlmr"]}
+# The best first. A source of the user's own may have only the second.
+_PRETRAINED = ("multi-long", "multi")
 
 
 @dataclass
@@ -37,10 +39,14 @@ def _reason_to_skip(source: TreebankFiles) -> str:
     return "" if "test" in source.files else "it has no test file"
 
 
-def _multi_knows(code: str) -> bool:
-    offered = offered_packs(None).get(PRETRAINED)
-    known = [*languages_in_xlmr(), *map(language_of, offered.treebanks.split())] if offered else []
-    return language_of(code) in known
+def _pretrained_for(code: str) -> str | None:
+    """The pack for many languages that is on offer and knows this treebank's."""
+    offered = offered_packs(None)
+    for name in filter(offered.__contains__, _PRETRAINED):
+        learnt = map(language_of, offered[name].treebanks.split())
+        if language_of(code) in {*languages_in_xlmr(), *learnt}:
+            return name
+    return None
 
 
 def run_release(
@@ -73,11 +79,9 @@ def run_release(
         trainings: dict[str, Any] = {}
         scorings = {}
         for code in present:
-            source, plan = (
-                sources[code],
-                plan_for(code, sources, encoders == ["xlmr"] and _multi_knows(code)),
-            )
-            if plan.name not in trainings and plan.name != PRETRAINED:
+            pretrained = _pretrained_for(code) if encoders == ["xlmr"] else None
+            source, plan = sources[code], plan_for(code, sources, pretrained)
+            if plan.name not in trainings and not plan.is_pretrained:
                 # The largest first, so that the workers finish together.
                 size = sum(path.stat().st_size for path in plan.files)
                 trainings[plan.name] = client.submit(
@@ -89,7 +93,7 @@ def run_release(
                 trainings.get(plan.name, ""),
                 base,
                 source.files["test"][0],
-                None if plan.name == PRETRAINED else folder.pack(plan.name),
+                plan.name if plan.is_pretrained else folder.pack(plan.name),
                 encoders,
                 order,
                 folder,
