@@ -17,7 +17,7 @@ from udpipe_swap.model.vocabulary import Inventory, Vocabulary
 from udpipe_swap.packs import publishing
 from udpipe_swap.packs.catalogue import installed_packs
 from udpipe_swap.packs.difference import PART, borrowing, difference, restored
-from udpipe_swap.packs.names import preferred_first
+from udpipe_swap.packs.names import match_among_many, preferred_first
 from udpipe_swap.packs.pack import Pack
 from udpipe_swap.packs.parts.files import load_files
 from udpipe_swap.packs.parts.parser import load_annotator
@@ -118,6 +118,15 @@ def test_commercial_packs_come_before_the_others_however_long_those_were_trained
     names = ["multi-long", "multi", "multi-nc-long", "multi-nc"]
     assert preferred_first(sorted(names)) == names
     assert preferred_first(["multi-nc-long", "multi"]) == ["multi", "multi-nc-long"]
+
+
+@pytest.mark.parametrize(
+    ("language", "pack"),
+    [("mt", "multi-long"), ("Finnish", "multi-nc"), ("sw", "multi-long"), ("got", None)],
+)
+def test_a_pack_that_learnt_the_language_comes_before_one_whose_xlmr_knows_it(language, pack):
+    learnt = {"de": [], "multi": ["mt_mudt"], "multi-long": ["mt_mudt"], "multi-nc": ["fi_ftb"]}
+    assert match_among_many(language, learnt) == pack
 
 
 def tuning(toy_folder):

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from udpipe_swap.packs.names import (
     XLMR_SUFFIX,
     is_second,
     languages_in_xlmr,
+    match_among_many,
     match_name,
     match_treebank,
-    preferred_first,
 )
 from udpipe_swap.packs.pack import MANIFEST, MULTILINGUAL, Pack, language_of
 
@@ -49,13 +49,6 @@ def readable(folders: Mapping[str, Path]) -> dict[str, Pack]:
         except PackError:
             packs[name] = Pack(folder, {"language": name})
     return packs
-
-
-def _among_many(language: str, treebanks: Mapping[str, Iterable[str]]) -> str | None:
-    """The first of the packs for many languages that has learnt this one."""
-    language = language.removesuffix(XLMR_SUFFIX)
-    names = preferred_first(treebanks)
-    return next((name for name in names if match_treebank(language, treebanks[name])), None)
 
 
 def for_language(pack: Pack, language: str) -> Pack:
@@ -128,9 +121,7 @@ def find_pack(
         return fetch(found)
     many = {name: entry.treebanks.split() for name, entry in index.items()}
     many |= {name: pack.manifest.get("treebanks", []) for name, pack in installed.items()}
-    found = _among_many(wanted, many) or _among_many(
-        wanted, {name: languages_in_xlmr() for name in many if many[name]}
-    )
+    found = match_among_many(wanted.removesuffix(XLMR_SUFFIX), many)
     if found and is_xlmr:
         if found in installed and not (refresh and found in index):
             return for_language(installed[found], wanted)

@@ -1,7 +1,7 @@
 """The many names by which people ask for a language or a treebank."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -81,6 +81,18 @@ def is_second(name: str) -> bool:
 def preferred_first(many: Iterable[str]) -> list[str]:
     """Packs for many languages: `multi-long`, `multi`, `multi-nc-long`, `multi-nc`."""
     return sorted(many, key=lambda name: (name.removesuffix(LONG_SUFFIX), -len(name)))
+
+
+def match_among_many(language: str, treebanks: Mapping[str, Sequence[str]]) -> str | None:
+    """The preferred pack that has learnt this language, or else whose XLM-R knows it.
+
+    `treebanks` gives those that each pack for many languages has learnt, by the pack's name.
+    """
+    names = preferred_first(name for name in treebanks if treebanks[name])
+    fitting = [name for name in names if match_treebank(language, treebanks[name])]
+    if not fitting and match_treebank(language, languages_in_xlmr()):
+        fitting = names
+    return next(iter(fitting), None)
 
 
 def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:

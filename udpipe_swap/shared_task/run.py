@@ -8,7 +8,7 @@ from typing import Any
 from udpipe_swap.corpus.treebanks import listed_treebanks
 from udpipe_swap.errors import UsageError, require_extra
 from udpipe_swap.packs.download import offered_packs
-from udpipe_swap.packs.names import languages_in_xlmr
+from udpipe_swap.packs.names import LONG_SUFFIX, match_among_many
 from udpipe_swap.packs.pack import language_of
 from udpipe_swap.shared_task import jobs
 from udpipe_swap.shared_task.release import TreebankFiles, find_sources, plan_for
@@ -20,8 +20,6 @@ from udpipe_swap.training.order import Order
 log = logging.getLogger(__name__)
 
 _ENCODERS_SCORED = {"tags": ["tags", "char"], "char": ["char"], "xlmr": ["xlmr"]}
-# The best first. A source of the user's own may have only the second.
-_PRETRAINED = ("multi-long", "multi")
 
 
 @dataclass
@@ -39,14 +37,13 @@ def _reason_to_skip(source: TreebankFiles) -> str:
     return "" if "test" in source.files else "it has no test file"
 
 
-def _pretrained_for(code: str) -> str | None:
-    """The pack for many languages that is on offer and knows this treebank's."""
-    offered = offered_packs(None)
-    for name in filter(offered.__contains__, _PRETRAINED):
-        learnt = map(language_of, offered[name].treebanks.split())
-        if language_of(code) in {*languages_in_xlmr(), *learnt}:
-            return name
-    return None
+def _stand_ins() -> dict[str, list[str]]:
+    """The treebanks of `multi` and `multi-long`, as far as the source offers them."""
+    return {
+        name: entry.treebanks.split()
+        for name, entry in offered_packs(None).items()
+        if name.removesuffix(LONG_SUFFIX) == "multi"
+    }
 
 
 def run_release(
@@ -69,6 +66,7 @@ def run_release(
     skipped = {code: reason for code in present if (reason := _reason_to_skip(sources[code]))}
     present = [code for code in present if code not in skipped]
     failures = {code: "it is absent" for code in absent if codes}
+    stand_ins = _stand_ins() if encoders == ["xlmr"] else {}
 
     cores = usable_cores()
     workers = workers or max(min(cores // (order.threads or 1), len(present)), 1)
@@ -79,7 +77,7 @@ def run_release(
         trainings: dict[str, Any] = {}
         scorings = {}
         for code in present:
-            pretrained = _pretrained_for(code) if encoders == ["xlmr"] else None
+            pretrained = match_among_many(language_of(code), stand_ins)
             source, plan = sources[code], plan_for(code, sources, pretrained)
             if plan.name not in trainings and not plan.is_pretrained:
                 # The largest first, so that the workers finish together.
