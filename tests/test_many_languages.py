@@ -106,12 +106,15 @@ def test_a_shared_task_run_stands_in_with_the_best_commercial_one_on_offer(
     for name in offered:
         publishing.publish(multi, name, tmp_path / "source")
     (tmp_path / "ud").mkdir()
-    (tmp_path / "ud" / "sw_x-ud-test.conllu").write_text(toy.treebank(5, 0))
+    for code in ("da_x", "sw_x"):
+        (tmp_path / "ud" / f"{code}-ud-test.conllu").write_text(toy.treebank(5, 0))
     succeed("run-all", tmp_path / "ud", tmp_path / "run", "--encoder", "xlmr", "--workers", 1)
-    best = "multi-long" if "multi-long" in offered else "multi"
-    ((_, row),) = read_table(tmp_path / "run" / "results.tsv", ["LAS"])
-    assert f"pretrained pack {best}," in row["note"] and float(row["LAS"]) > 0
-    assert installed_packs().keys() & offered == {best}
+    best = {"da_x": "multi-long" if "multi-long" in offered else "multi", "sw_x": "multi"}
+    table = read_table(tmp_path / "run" / "results.tsv", ["LAS"])
+    rows = {row["treebank"]: row for _, row in table}
+    for code, pack in best.items():
+        assert f"pretrained pack {pack}," in rows[code]["note"] and float(rows[code]["LAS"]) > 0
+    assert installed_packs().keys() & offered == {*best.values()}
 
 
 def test_commercial_packs_come_before_the_others_however_long_those_were_trained():
@@ -122,7 +125,7 @@ def test_commercial_packs_come_before_the_others_however_long_those_were_trained
 
 @pytest.mark.parametrize(
     ("language", "pack"),
-    [("mt", "multi-long"), ("Finnish", "multi-nc"), ("sw", "multi-long"), ("got", None)],
+    [("mt", "multi-long"), ("Finnish", "multi-nc"), ("sw", "multi"), ("got", None)],
 )
 def test_a_pack_that_learnt_the_language_comes_before_one_whose_xlmr_knows_it(language, pack):
     learnt = {"de": [], "multi": ["mt_mudt"], "multi-long": ["mt_mudt"], "multi-nc": ["fi_ftb"]}

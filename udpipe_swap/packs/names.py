@@ -84,15 +84,17 @@ def preferred_first(many: Iterable[str]) -> list[str]:
 
 
 def match_among_many(language: str, treebanks: Mapping[str, Sequence[str]]) -> str | None:
-    """The preferred pack that has learnt this language, or else whose XLM-R knows it.
+    """The preferred pack that has learnt this language, or else one whose XLM-R knows it.
 
     `treebanks` gives those that each pack for many languages has learnt, by the pack's name.
     """
-    names = preferred_first(name for name in treebanks if treebanks[name])
-    fitting = [name for name in names if match_treebank(language, treebanks[name])]
-    if not fitting and match_treebank(language, languages_in_xlmr()):
-        fitting = names
-    return next(iter(fitting), None)
+    for name in preferred_first(treebanks):
+        if match_treebank(language, treebanks[name]):
+            return name
+    if not match_treebank(language, languages_in_xlmr()):
+        return None
+    # A base comes before its long pack, which is the worse in languages that neither has learnt.
+    return min((name for name in treebanks if treebanks[name]), default=None)
 
 
 def match_name(wanted: str, treebanks: Mapping[str, str]) -> str | None:
